@@ -1,0 +1,1 @@
+"""The names of mirofish-simulator, handed on from Practicum."""

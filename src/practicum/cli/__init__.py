@@ -1,0 +1,64 @@
+"""The command line. Each module in `commands/` defines one `command`: parse, call, print."""
+
+import io
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from practicum.support.errors import PracticumError
+from practicum.version import __version__
+
+
+class CommandFolder(click.Group):
+    """Finds commands by file name, and imports only the one that is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(file.stem for file in Path(__file__).with_name("commands").glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"practicum.cli.commands.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from practicum.cli.failures import plain_failures
+
+        with plain_failures(exit_code=2):
+            return super().invoke(ctx)
+
+
+@click.group(
+    cls=CommandFolder,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.pass_context
+def practicum(ctx: click.Context) -> None:
+    """Rehearse a course before it meets real models or real students.
+
+    With no command, opens the workbench. New here? Try `practicum demo`.
+    """
+    if ctx.invoked_subcommand is None:
+        raise PracticumError("Name a command.", "See practicum --help.")
+
+
+def _tolerate_narrow_consoles() -> None:
+    """A cp1252 console shows '?' for a character it lacks, instead of ending the program."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def main() -> None:
+    _tolerate_narrow_consoles()
+    practicum()
+
+
+def simulator_main() -> None:
+    _tolerate_narrow_consoles()
+    import_module("practicum.cli.commands.sim").command()

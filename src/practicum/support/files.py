@@ -1,0 +1,61 @@
+"""Reading users' files within a limit, and writing ours atomically."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from practicum.support.errors import PracticumError
+
+MIB = 1024 * 1024
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as source:
+            data = source.read(limit + 1)
+    except OSError as error:
+        raise PracticumError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
+    if len(data) > limit:
+        raise PracticumError(
+            f"{path} is larger than the limit of {limit / MIB:g} MiB.", "Shorten or split it."
+        )
+    return data
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    )
+    if not readings:
+        raise PracticumError(f"{name} is not text in a known encoding.", "Save it as UTF-8.")
+    # The library's own ranking takes a lone "€" in UTF-8 for three Windows-1252 letters.
+    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
+
+
+def read_text(path: Path, limit: int) -> str:
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+@contextmanager
+def atomic_writer(path: Path) -> Iterator[BinaryIO]:
+    """Readers see the old file or the whole new one. A link at `path` is replaced, not followed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("xb") as target:
+            yield target
+            target.flush()
+            os.fsync(target.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    with atomic_writer(path) as target:
+        target.write(content.encode(errors="replace") if isinstance(content, str) else content)

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Reference data that is kept beside the checkout, under its own licences."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the reference data in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the real command in its own process."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "practicum", *map(str, arguments)]
+        defaults = {"capture_output": True, "encoding": "utf-8", "input": "", "timeout": 120}
+        return subprocess.run(command, **defaults | options)
+
+    return run
