@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -71,8 +72,10 @@ def parse_table(text: str, name: str) -> Table:
 
 def _regularity(text: str, separator: str) -> tuple[int, int]:
     """How much like a table the text looks. `csv.Sniffer` is misled by titles and short rows."""
-    rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
-    widths = Counter(len(cells) for cells in islice(rows, 200) if len(cells) > 1)
+    rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator, strict=True)
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):  # under the wrong separator, the first quoted cell ends the count
+        widths.update(len(cells) for cells in islice(rows, 200) if len(cells) > 1)
     if not widths:
         return 0, separator == ","
     width, rows_of_that_width = widths.most_common(1)[0]
