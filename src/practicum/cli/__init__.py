@@ -15,13 +15,18 @@ from practicum.version import __version__
 class CommandFolder(click.Group):
     """Finds commands by file name, and imports only the one that is asked for."""
 
+    def __init__(self, *args: Any, package: str = "practicum.cli.commands", **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.package = package
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(file.stem for file in Path(__file__).with_name("commands").glob("[a-z]*.py"))
+        folder = Path(import_module(self.package).__path__[0])
+        return sorted(file.stem for file in folder.glob("[a-z]*.py"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"practicum.cli.commands.{cmd_name}").command
+        command: click.Command = import_module(f"{self.package}.{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
