@@ -1,0 +1,1 @@
+"""The subcommands of `practicum quiz`. Each module here defines one `command`."""

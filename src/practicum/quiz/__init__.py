@@ -1,0 +1,1 @@
+"""Quiz review and simulated students."""

@@ -1,0 +1,143 @@
+"""What a simulated sitting of a quiz returns."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from practicum.quiz.items import Question, Skipped
+from practicum.support.errors import Problem
+
+FORMAT_VERSION = 1
+
+
+class Source(StrEnum):
+    """Where the estimate of a question's answer shares came from, most trusted first."""
+
+    OBSERVED = "observed"
+    AUTHOR = "author"
+    MODEL = "model"
+    PRIOR = "prior"
+
+    @property
+    def label(self) -> str:
+        return {
+            Source.OBSERVED: "real answers",
+            Source.AUTHOR: "the author's notes",
+            Source.MODEL: "a model's estimate",
+            Source.PRIOR: "a grade-level prior",
+        }[self]
+
+
+@dataclass
+class Usage:
+    """`calls` counts requests sent, retries included; `cached` counts answers read from disk."""
+
+    calls: int = 0
+    cached: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class SimulatedQuestion:
+    """Every tuple has one entry per option. All shares here are simulated, not observed."""
+
+    question: Question
+    source: Source
+    expected_rates: tuple[float, ...]
+    """What the estimate says for an ordinary class at these students' grades."""
+    rates: tuple[float, ...]
+    """What the drawn students chose."""
+    rates_by_ability: tuple[tuple[float, ...], ...]
+    """`rates` for up to five equal groups of students, weakest first."""
+    misconceptions: tuple[str | None, ...]
+    knowledge: tuple[str, ...]
+
+    @property
+    def p_correct(self) -> float:
+        return self.rates[self.question.key_index]
+
+    def to_dict(self) -> dict[str, Any]:
+        question = self.question
+        return {
+            "id": question.id,
+            "text": question.text,
+            "options": list(question.options),
+            "key": question.key,
+            "source": self.source.value,
+            "p_correct": round(self.p_correct, 4),
+            "rates": _shares(self.rates),
+            "expected_rates": _shares(self.expected_rates),
+            "rates_by_ability": [_shares(group) for group in self.rates_by_ability],
+            "misconceptions": list(self.misconceptions),
+            "knowledge": list(self.knowledge),
+        }
+
+
+@dataclass(frozen=True)
+class SimulatedStudent:
+    """`choices` and `reasons` have one entry for each of the simulation's questions."""
+
+    id: str
+    grade: int
+    archetype: str
+    ability: float
+    """In standard deviations from the mean of the student's grade."""
+    choices: str
+    reasons: tuple[str, ...]
+    score: int
+
+
+@dataclass(frozen=True)
+class FailedQuestion:
+    question: Question
+    error: str
+
+
+@dataclass(frozen=True)
+class QuizSimulation:
+    title: str
+    seed: int
+    model: str | None
+    """The model that gave an estimate, if any did."""
+    questions: tuple[SimulatedQuestion, ...]
+    students: tuple[SimulatedStudent, ...]
+    usage: Usage
+    failed: tuple[FailedQuestion, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def grades(self) -> list[int]:
+        return sorted({student.grade for student in self.students})
+
+    @property
+    def mean_score(self) -> float:
+        return sum(student.score for student in self.students) / len(self.students)
+
+    @property
+    def score_counts(self) -> list[int]:
+        """How many students got 0, 1, 2 and so on right."""
+        counts = Counter(student.score for student in self.students)
+        return [counts[score] for score in range(len(self.questions) + 1)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "title": self.title,
+            "seed": self.seed,
+            "model": self.model,
+            "mean_score": round(self.mean_score, 4),
+            "score_counts": self.score_counts,
+            "usage": asdict(self.usage),
+            "questions": [question.to_dict() for question in self.questions],
+            "students": [vars(s) | {"reasons": list(s.reasons)} for s in self.students],
+            "failed": [{"id": f.question.id, "error": f.error} for f in self.failed],
+            "skipped": [{"id": item.id, "kind": item.kind} for item in self.skipped],
+            "problems": [str(problem) for problem in self.problems],
+        }
+
+
+def _shares(rates: tuple[float, ...]) -> list[float]:
+    return [round(rate, 4) for rate in rates]
