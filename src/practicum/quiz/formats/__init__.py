@@ -1,0 +1,84 @@
+"""Reading the question files that teachers have."""
+
+import re
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from practicum.quiz.formats.aiken import ANSWER_LINE, read_aiken
+from practicum.quiz.formats.collector import Collector, QuizFile, question_numbers
+from practicum.quiz.formats.documents import read_document, read_json_lines
+from practicum.quiz.formats.gift import read_gift
+from practicum.quiz.formats.packages import MAX_XML_BYTES, read_package, read_xml
+from practicum.quiz.formats.sheets import WORKBOOKS, read_sheets, refuse_unread_kinds
+from practicum.quiz.formats.sittings import read_sittings, with_sittings
+from practicum.quiz.formats.spreadsheet import has_question_header, read_spreadsheet
+from practicum.support.errors import InvalidFile, PracticumError, Problem
+from practicum.support.files import MIB, read_bytes, read_text
+
+__all__ = ["QuizFile", "question_numbers", "read_quiz", "require_questions"]
+
+MAX_TEXT_BYTES = 50 * MIB
+_TEXT_READERS = {
+    ".yaml": read_document,
+    ".yml": read_document,
+    ".json": read_document,
+    ".jsonl": read_json_lines,
+    ".ndjson": read_json_lines,
+    ".gift": read_gift,
+    ".aiken": read_aiken,
+}
+_GIFT_ANSWERS = re.compile(r"\{\s*(?:[=~#]|(?:t|f|true|false)\s*[#}])", re.IGNORECASE)
+_FORMATS = "Use CSV, Excel, GIFT, Aiken, Moodle XML, QTI, YAML or JSON, with its usual file ending."
+
+
+def read_quiz(path: str | PathLike[str], *, saved_answers: bool = True) -> QuizFile:
+    """Read a file's questions, listing items of other kinds and faulty ones beside them.
+
+    Real answers that were saved beside the file become each question's `observed`.
+    """
+    path = Path(path)
+    found = Collector(str(path))
+    _read_into(path, found)
+    quiz = found.quiz(default_title=path.stem)
+    if not (quiz.questions or quiz.skipped or quiz.problems):
+        raise PracticumError(f"{path} holds no questions.", "Check that it is the right file.")
+    if saved_answers and (sittings := read_sittings(path)):
+        return replace(quiz, questions=tuple(with_sittings(q, sittings) for q in quiz.questions))
+    return quiz
+
+
+def require_questions(quiz: QuizFile) -> QuizFile:
+    """Raise, with the reason for each item, if none is usable."""
+    if quiz.questions:
+        return quiz
+    why = "Only single-answer and true/false questions are analysed."
+    skips = (Problem(*s.place, f"Skipped: {s.kind}.", why) for s in quiz.skipped if s.place)
+    raise InvalidFile([*quiz.problems, *skips])
+
+
+def _read_into(path: Path, found: Collector) -> None:
+    refuse_unread_kinds(path)
+    ending = path.suffix.lower()
+    if ending in (".csv", ".tsv", *WORKBOOKS):
+        read_spreadsheet(read_sheets(path), found)
+    elif ending in (".zip", ".imscc"):
+        read_package(path, found)
+    elif ending in (".xml", ".qti"):
+        read_xml(read_bytes(path, MAX_XML_BYTES), found)
+    elif ending in _TEXT_READERS:
+        _TEXT_READERS[ending](read_text(path, MAX_TEXT_BYTES), found)
+    else:
+        _read_by_content(path, found)
+
+
+def _read_by_content(path: Path, found: Collector) -> None:
+    """GIFT, Aiken and Excel's tab-separated text all end in .txt."""
+    text = read_text(path, MAX_TEXT_BYTES)
+    gift, aiken = len(_GIFT_ANSWERS.findall(text)), len(ANSWER_LINE.findall(text))
+    if has_question_header(text):
+        read_spreadsheet(read_sheets(path), found)
+    elif gift or aiken:
+        (read_gift if gift > aiken else read_aiken)(text, found)
+    else:
+        raise PracticumError(f"{path} is in no known question format.", _FORMATS)

@@ -1,0 +1,66 @@
+"""XML question files, alone or in an exported ZIP."""
+
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
+
+from practicum.quiz.formats.collector import Collector
+from practicum.quiz.formats.moodle_xml import read_moodle_xml
+from practicum.quiz.formats.qti import read_qti1, read_qti2
+from practicum.quiz.formats.xml_tree import parse_xml
+from practicum.support.archives import Archive, open_zip
+from practicum.support.errors import InvalidFile, PracticumError
+from practicum.support.files import MIB
+
+MAX_XML_BYTES = 100 * MIB
+_READERS = {"quiz": read_moodle_xml, "questestinterop": read_qti1, "assessmentItem": read_qti2}
+_EXPORT = "Export the quiz as Moodle XML, or as a QTI 1.2 or 2.x ZIP."
+
+
+def read_xml(data: bytes, found: Collector) -> None:
+    root = parse_xml(data, found.file)
+    if root.tag not in _READERS:
+        raise PracticumError(f"{found.file} holds <{root.tag}>, not questions.", _EXPORT)
+    _READERS[root.tag](root, found)
+
+
+def read_package(path: Path, found: Collector) -> None:
+    with open_zip(path) as archive:
+        roots = _parse_members(archive, path, found)
+    listed = {name: at for at, name in enumerate(_listed_order(roots))}
+    names = [name for name, root in roots.items() if root.tag in _READERS]
+    # A Canvas course export holds each quiz twice, and only this copy has every kind of question.
+    full = {PurePosixPath(name).name.split(".")[0] for name in names if name.endswith(".xml.qti")}
+    for name in sorted(names, key=lambda name: listed.get(PurePosixPath(name).name, len(listed))):
+        if PurePosixPath(name).parent.name not in full:
+            found.file = f"{path}/{name}"
+            _READERS[roots[name].tag](roots[name], found)
+
+
+def _parse_members(archive: Archive, path: Path, found: Collector) -> dict[str, Element]:
+    members = [
+        member
+        for member in archive.infolist()
+        if member.filename.lower().endswith((".xml", ".qti"))
+        and not PurePosixPath(member.filename).name.startswith("._")
+    ]
+    if sum(member.file_size for member in members) > MAX_XML_BYTES:
+        message = f"{path} expands to more than the limit of {MAX_XML_BYTES // MIB} MiB of XML."
+        raise PracticumError(message, "Export fewer quizzes at a time.")
+    roots = {}
+    for member in members:
+        found.file = f"{path}/{member.filename}"
+        try:
+            roots[member.filename] = parse_xml(archive.read(member), found.file)
+        except InvalidFile as error:
+            found.report(*error.problems[0][1:])
+    return roots
+
+
+def _listed_order(roots: dict[str, Element]) -> list[str]:
+    """File names in the order of the test if there is one, or else of the manifest."""
+    for tag in ("assessmentItemRef", "resource"):
+        links = [link.get("href", "") for root in roots.values() for link in root.iter(tag)]
+        if links:
+            return [PurePosixPath(unquote(link)).name for link in links]
+    return []

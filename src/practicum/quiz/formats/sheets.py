@@ -1,0 +1,93 @@
+"""Rows from a CSV file or an Excel workbook."""
+
+import warnings
+import zipfile
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from practicum.support.archives import Archive, open_zip
+from practicum.support.errors import PracticumError, needs_extra
+from practicum.support.files import MIB
+from practicum.support.tables import Row, read_table
+
+WORKBOOKS = (".xlsx", ".xlsm")
+MAX_WORKBOOK_BYTES = 200 * MIB
+MAX_CELLS = 10_000_000
+_UNREAD = {
+    ".xls": "xlsx",
+    ".ods": "xlsx",
+    ".numbers": "xlsx",
+    ".doc": "txt",
+    ".docx": "txt",
+    ".pdf": "txt",
+}
+
+
+class Sheet(NamedTuple):
+    name: str
+    """What messages call it: the file, and the tab if there are several."""
+    rows: list[Row]
+    """Without the empty ones."""
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    refuse_unread_kinds(path)
+    if path.suffix.lower() not in WORKBOOKS:
+        return [Sheet(str(path), [row for row in read_table(path).rows if not row.is_empty])]
+    with open_zip(path, max_bytes=MAX_WORKBOOK_BYTES) as archive:
+        tabs = _read_workbook(path, archive)
+    return [Sheet(f"{path} [{t.name}]" if len(tabs) > 1 else str(path), t.rows) for t in tabs]
+
+
+def refuse_unread_kinds(path: Path) -> None:
+    if better := _UNREAD.get(path.suffix.lower()):
+        raise PracticumError(
+            f"{path}: {path.suffix} files cannot be read.", f"Save it as .{better} or .csv."
+        )
+
+
+def _read_workbook(path: Path, archive: Archive) -> list[Sheet]:
+    with needs_extra("quiz"):
+        import defusedxml  # noqa: F401  (openpyxl refuses XML entities only when this is there)
+        from openpyxl.reader.excel import ExcelReader
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and validation rules
+            reader = ExcelReader(str(path), read_only=True, data_only=True, keep_links=False)
+            unbounded: zipfile.ZipFile = reader.archive
+            unbounded.close()
+            reader.archive = archive
+            reader.read()
+            tabs = [Sheet(tab.title, _rows(tab, path)) for tab in reader.wb.worksheets]
+    except PracticumError:
+        raise
+    except Exception as error:  # openpyxl lets every kind through from a damaged file
+        cause = str(error.__cause__ or error)[:200]
+        raise PracticumError(
+            f"{path} cannot be read as an Excel workbook ({cause}).", "Open it and save it again."
+        ) from error
+    return [tab for tab in tabs if tab.rows]
+
+
+def _rows(tab: Any, path: Path) -> list[Row]:
+    tab.reset_dimensions()  # some programs declare a wrong size
+    rows, seen = [], 0
+    for number, cells in enumerate(tab.iter_rows(), 1):
+        if (seen := seen + len(cells) + 1) > MAX_CELLS:
+            raise PracticumError(f"{path} has more than {MAX_CELLS:,} cells in a tab.", "Split it.")
+        if cells and not (row := Row(number, [_shown(cell) for cell in cells])).is_empty:
+            rows.append(row)
+    return rows
+
+
+def _shown(cell: Any) -> str:
+    """A cell as near as possible to what the teacher typed."""
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    return f"{value * 100:.10g}%" if "%" in cell.number_format else f"{value:.15g}"
