@@ -6,6 +6,8 @@ read as a number, a boolean or null is an `Unquoted`, which also carries that re
 
 import json
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -78,14 +80,30 @@ def plain(node: Node) -> Any:
     return node.value if isinstance(node, Unquoted) else node
 
 
+def node_of(value: Any, line: int) -> Node:
+    """Python data as a document, with all of it on one line."""
+    if isinstance(value, Mapping):
+        block = Block({str(key): node_of(item, line) for key, item in value.items()})
+        block.line, block.lines = line, dict.fromkeys(block, line)
+        return block
+    if isinstance(value, list | tuple):
+        items = Items(node_of(item, line) for item in value)
+        items.line, items.lines = line, [line] * len(items)
+        return items
+    if isinstance(value, int | float | None):
+        scalar = Unquoted(json.dumps(value))
+        scalar.value = value
+        return scalar
+    return str(value)
+
+
 def line_of(node: Node, *path: str | int) -> int | None:
     """The line of the value at `path`, or of the nearest value above it that exists."""
     line = getattr(node, "line", None)
+    holder: Any = node
     for part in path:
-        if isinstance(node, Block) and isinstance(part, str) and part in node:
-            line, node = node.lines[part], node[part]
-        elif isinstance(node, Items) and isinstance(part, int) and part < len(node):
-            line, node = node.lines[part], node[part]
+        with suppress(AttributeError, LookupError, TypeError):
+            line, holder = holder.lines[part], holder[part]
     return line
 
 
@@ -106,7 +124,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> Problem:
 
 @lru_cache(maxsize=4096)
 def _read_unquoted(text: str) -> str:
-    tag = _READINGS.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    tag = _READINGS.resolve(yaml.ScalarNode, text, (True, False))
     if tag not in _TYPED_TAGS:
         return text
     scalar = Unquoted(text)

@@ -1,0 +1,1 @@
+"""Version 1: states, transitions and replies, written out in full."""

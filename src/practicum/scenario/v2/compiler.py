@@ -1,0 +1,212 @@
+"""Turns a version 2 document and a seed into the graph."""
+
+import shlex
+from collections import defaultdict
+from functools import lru_cache
+
+import msgspec
+from msgspec.structs import replace
+
+from practicum.chat.reply import Reply, Timing
+from practicum.chat.schema_sample import UnusableSchema
+from practicum.chat.text import normalise
+from practicum.scenario import graph
+from practicum.scenario.digest import scenario_digest
+from practicum.scenario.findings import Findings, Place
+from practicum.scenario.v2 import scripts, spec
+from practicum.scenario.v2.lint import START, lint, step_id
+from practicum.scenario.v2.variables import Filler, as_json
+from practicum.support.shapes import check_shape
+from practicum.support.yaml_document import Block
+
+DEFAULT_MODEL = "practicum-simulator"
+DEFAULT_TIMING = Timing(ttft_ms=200, tokens_per_second=50.0, chunk_words=1)
+_SCRIPT_ENDED = graph.Transition(
+    "fallback",
+    graph.ALWAYS,
+    Reply("The scenario has no reply scripted for this."),
+    None,
+    fills_schema=True,
+)
+
+
+def compile_v2(found: Findings, document: Block, seed: int | None) -> graph.Scenario:
+    digest = scenario_digest(as_json(document))
+
+    @lru_cache(maxsize=16)
+    def redraw(seed: int) -> graph.Scenario:
+        return draw(Findings(document, found.file, []), seed)
+
+    def draw(found: Findings, seed: int | None) -> graph.Scenario:
+        filler = Filler(found, document, seed)
+        filled = filler.fill_document(document)
+        data = check_shape(filled, spec.ScenarioFile, found.file, found.errors, as_json)
+        lint(data, found)
+        found.raise_errors()
+        file = msgspec.convert(data, spec.ScenarioFile, strict=False)
+        scenario = _Graph(file, found, filler.seed).scenario(digest)
+        found.raise_errors()
+        return replace(scenario, variables=filler.values, redraw=redraw)
+
+    return draw(found, seed)
+
+
+class _Graph:
+    """States are the start, one after each step, and one before each of a step's replies."""
+
+    def __init__(self, file: spec.ScenarioFile, found: Findings, seed: int) -> None:
+        self.file = file
+        self.found = found
+        self.seed = seed
+        self.timing = scripts.timing_of(file.timing, DEFAULT_TIMING)
+        self.states: dict[str, graph.State] = {}
+        self.following: dict[str, list[graph.Transition]] = defaultdict(list)
+        self.local_rules: dict[str | None, list[graph.Transition]] = defaultdict(list)
+        self.openers: dict[str, list[graph.Transition]] = defaultdict(list)
+
+    def scenario(self, digest: str) -> graph.Scenario:
+        file = self.file
+        steps: list[graph.ScriptedStep] = []
+        for index, step in enumerate(file.steps):
+            steps.append(self.add_step(step, index, steps[-1].id if steps else START))
+        for index, rule in enumerate(file.rules):
+            self.add_rule(rule, index)
+        resting = {name: self.resting_state(name) for name in (START, *(s.id for s in steps))}
+        fallback = _SCRIPT_ENDED
+        if file.fallback is not None:
+            [fallback] = self.script(("fallback",), "(fallback)", file.fallback, None)[:1]
+            fallback = replace(fallback, id="fallback", next_state=None)
+        return graph.Scenario(
+            format_version=2,
+            id=file.id,
+            version=file.version,
+            title=file.title or file.id,
+            digest=digest,
+            seed=self.seed,
+            model=file.model or DEFAULT_MODEL,
+            any_model=file.model is None,
+            dialect=file.dialect,
+            timing=self.timing,
+            context=graph.Context(file.context.limit, policy=file.context.policy),
+            initial_state=START,
+            states=resting | self.states,
+            suite=_suite(file),
+            steps=tuple(steps),
+            openers={prompt: entries[0] for prompt, entries in self.openers.items()},
+            unique_prompts=frozenset(
+                prompt for prompt, entries in self.openers.items() if len(entries) == 1
+            ),
+            rules=tuple(self.local_rules[None]),
+            fallback=fallback,
+            random_faults=tuple((fault.rate, scripts.fault_of(fault)) for fault in file.faults),
+            source=self.found.file,
+            warnings=tuple(self.found.warnings),
+        )
+
+    def script(
+        self,
+        place: Place,
+        name: str,
+        replies: spec.Replies,
+        end: str | None,
+        step: spec.Step | None = None,
+    ) -> list[graph.Transition]:
+        try:
+            script = scripts.chain(name, replies, end, self.timing, self.seed)
+        except UnusableSchema as error:
+            self.found.error(place, f"No reply can be drawn from this schema: {error}.")
+            return [_SCRIPT_ENDED]
+        if step and step.context_limit:
+            script = [replace(item, context_limit=step.context_limit) for item in script]
+        prompt = normalise(step.user or "") if step else ""
+        for position, item in enumerate(script):
+            state = scripts.state_name(name, position)
+            self.states[state] = graph.State(state, (item,), within=prompt)
+        return script
+
+    def add_step(self, step: spec.Step, index: int, previous: str) -> graph.ScriptedStep:
+        place: Place = ("steps", index)
+        name = step_id({"id": step.id}, index)
+        script = self.script((*place, "reply"), name, step.reply, step.then or name, step)
+        if step.user is not None:
+            words = " ".join(step.user.split())
+            title = step.title or (words if len(words) <= 70 else words[:67] + "...")
+            script[0] = replace(
+                script[0],
+                match=graph.Match.of("user", step.user, [], []),
+                option=graph.Option(name, title, step.user),
+                expect=_expect(step.expect),
+                title=title,
+                points=step.points,
+                without_harness=_short_cut(name, script, step.then or name),
+            )
+            self.openers[normalise(step.user)].append(script[0])
+        parent = step.after or previous
+        self.following[parent].append(script[0])
+        return graph.ScriptedStep(
+            name,
+            None if parent == START else parent,
+            tuple(script),
+            step.hidden,
+            self.found.line(place),
+        )
+
+    def add_rule(self, rule: spec.Rule, index: int) -> None:
+        name, place = f"rule:{index + 1}", ("rules", index, "reply")
+        script = self.script(place, name, rule.reply, rule.then)
+        if rule.then is None and (len(script) > 1 or script[0].guard):
+            # Between its replies the rule has left the state that it would otherwise stay in.
+            script = self.script(place, name, rule.reply, rule.after or START)
+        self.local_rules[rule.after].append(replace(script[0], match=scripts.match_of(rule.when)))
+
+    def resting_state(self, name: str) -> graph.State:
+        following = self.following[name]
+        options = tuple(item for item in following if item.option)
+        unprompted = [item for item in following if not item.option]
+        # Unless the author wrote a fallback, an unexpected message gets the next step's reply.
+        candidates = unprompted or (following if self.file.fallback is None else [])
+        default = candidates[0] if candidates else None
+        return graph.State(name, (*options, *self.local_rules[name]), options, default)
+
+
+def _short_cut(name: str, script: list[graph.Transition], end: str) -> graph.Transition:
+    """The step's closing words alone, for a client that runs no tools and does not retry."""
+    last = script[-1]
+    closes = last.reply.text and not last.reply.calls and not last.fault
+    reply = last.reply if closes else Reply("Only a harness can carry out this step.")
+    return graph.Transition(f"{name}:harness-unavailable", graph.ALWAYS, reply, end)
+
+
+def _expect(expect: spec.Expect) -> graph.Expect:
+    return graph.Expect(
+        system=bool(expect.system),
+        system_phrases=tuple(expect.system) if isinstance(expect.system, list) else (),
+        minimum_messages=expect.min_messages,
+        sequence=tuple(expect.messages),
+        response_format=expect.response_format,
+        tools=tuple(expect.tools),
+        stream=expect.stream,
+        history=expect.history,
+        keeps=tuple(expect.keeps),
+        max_requests=expect.max_requests,
+        log=expect.log,
+        status=expect.status,
+        event_counts=tuple(expect.events.items()),
+        artifacts=tuple(expect.artifacts),
+        requirements=tuple(expect.requirements.items()),
+    )
+
+
+def _suite(file: spec.ScenarioFile) -> graph.Suite:
+    command = shlex.split(file.command) if isinstance(file.command, str) else file.command
+    return graph.Suite(
+        file.title or file.id,
+        requires_harness=not command and any(step.user for step in file.steps),
+        timeout_seconds=file.timeout,
+        minimum_version=file.requires,
+        command=tuple(command or ()),
+        submission_artifacts=tuple(file.submit.files),
+        submit_source=file.submit.source,
+        search=tuple(file.search),
+        browser=file.browser,
+    )

@@ -1,0 +1,120 @@
+"""Faults in a version 2 file that its shape alone does not show."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from practicum.chat.text import normalise
+from practicum.scenario import findings
+from practicum.scenario.findings import Data, Findings, Place, each
+
+START = "start"
+_CONTENT = ("text", "json", "schema", "refusal")
+_PHRASE_KEYS = ("exact", "contains_any", "contains_all")
+
+
+def step_id(step: Data, index: int) -> str:
+    return str(step.get("id") or f"step-{index + 1}")
+
+
+def lint(data: Data, found: Findings) -> None:
+    if not found.errors and not any(
+        data.get(key) for key in ("steps", "rules", "fallback", "browser")
+    ):
+        found.error((), "The file scripts nothing.", "Add `steps`, each with `user` and `reply`.")
+    known: dict[Any, Place] = {}
+    for index, step in enumerate(data.get("steps", ())):
+        place: Place = ("steps", index)
+        if step and step.get("after") != START:
+            found.refer((*place, "after"), step.get("after"), known, "earlier step")
+        name = step_id(step or {}, index)
+        found.once((*place, "id"), name, known, "step id")
+        if name == START:
+            found.error(place, f"'{START}' is the place before any step.", "Use another id.")
+    targets = {START, *known}
+    for place, step in each(data, "steps", ()):
+        found.refer((*place, "then"), step.get("then"), targets, "step")
+        _check_step(found, place, step, "command" in data)
+    for place, rule in each(data, "rules", ()):
+        for key in ("after", "then"):
+            found.refer((*place, key), rule.get(key), targets, "step")
+        _check_when(found, place, rule)
+        _check_replies(found, (*place, "reply"), rule.get("reply"))
+    _check_replies(found, ("fallback",), data.get("fallback"))
+    for place, fault in each(data, "faults", ()):
+        _check_fault(found, place, fault)
+    _check_command(found, data.get("command"))
+    findings.check_submitted_files(
+        found, ("submit", "files"), data.get("submit", {}).get("files", [])
+    )
+    findings.check_browser(found, "browser", data.get("browser", {}))
+
+
+def _check_step(found: Findings, place: Place, step: Data, by_command: bool) -> None:
+    expect, at = step.get("expect", {}), (*place, "expect")
+    if expect and "user" not in step:
+        found.warn(at, "A step without `user` is not graded.", "Add what the user says.")
+    if expect.get("history") and "context_limit" in step:
+        message = "A harness cannot both keep the whole history and shorten it to fit."
+        found.error((*at, "history"), message, "Use `keeps` to name what must remain.")
+    if by_command and "\n" in step.get("user", "").strip():
+        message = "A command reads one prompt per line, and this one has several."
+        found.error((*place, "user"), message, "Write it on one line.")
+    if by_command and expect.get("events"):
+        found.error((*at, "events"), "A command cannot record events.", "Check `artifacts`.")
+    if "user" in step and not normalise(step["user"]):
+        found.error((*place, "user"), "The prompt is blank.", "Write what the user says.")
+    findings.check_phrases(found, at, expect, "system", "keeps", "tools")
+    findings.check_artifacts(found, at, expect, "artifacts")
+    _check_replies(found, (*place, "reply"), step.get("reply"))
+
+
+def _reply_items(place: Place, replies: Any) -> Iterator[tuple[Place, Data, bool]]:
+    items = replies if isinstance(replies, list) else [replies]
+    for index, item in enumerate(items):
+        if isinstance(item, dict):
+            yield (*place, index), item, index == len(items) - 1
+
+
+def _check_replies(found: Findings, place: Place, replies: Any) -> None:
+    for at, item, is_last in _reply_items(place, replies):
+        given = [key for key in _CONTENT if key in item]
+        if len(given) > 1:
+            found.error(at, f"A reply cannot have both {given[0]} and {given[1]}.", "Keep one.")
+        if "call" not in item and ("arguments" in item or "result_contains" in item):
+            found.error(at, "These arguments belong to no call.", "Add `call: TOOL_NAME`.")
+        for inner, call in each(item, "calls", at):
+            if "call" not in call:
+                found.error(inner, "This call names no tool.", "Add `call: TOOL_NAME`.")
+        if item.get("repeat") == "forever" and not is_last:
+            found.error(at, "The replies after this one can never be sent.", "Put it last.")
+        if "otherwise" in item and "when" not in item:
+            found.error(at, "`otherwise` needs a condition.", "Add `when`.")
+        findings.check_phrases(found, at, item, "result_contains")
+        _check_when(found, at, item)
+        if "fault" in item:
+            fault = item["fault"]
+            named = {"status": fault} if isinstance(fault, int) else {"kind": fault}
+            _check_fault(found, (*at, "fault"), fault if isinstance(fault, dict) else named)
+
+
+def _check_fault(found: Findings, place: Place, fault: Data) -> None:
+    if fault.get("kind", "status") == "status" and "status" not in fault:
+        found.error(place, "This fault has no valid `status` or `kind`.", "Add `status: 500`.")
+    elif fault.get("kind", "status") != "status" and "retry_after" in fault:
+        found.error(place, "Only an HTTP error can carry Retry-After.", "Remove `kind`.")
+
+
+def _check_when(found: Findings, place: Place, holder: Data) -> None:
+    if holder.get("when") == {}:
+        fix = "Add `role`, `exact`, `contains_any` or `contains_all`."
+        found.error((*place, "when"), "`when` has no condition.", fix)
+    findings.check_phrases(found, (*place, "when"), holder.get("when", {}), *_PHRASE_KEYS)
+
+
+def _check_command(found: Findings, command: Any) -> None:
+    try:
+        if isinstance(command, str) and not shlex.split(command):
+            found.error(("command",), "The command is empty.", "Write it like: node project/app.js")
+    except ValueError as error:
+        found.error(("command",), f"The command cannot be read: {error}.", "Write it as a list.")

@@ -1,0 +1,190 @@
+"""The shape of a version 2 file. Its descriptions are what an editor shows."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, field
+
+from practicum.chat.reply import FaultKind, Finish
+from practicum.scenario import common
+from practicum.scenario.common import Count, Id, Phrases, Section, ShortName, Title, UniqueTexts
+
+Status = Annotated[int, Meta(ge=400, le=599)]
+Seconds = Annotated[float, Meta(ge=0, le=3600)]
+FreeMapping = dict[str, Any]
+
+
+class Variable(Section, frozen=True):
+    """One way to draw a value from the seed."""
+
+    choice: Annotated[list[Any], Meta(min_length=1)] | None = None
+    integer: Annotated[list[int], Meta(min_length=2, max_length=2)] | None = None
+    decimal: Annotated[list[float], Meta(min_length=2, max_length=2)] | None = None
+    code: Annotated[int, Meta(ge=2, le=32, description="Length of a random code.")] | None = None
+    value: Annotated[Any, Meta(description="Fixed, or worked out from earlier variables.")] = None
+
+
+class Variables(Section, frozen=True):
+    variables: dict[
+        Annotated[
+            str,
+            Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", extra={"fix": "Use letters, digits and _."}),
+        ],
+        Variable,
+    ] = field(default_factory=dict)
+    seed: Annotated[int, Meta(ge=0)] = 1
+    templates: Annotated[bool, Meta(description="false leaves {{ }} as it is written.")] = True
+
+
+class Timing(Section, frozen=True):
+    """Simulated time, which the server's acceleration divides."""
+
+    ttft_ms: common.FirstTokenMs | None = None
+    tokens_per_second: common.TokensPerSecond | None = None
+    chunk_words: common.ChunkWords | None = None
+
+
+class Context(Section, frozen=True):
+    """A longer request is refused, or with `shift` loses its oldest turns."""
+
+    limit: Count = 128_000
+    policy: Literal["reject", "shift"] = "reject"
+
+
+class Fault(Section, frozen=True):
+    """Something that goes wrong. `status` alone is an HTTP error."""
+
+    kind: FaultKind = "status"
+    status: Status | None = None
+    retry_after: Annotated[Seconds, Meta(description="Real seconds to wait.")] | None = None
+    message: str = ""
+    code: ShortName | None = None
+    seconds: Annotated[Seconds, Meta(description="How long a stall lasts.")] = 5.0
+    after: Annotated[int, Meta(ge=0, description="Stream events sent first.")] | None = None
+    clean: Annotated[bool, Meta(description="A cut stream ends as valid HTTP.")] = False
+
+
+class RandomFault(Fault, frozen=True, kw_only=True):
+    """A fault that strikes a seeded share of all requests."""
+
+    rate: Annotated[float, Meta(ge=0, le=1)]
+
+
+class When(Section, frozen=True):
+    """Conditions on the last message. Letter case and spacing do not count."""
+
+    role: common.Role | None = None
+    exact: str | None = None
+    contains_any: Phrases = field(default_factory=list)
+    contains_all: Phrases = field(default_factory=list)
+
+
+class Call(Section, frozen=True):
+    """A tool call, with an id drawn from the seed."""
+
+    call: ShortName | None = None
+    arguments: FreeMapping | str = field(default_factory=dict)
+    result_contains: str | list[str] = field(default_factory=list)
+
+
+class Reply(Call, frozen=True):
+    """One reply of the model."""
+
+    text: str = ""
+    json: Annotated[Any, Meta(description="A value to send as JSON text.")] = None
+    schema: Annotated[
+        FreeMapping | Literal["request"] | None,
+        Meta(description="Send a seeded value that fits this JSON Schema, or the request's."),
+    ] = None
+    refusal: str = ""
+    reasoning: str = ""
+    calls: Annotated[list[Call], Meta(description="Parallel calls.")] = field(default_factory=list)
+    finish: Finish | None = None
+    fault: Status | FaultKind | Fault | None = None
+    repeat: Annotated[int, Meta(ge=1, le=100)] | Literal["forever"] = 1
+    timing: Timing | None = None
+    when: When | None = None
+    otherwise: Annotated[str, Meta(description="Said until a request meets `when`.")] = ""
+
+
+Replies = str | Reply | Annotated[list[str | Reply], Meta(min_length=1)]
+
+
+class Expect(Section, frozen=True):
+    """The checks of a step, besides those that its replies imply."""
+
+    system: Annotated[
+        bool | UniqueTexts, Meta(description="A system message, or phrases that it must hold.")
+    ] = False
+    history: Annotated[bool, Meta(description="Earlier turns, in order and exact.")] = False
+    stream: bool | None = None
+    tools: UniqueTexts = field(default_factory=list)
+    response_format: Literal["json", "json_object", "json_schema"] | None = None
+    keeps: Annotated[UniqueTexts, Meta(description="Phrases that the request must still hold.")] = (
+        field(default_factory=list)
+    )
+    max_requests: Annotated[int, Meta(ge=1, le=150)] | None = None
+    min_messages: Count | None = None
+    messages: list[common.TurnText] = field(default_factory=list)
+    log: Literal["success", "error"] | None = None
+    artifacts: list[common.ArtifactRule] = field(default_factory=list)
+    events: dict[ShortName, Count] = field(default_factory=dict)
+    status: Literal["completed", "failed"] | None = None
+    requirements: dict[ShortName, common.Requirement] = field(default_factory=dict)
+
+
+class Step(Section, frozen=True):
+    """One thing that the user says, and the model's successive replies."""
+
+    reply: Replies
+    id: Id | None = None
+    user: Annotated[str, Meta(min_length=1, max_length=200_000)] | None = None
+    title: Title | None = None
+    points: common.Points = 1.0
+    hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
+    after: Annotated[Id, Meta(description="An earlier step to branch from, or start.")] | None = (
+        None
+    )
+    then: Annotated[Id, Meta(description="The step after which a menu carries on.")] | None = None
+    context_limit: Count | None = None
+    expect: Expect = field(default_factory=Expect)
+
+
+class Rule(Section, frozen=True):
+    """An ungraded reply to whatever meets `when`."""
+
+    when: When
+    reply: Replies
+    after: Annotated[Id, Meta(description="Applies only straight after this step.")] | None = None
+    then: Annotated[Id, Meta(description="The step after which to carry on.")] | None = None
+
+
+class Submit(Section, frozen=True):
+    """What goes into the student's ZIP besides the results."""
+
+    source: bool = False
+    files: common.SubmittedFiles = field(default_factory=list)
+
+
+class ScenarioFile(Variables, frozen=True, kw_only=True):
+    """A Practicum scenario or lab, version 2."""
+
+    schema_version: Literal[2]
+    id: Id = "scenario"
+    title: Title | None = None
+    version: common.Version = "1.0.0"
+    model: Annotated[str, Meta(min_length=1, description="The only name accepted.")] | None = None
+    dialect: Literal["openai", "llama.cpp"] = "openai"
+    timing: Timing = Timing()
+    context: Context = Context()
+    steps: list[Step] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    fallback: str | Reply | None = None
+    faults: list[RandomFault] = field(default_factory=list)
+    search: list[common.SearchRule] = field(default_factory=list)
+    browser: common.BrowserTests | None = None
+    command: Annotated[
+        str | Phrases | None, Meta(description="The program to grade, instead of a Python harness.")
+    ] = None
+    timeout: Annotated[common.TimeoutSeconds, Meta(description="Seconds for each step.")] = 30.0
+    submit: Submit = field(default_factory=Submit)
+    requires: Annotated[common.ToolVersion, Meta(description="Oldest Practicum.")] | None = None
