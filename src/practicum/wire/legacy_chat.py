@@ -1,0 +1,126 @@
+"""Chat Completions as the replaced simulators spoke it, for version 1 scenarios."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from practicum.chat.reply import Answer, Refusal, Reply
+from practicum.chat.request import ChatRequest, Message
+from practicum.chat.text import canonical_json
+from practicum.wire.body import Body, invalid, read_as
+from practicum.wire.chat_loose import LooseMessage, loose_messages, read_tools_and_format
+from practicum.wire.chat_requests import Role, Settings
+from practicum.wire.openai_chat import DONE, Delta, OpenAIChat, call_object
+
+MAX_MESSAGES = 512
+_RETRYABLE = ("user_input_pending", "model_loading")
+_CODES = (
+    (re.compile(r"model"), "invalid_model"),
+    (re.compile(r"stream"), "invalid_stream"),
+    (re.compile(r"messages"), "invalid_messages"),
+    (re.compile(r"messages\[\d+\]"), "invalid_message"),
+    (re.compile(r"messages\[\d+\]\.role"), "invalid_role"),
+    (re.compile(r"messages\[\d+\]\.content"), "invalid_content"),
+)
+
+
+class _Message(LooseMessage, gc=False):
+    role: Role
+
+
+_Messages = Annotated[list[_Message], Meta(min_length=1)]
+
+
+class LegacyChat(OpenAIChat):
+    id_header = b"x-correlation-id"
+    stream_headers = (
+        (b"content-type", b"text/event-stream; charset=utf-8"),
+        (b"cache-control", b"no-cache, no-store"),
+        (b"connection", b"close"),
+    )
+    chunked_streams = False
+    choice_extras: dict[str, Any] = {}  # noqa: RUF012
+
+    def decode(self, body: Body) -> ChatRequest:
+        try:
+            request = body.read(Settings).request(body, _messages(body))
+        except Refusal as refusal:
+            raise _with_legacy_code(refusal) from None
+        request.include_usage = False
+        read_tools_and_format(request)
+        return request
+
+    def check_tool_rounds(self, request: ChatRequest) -> None:
+        """Version 1 does not check tool-call ids."""
+
+    def error(self, refusal: Refusal, correlation_id: str) -> tuple[int, bytes]:
+        error = {
+            "backend": "simulator",
+            "code": refusal.code,
+            "correlation_id": correlation_id,
+            "message": refusal.message,
+            "param": refusal.param,
+            "retryable": refusal.code in _RETRYABLE,
+            "type": "simulator_error",
+        }
+        details = {"details": refusal.details} if refusal.details else {}
+        return refusal.status, canonical_json({"error": error | details})
+
+    def message(self, reply: Reply) -> dict[str, Any]:
+        return {"role": "assistant", "content": reply.text}
+
+    def stamp(self, answer: Answer, note: bytes = b"") -> bytes:
+        stamp = super().stamp(answer)
+        return b'"cit_simulator":%b,%b' % (note, stamp) if note else stamp
+
+    def totals(self, answer: Answer) -> bytes:
+        written = answer.completion_tokens * answer.request.n
+        return b',"usage":{"completion_tokens":%d,"prompt_tokens":%d,"total_tokens":%d}' % (
+            written,
+            answer.prompt_tokens,
+            answer.prompt_tokens + written,
+        )
+
+    def opening(self, reply: Reply) -> dict[str, Any]:
+        return {"role": "assistant"}
+
+    def deltas(self, reply: Reply, chunk_words: int) -> Iterator[Delta]:
+        if reply.calls:
+            calls = enumerate(reply.calls)
+            whole = [{"index": index, **call_object(call, call.arguments)} for index, call in calls]
+            yield 0, {"tool_calls": whole}
+        yield from super().deltas(Reply(reply.text), chunk_words)
+
+    def closing(self, answer: Answer) -> list[bytes]:
+        finish, last = answer.reply.finish, answer.request.n - 1
+        frames = [self.chunk({}, index, finish) for index in range(last)]
+        return [*frames, self.chunk({}, last, finish, self.totals(answer)), DONE]
+
+
+def decode_for_counting(body: Body) -> ChatRequest:
+    """Only `messages` is checked."""
+    try:
+        return Settings(model="").request(body, _messages(body))
+    except Refusal as refusal:
+        raise _with_legacy_code(refusal) from None
+
+
+def _messages(body: Body) -> list[Message]:
+    sent = body.fields.get("messages")
+    if isinstance(sent, list) and len(sent) > MAX_MESSAGES:
+        raise invalid("messages", f"there may be at most {MAX_MESSAGES}", "too_many_messages")
+    messages: list[LooseMessage] = read_as(sent, _Messages, "messages")  # type: ignore[arg-type]
+    for index, message in enumerate(messages):
+        if message.content is None and message.role != "assistant":
+            raise invalid(f"messages[{index}].content", "expected a string or a list of parts")
+    return loose_messages(messages)
+
+
+def _with_legacy_code(refusal: Refusal) -> Refusal:
+    if refusal.code == "too_many_messages":
+        return refusal
+    param = re.sub(r"(?<=\.content)\[.*", "", refusal.param or "")
+    code = next((code for place, code in _CODES if place.fullmatch(param)), "invalid_parameter")
+    return Refusal(400, code, refusal.message, param)
