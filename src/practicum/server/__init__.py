@@ -1,0 +1,1 @@
+"""The Model Simulator and its side services: sessions, evidence and HTTP."""

@@ -1,0 +1,155 @@
+"""One HTTP request on uvicorn: reading it within limits, and carrying out a delivery."""
+
+import asyncio
+import ipaddress
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+
+from practicum.chat.reply import Refusal
+from practicum.chat.text import canonical_json
+from practicum.wire.api import Delivery, Frame, json_delivery
+from practicum.wire.delivery import INSTANT_SECONDS
+
+UPLOAD_PAUSE_SECONDS = 10.0
+# A shorter wait is slept through, which is cheaper than watching for the client to leave.
+_WATCHED_WAIT = 0.25
+
+Receive = Callable[[], Awaitable[dict[str, Any]]]
+Send = Callable[[dict[str, Any]], Awaitable[None]]
+Service = Callable[["Call"], Awaitable[None]]
+
+
+class ClientLeft(Exception):
+    pass
+
+
+def reply_json(value: object, status: int = 200) -> Delivery:
+    return json_delivery(status, canonical_json(value))
+
+
+@lru_cache(maxsize=64)
+def is_loopback(authority: bytes) -> bool:
+    """For the value of a Host or an Origin header."""
+    text = authority.decode("latin-1")
+    try:
+        name = urlsplit(text if "//" in text else f"//{text}").hostname or ""
+        return (
+            name == "localhost"
+            or name.endswith(".localhost")
+            or ipaddress.ip_address(name).is_loopback
+        )
+    except ValueError:
+        return False
+
+
+class Call:
+    __slots__ = ("_cycle", "_receive", "_send", "headers", "method", "path", "query", "started")
+
+    def __init__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+        self.started = time.monotonic()
+        self.method: str = "GET" if scope["method"] == "HEAD" else scope["method"]
+        self.path: str = scope["path"]
+        self.query: bytes = scope["query_string"]
+        self.headers: dict[bytes, bytes] = dict(scope["headers"])
+        self._receive = receive
+        self._send = send
+        # ASGI can neither drop a connection nor say at no cost that one is gone. uvicorn can.
+        self._cycle = send.__self__  # type: ignore[attr-defined]
+
+    def refuse_foreign(self, *, any_host: bool = False, pages: bool = False) -> None:
+        """Keeps out web pages, and the host names that DNS rebinding points at loopback."""
+        if not any_host and not is_loopback(self.headers.get(b"host", b"localhost")):
+            raise Refusal(
+                403, "forbidden_host", "Call this server as 127.0.0.1 or localhost.", "Host"
+            )
+        origin = self.headers.get(b"origin")
+        if origin is not None and not (pages and is_loopback(origin)):
+            message = (
+                "Only a page served from loopback may call the model, and only its own routes."
+            )
+            raise Refusal(403, "forbidden_origin", message, "Origin")
+
+    async def read(self, limit: int) -> bytes:
+        if int(self.headers.get(b"content-length", 0)) > limit:
+            raise _too_large(limit)
+        if not self._cycle.more_body:
+            body: bytes = (await self._receive()).get("body", b"")
+            if len(body) > limit:
+                raise _too_large(limit)
+            return body
+        parts = bytearray()
+        while True:
+            try:
+                async with asyncio.timeout(UPLOAD_PAUSE_SECONDS):
+                    message = await self._receive()
+            except TimeoutError:
+                self._cycle.keep_alive = False
+                reason = f"No more of the body came for {UPLOAD_PAUSE_SECONDS:g} seconds."
+                raise Refusal(408, "request_timeout", reason) from None
+            if message["type"] == "http.disconnect":
+                raise ClientLeft
+            parts += message["body"]
+            if len(parts) > limit:
+                raise _too_large(limit)
+            if not message["more_body"]:
+                return bytes(parts)
+
+    def require_json(self) -> None:
+        sent = self.headers.get(b"content-type", b"")
+        if (
+            sent != b"application/json"
+            and sent.split(b";")[0].strip().lower() != b"application/json"
+        ):
+            message = "Send the body as JSON, with the header Content-Type: application/json."
+            raise Refusal(415, "unsupported_media_type", message)
+
+    async def deliver(self, delivery: Delivery) -> bool:
+        """Whether the client stayed for all of it."""
+        frames, cycle, sent = delivery.frames, self._cycle, 0
+        start = {
+            "type": "http.response.start",
+            "status": delivery.status,
+            "headers": delivery.headers,
+        }
+        while sent < len(frames):
+            if frames[sent].due >= INSTANT_SECONDS:
+                await self._wait_until(self.started + frames[sent].due)
+            if cycle.disconnected:
+                return False
+            if not sent and delivery.status:
+                await self._send(start)
+            data, sent = self._due(frames, sent) if len(frames) > 1 else (frames[0].data, 1)
+            if delivery.status:
+                more = delivery.abort or sent < len(frames)
+                await self._send({"type": "http.response.body", "body": data, "more_body": more})
+        if delivery.abort:
+            cycle.transport.close()
+            cycle.disconnected = True
+        return True
+
+    def _due(self, frames: list[Frame], first: int) -> tuple[bytes, int]:
+        """The frames that are due together, joined into one write."""
+        horizon = max(frames[first].due, time.monotonic() - self.started) + INSTANT_SECONDS
+        last = first + 1
+        while last < len(frames) and frames[last].due < horizon:
+            last += 1
+        return b"".join([frame.data for frame in frames[first:last]]), last
+
+    async def _wait_until(self, moment: float) -> None:
+        wait = moment - time.monotonic()
+        if wait > _WATCHED_WAIT:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait):
+                    while (await self._receive())["type"] != "http.disconnect":
+                        pass
+        elif wait > 0:
+            await asyncio.sleep(wait)
+
+
+def _too_large(limit: int) -> Refusal:
+    message = f"The body is larger than the limit of {limit:,} bytes (--max-request-bytes)."
+    return Refusal(413, "request_too_large", message)

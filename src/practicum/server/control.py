@@ -1,0 +1,185 @@
+"""The simulator's own routes, under /sim/v1: information, sessions, menus and evidence."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from practicum.chat.reply import Refusal
+from practicum.scenario.graph import Scenario
+from practicum.server.call import Call, reply_json
+from practicum.server.sessions import Session
+from practicum.server.simulation import Simulation
+from practicum.version import __version__
+from practicum.wire.api import Delivery
+from practicum.wire.body import parse_body
+
+Json = dict[str, Any]
+
+BACKEND = {"backend": "simulator"}
+SIMULATED = {"accounting_mode": "approximate", "timing_kind": "simulated"}
+_SESSION_ROUTE = re.compile(r"/sim/v1/sessions/([^/]+)(/[a-z-]+)?")
+
+
+def no_such_route(call: Call) -> Refusal:
+    if call.method not in ("GET", "POST"):
+        return Refusal(405, "unsupported_method", "Only GET, HEAD and POST are served.")
+    hint = " The path has /v1 twice." if call.path.startswith("/v1/v1/") else ""
+    if call.path in ("/chat/completions", "/responses", "/messages", "/embeddings", "/models"):
+        hint = f" Did you mean /v1{call.path}?"
+    return Refusal(
+        404, "unsupported_endpoint", f"There is no {call.method} {call.path[:200]}.{hint}"
+    )
+
+
+def identity(scenario: Scenario) -> Json:
+    return BACKEND | {
+        "scenario_id": scenario.id,
+        "scenario_version": scenario.version,
+        "scenario_digest": scenario.digest,
+    }
+
+
+def user_input(session: Session) -> Json:
+    position = session.position
+    common = BACKEND | {"session_id": session.id, "state": position.state}
+    if not (position.pending and (option := position.pending.option)):
+        return common | {"status": "waiting_for_selection"}
+    message = {"role": "user", "content": option.prompt}
+    return common | {"status": "ready", "option_id": option.id, "message": message}
+
+
+async def control(simulation: Simulation, call: Call, *, read_only: bool) -> Delivery:
+    if (call.method, call.path) == ("GET", "/sim/v1/info"):
+        return reply_json(_info(simulation))
+    route = _SESSION_ROUTE.fullmatch(call.path)
+    action = route[2] if route else None
+    if route and call.method == "GET" and action in _VIEWS:
+        return reply_json(_VIEWS[action](simulation, simulation.session(route[1])))
+    creating = call.path == "/sim/v1/sessions"
+    if read_only or call.method != "POST" or not (creating or action in ("/select", "/reset")):
+        raise no_such_route(call)
+    fields: Json = {}
+    if (body := await call.read(simulation.settings.max_request_bytes)) or action == "/select":
+        call.require_json()
+        fields = parse_body(body).fields
+    if route is None:
+        return _create(simulation, fields)
+    session = simulation.session(route[1])
+    if action == "/select":
+        _select(simulation, session, fields.get("option_id"))
+        return reply_json(user_input(session))
+    simulation.reset(session)
+    return reply_json(_summary(simulation, session))
+
+
+def _info(simulation: Simulation) -> Json:
+    scenario = simulation.scenario
+    return (
+        identity(scenario)
+        | SIMULATED
+        | {
+            "simulator_version": __version__,
+            "scenario_source_kind": "built-in"
+            if scenario.source.startswith("built-in:")
+            else "external",
+            "model_alias": scenario.model,
+            "visibility": scenario.visibility,
+            "features": scenario.features,
+            "tokens_per_second": scenario.timing.tokens_per_second,
+            "session_count": len(simulation.sessions),
+            "ready": simulation.ready,
+            "acceleration_factor": simulation.settings.acceleration,
+        }
+    )
+
+
+def _create(simulation: Simulation, fields: Json) -> Delivery:
+    seed, attempt = fields.get("seed"), fields.get("attempt_number", 1)
+    if seed is not None and (type(seed) is not int or not 0 <= seed < 10**100):
+        raise Refusal(400, "invalid_seed", "'seed' must be a whole number from 0.", "seed")
+    if type(attempt) is not int or not 1 <= attempt <= 1_000_000:
+        message = "'attempt_number' must be a whole number from 1 to 1000000."
+        raise Refusal(400, "invalid_attempt_number", message, "attempt_number")
+    session = simulation.open_session(seed, attempt)
+    delivery = reply_json(_summary(simulation, session), 201)
+    delivery.headers.append((b"x-cit-sim-session", session.id.encode()))
+    return delivery
+
+
+def _select(simulation: Simulation, session: Session, option_id: object) -> None:
+    if not isinstance(option_id, str) or not option_id:
+        raise Refusal(400, "invalid_option_id", "'option_id' must be an option's id.", "option_id")
+    if session.position.pending:
+        message = "An option is already selected, and no request for it has been accepted yet."
+        raise Refusal(409, "user_input_pending", message)
+    state = session.scenario.states[session.position.state]
+    offered = {item.option.id: item for item in state.options if item.option}
+    if option_id not in offered:
+        message = f"The state '{state.name}' has no option '{option_id[:128]}'."
+        details = {"state": state.name, "available_options": list(offered)}
+        raise Refusal(404, "option_not_found", message, "option_id", details)
+    simulation.select(session, offered[option_id])
+
+
+def _pending_id(session: Session) -> str | None:
+    pending = session.position.pending
+    return pending.option.id if pending and pending.option else None
+
+
+def _summary(simulation: Simulation, session: Session) -> Json:
+    position = session.position
+    return identity(session.scenario) | {
+        "session_id": session.id,
+        "attempt_number": session.attempt,
+        "seed": position.seed,
+        "run_boundary": session.run_boundary,
+        "current_state": position.state,
+        "request_count": position.requests,
+        "event_count": session.events,
+        "assessment_count": session.assessments,
+        "simulated_time_ms": round(position.clock_ms, 3),
+        "interaction": {
+            "status": "input_ready" if position.pending else "awaiting_selection",
+            "pending_option_id": _pending_id(session),
+            "available_option_count": len(session.scenario.states[position.state].options),
+            "last_response_content": session.last_reply,
+        },
+    }
+
+
+def _options(simulation: Simulation, session: Session) -> Json:
+    state = session.scenario.states[session.position.state]
+    options = [item.option for item in state.options if item.option]
+    menu = BACKEND | {
+        "session_id": session.id,
+        "state": state.name,
+        "terminal": not options,
+        "pending_option_id": _pending_id(session),
+        "options": [{"id": option.id, "label": option.label} for option in options],
+    }
+    return menu | {"awaiting_harness": True} if session.mid_step else menu
+
+
+def _evidence(simulation: Simulation, session: Session) -> Json:
+    return (
+        identity(session.scenario)
+        | SIMULATED
+        | {
+            "event_schema_version": 1,
+            "simulator_version": __version__,
+            "session_id": session.id,
+            "attempt_number": session.attempt,
+            "seed": session.position.seed,
+            "events": [msgspec.Raw(line) for line in simulation.journal.read(session.log)],
+        }
+    )
+
+
+_VIEWS: dict[str | None, Callable[[Simulation, Session], Json]] = {
+    None: _summary,
+    "/options": _options,
+    "/evidence": _evidence,
+    "/user-input": lambda simulation, session: user_input(session),
+}

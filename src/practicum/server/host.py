@@ -1,0 +1,110 @@
+"""Runs services on uvicorn, each on its own socket, in a thread that starts and stops at once."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+import uvicorn
+
+# Loaded here rather than by name at start-up, so that starting a server is quick.
+import uvicorn.lifespan.off
+from uvicorn.loops.auto import auto_loop_factory
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from practicum.server.call import Call, Receive, Send, Service
+
+T = TypeVar("T")
+
+_NEW_LOOP = auto_loop_factory()
+_BACKLOG = 4096
+
+
+class Host:
+    def __init__(self, services: Mapping[socket.socket, Service]) -> None:
+        """Takes over the sockets, which must be listening already."""
+        self._sockets = list(services)
+        self._services = {sock.getsockname()[1]: service for sock, service in services.items()}
+        config = uvicorn.Config(
+            self._dispatch,
+            interface="asgi3",
+            http=HttpToolsProtocol,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            date_header=False,
+            backlog=_BACKLOG,
+            # Longer than the SDKs keep an idle connection, so that they never meet it closing.
+            timeout_keep_alive=120,
+        )
+        self._server = _PromptServer(config)
+        self._loop = _NEW_LOOP()
+        self._thread = threading.Thread(target=self._run, name="practicum-server", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._loop.call_soon_threadsafe(self._server.stop.set)
+        self._thread.join()
+
+    def route(self, sock: socket.socket, service: Service) -> None:
+        self._services[sock.getsockname()[1]] = service
+
+    def run(self, action: Callable[[], T]) -> T:
+        """Do something between two requests, on the server's own thread."""
+        result: Future[T] = Future()
+
+        def attempt() -> None:
+            try:
+                result.set_result(action())
+            except Exception as error:
+                result.set_exception(error)
+
+        self._loop.call_soon_threadsafe(attempt)
+        return result.result()
+
+    def hang_up(self) -> None:
+        """Close every connection, and return once their requests have been dealt with."""
+        asyncio.run_coroutine_threadsafe(self._server.hang_up(), self._loop).result()
+
+    def _dispatch(self, scope: dict[str, Any], receive: Receive, send: Send) -> Any:
+        return self._services[scope["server"][1]](Call(scope, receive, send))
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._server.serve(self._sockets))
+
+
+class _PromptServer(uvicorn.Server):
+    """uvicorn polls for the end, and then sleeps: 0.2 s that every run would pay."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stop = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        await self.stop.wait()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        await self.hang_up()
+        for sock in sockets or ():
+            sock.close()
+
+    async def hang_up(self) -> None:
+        # A few turns of the loop take in what has already arrived: accept, read, handle.
+        for _ in range(4):
+            await asyncio.sleep(0)
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await asyncio.sleep(0)
+        if self.server_state.tasks:
+            await asyncio.wait(self.server_state.tasks, timeout=1)

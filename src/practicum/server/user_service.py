@@ -1,0 +1,52 @@
+"""The User Simulator over HTTP, from which a harness reads its prompts."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from practicum.chat.reply import Refusal
+from practicum.server.call import Call, reply_json
+from practicum.server.control import no_such_route
+from practicum.version import __version__
+
+_COMPONENT = {"component": "user-simulator"}
+
+
+class UserService:
+    def __init__(
+        self,
+        session_id: str,
+        model_url: str,
+        next_input: Callable[[], Awaitable[dict[str, Any] | None]],
+    ) -> None:
+        """`next_input` gives the model service's `user-input` reply, or None at the end."""
+        self.session_id = session_id
+        self.next_input = next_input
+        self.info = _COMPONENT | {
+            "simulator_version": __version__,
+            "session_id": session_id,
+            "model_url": model_url,
+        }
+
+    async def __call__(self, call: Call) -> None:
+        try:
+            delivery = reply_json(await self._route(call))
+        except Refusal as refusal:
+            error = _COMPONENT | {"code": refusal.code, "message": refusal.message}
+            delivery = reply_json({"error": error}, refusal.status)
+        delivery.headers.append((b"x-cit-component", b"user-simulator"))
+        await call.deliver(delivery)
+
+    async def _route(self, call: Call) -> dict[str, Any]:
+        call.refuse_foreign()
+        match call.method, call.path.split("/")[1:]:
+            case "GET", ["sim", "v1", "info"]:
+                return self.info
+            case "GET", ["health"]:
+                return self.info | {"status": "ok", "ready": True}
+            case "GET", ["sim", "v1", "sessions", self.session_id, "user-input"]:
+                complete = _COMPONENT | {"session_id": self.session_id, "status": "complete"}
+                return await self.next_input() or complete
+            case "GET", ["sim", "v1", "sessions", _, "user-input"]:
+                message = f"This User Simulator serves only the session {self.session_id}."
+                raise Refusal(404, "session_not_found", message)
+        raise no_such_route(call)
