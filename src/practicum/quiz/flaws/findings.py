@@ -1,0 +1,46 @@
+"""Something to mend in a question, whether its wording or its answers showed it."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from practicum.quiz.items import Skipped
+from practicum.support.errors import Problem
+
+
+class Priority(IntEnum):
+    HIGH = 1
+    """Marks may be wrong."""
+    MEDIUM = 2
+    """The question may measure something other than what it asks."""
+    LOW = 3
+
+
+class Finding(NamedTuple):
+    rule: str
+    priority: Priority
+    message: str
+    fix: str
+
+    def to_dict(self) -> dict[str, str]:
+        return self._asdict() | {"priority": self.priority.name.lower()}
+
+
+def urgency(findings: Iterable[Finding]) -> list[int]:
+    """Sorts the question to fix first to the front."""
+    return [*sorted(finding.priority for finding in findings), len(Priority) + 1]
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def unused_items(skipped: Iterable[Skipped], problems: Iterable[Problem]) -> dict[str, Any]:
+    """The end of a JSON result."""
+    return {
+        "skipped": [
+            {"id": s.id, "kind": s.kind, "text": s.text, "line": s.place and s.place.line}
+            for s in skipped
+        ],
+        "problems": [problem._asdict() for problem in problems],
+    }

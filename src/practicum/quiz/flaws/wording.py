@@ -1,0 +1,205 @@
+"""Classic flaws in one question's wording. Most let a student find the key without knowing it."""
+
+import re
+from collections import defaultdict
+from fractions import Fraction
+
+from practicum.quiz.flaws.findings import Finding, Priority, listed
+from practicum.quiz.flaws.words import asking_sentence, meaningful, without_images
+from practicum.quiz.items import Question
+
+_CATCH_ALL = re.compile(
+    r"(all|none|both|neither|any) (?:of )?(?:the )?(?:above|below|these|those|them"
+    r"|(?:other |previous )?(?:options|answers|choices))"
+    r"(?: (?:options|answers|choices|above|are|is|correct|true))*\.?",
+    re.IGNORECASE,
+)
+_ABSOLUTE = re.compile(
+    r"\b(?<!almost )(?<!not )(always|never|completely|entirely|absolutely|totally|impossible"
+    r"|invariably|without exception|all|only|every|none|everyone|nobody|no one|nothing)\b",
+    re.IGNORECASE,
+)
+_EVERYDAY_ABSOLUTES = {"all", "only", "every", "none", "everyone", "nobody", "no one", "nothing"}
+_BEFORE_THE_GAP = re.compile(r"\b(an?|are|are called|are known as)(?: ?_{2,}|[ :.…]{0,4}$)")
+_VOWEL_SOUND = re.compile(
+    r"(?!uni[^nm]|u[^aeiounp][aeiou]|eu|ew|on(c?e)\b)[aeiou]|h(our|onest|ono|eir)"
+)
+_NEGATIVE = re.compile(
+    r"(?<![*_\"“'‘\w])(?<!at )(not(?! only)|except|least(?! (common|squares))|never|cannot"
+    r"|[a-z]+n['’]t|(?:(?<=is )|(?<=are ))(?:false|incorrect|untrue))(?![*_\w])"
+)
+_SELECTS = re.compile(
+    r"\b(which|select|choose|identify|(all|each) of)\b|^(what|who) (is|are|was|were) ",
+    re.IGNORECASE,
+)
+_SUBORDINATE = re.compile(r"\b(why|because|if|when|that|who|although|but)\b")
+_ABOUT_FORM = re.compile(
+    r"capitali[sz]|capital letter|(upper|lower).?case|punctuat|written|simpl(est|if)|lowest terms"
+    r"|significant|decimal|output|print|equivalent|equal",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"-?(\d{1,12}(\.\d{1,12})?|\.\d{1,12}|\d{1,6}/[1-9]\d{0,5})")
+
+
+def wording_flaws(question: Question) -> list[Finding]:
+    rules = (
+        _duplicate_options,
+        _longest_key,
+        _grammar_cue,
+        _negative,
+        _catch_all,
+        _absolutes,
+        _echo,
+    )
+    return [finding for rule in rules if (finding := rule(question))]
+
+
+def _distractors(question: Question) -> dict[str, str]:
+    options = zip(question.letters, question.options, strict=True)
+    return {letter: without_images(text) for letter, text in options if letter != question.key}
+
+
+def _key_text(question: Question) -> str:
+    return without_images(question.options[question.key_index])
+
+
+def _duplicate_options(question: Question) -> Finding | None:
+    form_matters = _ABOUT_FORM.search(question.text)
+    alike: dict[object, list[str]] = defaultdict(list)
+    for letter, option in zip(question.letters, question.options, strict=True):
+        text = " ".join(option.split())
+        if "[IMAGE" in text:
+            continue  # two pictures may share a description
+        if not form_matters and _NUMBER.fullmatch(text):
+            alike[Fraction(text)].append(letter)
+        else:  # in a short option, case is meaning: Co and CO, Bb and BB
+            alike[text if form_matters or len(text) <= 4 else text.casefold().rstrip(".")].append(
+                letter
+            )
+    if not (twins := next((letters for letters in alike.values() if len(letters) > 1), None)):
+        return None
+    splits_key = question.key in twins
+    return Finding(
+        "duplicate-options",
+        Priority.HIGH if splits_key else Priority.MEDIUM,
+        f"Options {listed(twins)} say the same{', and only one earns the mark' * splits_key}.",
+        "Replace one with a different wrong answer, or remove it.",
+    )
+
+
+def _longest_key(question: Question) -> Finding | None:
+    key, runner_up = len(_key_text(question)), max(map(len, _distractors(question).values()))
+    if not runner_up or key < max(1.5 * runner_up, runner_up + 15):
+        return None
+    return Finding(
+        "longest-key",
+        Priority.MEDIUM,
+        f"The key, {question.key}, is {key / runner_up:.1f} times as long as any other option.",
+        "Trim the key, or give the wrong options as much detail.",
+    )
+
+
+def _catch_all(question: Question) -> Finding | None:
+    if not (found := next(filter(None, map(_CATCH_ALL.fullmatch, question.options)), None)):
+        return None
+    why = (
+        "can be right without the student knowing what is"
+        if found[1].lower() in ("none", "neither")
+        else "can be settled by knowing only some of the options"
+    )
+    return Finding(
+        "all-or-none",
+        Priority.MEDIUM,
+        f"'{found[0]}' {why}.",
+        "Replace it with a specific answer, or drop it: three good options are enough.",
+    )
+
+
+def _absolutes(question: Question) -> Finding | None:
+    distractors = _distractors(question)
+    if [text.casefold() for text in distractors.values()] == ["true"]:
+        words = [
+            w for w in _ABSOLUTE.findall(question.text) if w.lower() not in _EVERYDAY_ABSOLUTES
+        ]
+        message = f"'{words[0]}' hints that the statement is false." if words else ""
+    else:
+        found = {
+            letter: word[0].lower()
+            for letter, text in distractors.items()
+            if " " in text and not _CATCH_ALL.fullmatch(text) and (word := _ABSOLUTE.search(text))
+        }
+        # Words such as "all" are too ordinary to be a cue unless they mark several options.
+        is_cue = len(found) > 1 or set(found.values()) - _EVERYDAY_ABSOLUTES
+        words = [f"'{word}' in {letter}" for letter, word in found.items()]
+        in_key = _ABSOLUTE.search(_key_text(question))
+        message = (
+            f"Only wrong options are absolute: {listed(words)}." if is_cue and not in_key else ""
+        )
+    fix = "Students learn that absolutes are usually false. Soften the wording."
+    return Finding("absolute-terms", Priority.LOW, message, fix) if message else None
+
+
+def _grammar_cue(question: Question) -> Finding | None:
+    if not (lead := _BEFORE_THE_GAP.search(question.text)):
+        return None
+    word, key, distractors = lead[1], _key_text(question), _distractors(question)
+    if word in ("a", "an"):
+        misfits = [
+            letter for letter, text in distractors.items() if _article(text) not in (word, "")
+        ]
+        is_cue, fix = _article(key) == word, "Write 'a(n)', or move the article into each option."
+    else:
+        misfits = [
+            at for at, text in distractors.items() if re.fullmatch(r"(?i)an? \w+|\w+[^s\W]", text)
+        ]
+        is_cue = len(misfits) == len(distractors) and bool(re.fullmatch(r"[a-zA-Z]+[^su]s", key))
+        fix = "Make every option plural."
+    if not (is_cue and misfits):
+        return None
+    message = f"'{word}' before the gap fits the key but not {listed(misfits, 'or')}."
+    return Finding("grammar-cue", Priority.MEDIUM, message, fix)
+
+
+def _article(text: str) -> str:
+    """Empty for numbers and initials, whose sound the spelling does not give."""
+    if not re.match(r"[A-Za-z][a-z]", text):
+        return ""
+    return "an" if _VOWEL_SOUND.match(text.lower()) else "a"
+
+
+def _echo(question: Question) -> Finding | None:
+    asked = meaningful(asking_sentence(question.text))
+    key = meaningful(_key_text(question))
+    echoed = [word for root, word in key.items() if root in asked and len(word) > 4]
+    if not echoed or len(question.options) < 3:
+        return None
+    others = [asked.keys() & meaningful(text).keys() for text in _distractors(question).values()]
+    shared_by_all = set.intersection(*others)
+    echoed = [key[root] for root in key if key[root] in echoed and root not in shared_by_all]
+    if not echoed or any(echoes - shared_by_all for echoes in others):
+        return None
+    return Finding(
+        "stem-echo",
+        Priority.LOW,
+        f"Only the key repeats {listed([repr(word) for word in echoed[:3]])} from the question.",
+        "Use another word in the key, or work it into a wrong option too.",
+    )
+
+
+def _negative(question: Question) -> Finding | None:
+    if not _NEGATIVE.search(question.text) or question.options[0].casefold() in ("true", "false"):
+        return None
+    sentence = asking_sentence(question.text)
+    if not (found := _NEGATIVE.search(sentence)):
+        return None
+    selects = _SELECTS.search(sentence[: found.start()])
+    # In "Which law applies when X is not Y?" the negative does not turn the choice round.
+    turns_the_choice = selects and not _SUBORDINATE.search(sentence[selects.end() : found.start()])
+    if found[0] != "except" and not turns_the_choice:
+        return None
+    return Finding(
+        "unmarked-negative",
+        Priority.MEDIUM,
+        f"'{found[0]}' turns the question round, and is easy to miss.",
+        f"Ask it positively, or write {found[0].upper()} in capitals.",
+    )

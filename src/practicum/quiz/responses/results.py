@@ -1,0 +1,185 @@
+"""What an analysis of real answers returns. Only a `Prediction` can be anything but observed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from practicum.quiz.flaws.findings import Finding, unused_items
+from practicum.quiz.items import Question, Skipped
+from practicum.quiz.responses.intervals import Estimate
+from practicum.support.errors import Problem
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class OptionResult:
+    label: str
+    """A letter, or whatever else the key was written in."""
+    text: str
+    count: int
+    share: Estimate
+    """Of all students, including those who left the question blank."""
+    by_ability: tuple[float, ...]
+    """`share` in equal groups by score on the other questions, weakest first."""
+    rest_r: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "text": self.text,
+            "count": self.count,
+            **_figure("share", self.share),
+            "by_ability": [_round(share) for share in self.by_ability],
+            "rest_r": _round(self.rest_r),
+        }
+
+
+@dataclass(frozen=True)
+class Prediction:
+    source: str
+    """`simulation`, `author` or `earlier answers`."""
+    label: str
+    p_correct: float
+    rates: tuple[float, ...] | None = None
+    misconceptions: tuple[str | None, ...] = ()
+    """Those that a model named, one entry per option."""
+
+
+@dataclass(frozen=True)
+class ItemParameters:
+    difficulty: Estimate | None
+    slope: Estimate | None
+    intercept: float
+
+
+@dataclass(frozen=True)
+class ItemResult:
+    number: int
+    id: str
+    question: Question | None
+    key: str
+    options: tuple[OptionResult, ...]
+    """Empty when the sheet holds marks instead of choices."""
+    blank: int
+    p_correct: Estimate
+    p_of_answered: Estimate | None
+    """What a prediction is compared with, since predictions have no blanks."""
+    right_by_ability: tuple[float, ...]
+    item_rest_r: Estimate | None
+    item_total_r: float | None
+    alpha_if_removed: float | None
+    rasch: ItemParameters | None = None
+    two_pl: ItemParameters | None = None
+    suggested_key: str | None = None
+    prediction: Prediction | None = None
+    findings: tuple[Finding, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "number": self.number,
+            "id": self.id,
+            "text": self.question and self.question.text,
+            "key": self.key,
+            "suggested_key": self.suggested_key,
+            **_figure("p_correct", self.p_correct),
+            **_figure("item_rest_r", self.item_rest_r),
+            "item_total_r": _round(self.item_total_r),
+            "alpha_if_removed": _round(self.alpha_if_removed),
+            "blank": self.blank,
+            "options": [option.to_dict() for option in self.options],
+            "rasch": self.rasch
+            and {"d": _round(self.rasch.intercept), **_figure("b", self.rasch.difficulty)},
+            "two_pl": self.two_pl
+            and {
+                **_figure("a", self.two_pl.slope),
+                "d": _round(self.two_pl.intercept),
+                **_figure("b", self.two_pl.difficulty),
+            },
+            "predicted": self.prediction
+            and {
+                "source": self.prediction.source,
+                "label": self.prediction.label,
+                "p_correct": _round(self.prediction.p_correct),
+                "rates": self.prediction.rates and [_round(r) for r in self.prediction.rates],
+            },
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
+
+
+@dataclass(frozen=True)
+class HeldMisconception:
+    text: str
+    named_by: str
+    """`the author` or `a model`."""
+    questions: tuple[int, ...]
+    students: int
+    """How many chose an option that it leads to."""
+    share: Estimate
+    repeatedly: int | None
+    """How many did so more than once. None if only one question probes it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"questions": list(self.questions)} | _figure("share", self.share)
+
+
+@dataclass(frozen=True)
+class ModelFit:
+    log_likelihood: float
+    variance: float
+    """Of ability. It is fixed at 1 in the two-parameter model."""
+
+
+@dataclass(frozen=True)
+class QuizAnalysis:
+    title: str
+    students: int
+    mean_total: float
+    sd_total: float | None
+    alpha: Estimate | None
+    sem: float | None
+    score_counts: tuple[int, ...]
+    items: tuple[ItemResult, ...]
+    rasch: ModelFit | None
+    two_pl: ModelFit | None
+    misconceptions: tuple[HeldMisconception, ...]
+    cautions: tuple[str, ...]
+    """What this sample cannot tell."""
+    notes: tuple[str, ...]
+    """How the sheet was read."""
+    digest: str
+    skipped: tuple[Skipped, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        fits = {"rasch": self.rasch, "two_pl": self.two_pl}
+        return {
+            "format_version": FORMAT_VERSION,
+            "title": self.title,
+            "source": "observed",
+            "n": self.students,
+            "mean_total": _round(self.mean_total),
+            "sd_total": _round(self.sd_total),
+            **_figure("alpha", self.alpha),
+            "sem": _round(self.sem),
+            "score_counts": list(self.score_counts),
+            **{
+                name: fit and {k: _round(v) for k, v in vars(fit).items()}
+                for name, fit in fits.items()
+            },
+            "items": [item.to_dict() for item in self.items],
+            "misconceptions": [held.to_dict() for held in self.misconceptions],
+            "cautions": list(self.cautions),
+            "notes": list(self.notes),
+            **unused_items(self.skipped, self.problems),
+        }
+
+
+def _round(value: float | None) -> float | None:
+    return None if value is None else round(value, 5) + 0.0  # never -0.0
+
+
+def _figure(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    return {
+        name: estimate and _round(estimate.value),
+        f"{name}_interval": estimate and [_round(estimate.low), _round(estimate.high)],
+    }

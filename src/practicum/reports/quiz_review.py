@@ -1,0 +1,234 @@
+"""What the page and the terminal show of a check, a simulation or an analysis, in one shape."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import NamedTuple
+
+from practicum.quiz.flaws import Finding, Priority, QuizCheck
+from practicum.quiz.flaws.findings import urgency
+from practicum.quiz.flaws.wording import wording_flaws
+from practicum.quiz.items import Place, Question, Skipped
+from practicum.quiz.responses import ItemResult, QuizAnalysis
+from practicum.quiz.responses.expectations import misconception_notes
+from practicum.quiz.responses.intervals import Estimate
+from practicum.quiz.simulation import QuizSimulation, SimulatedQuestion, Source
+from practicum.support.errors import Problem
+
+Result = QuizCheck | QuizSimulation | QuizAnalysis
+PRIORITY_NAMES = {Priority.HIGH: "Fix now", Priority.MEDIUM: "Review", Priority.LOW: "Polish"}
+
+
+class Option(NamedTuple):
+    label: str
+    text: str
+    role: str
+    """`key`, `rival` (the likely key) or `other`."""
+    share: float | None = None
+    by_ability: tuple[float, ...] = ()
+    misconception: str = ""
+    predicted: float | None = None
+
+
+class Entry(NamedTuple):
+    number: int
+    name: str
+    """The question's id, unless that is only its number."""
+    text: str
+    options: list[Option]
+    findings: tuple[Finding, ...]
+    facts: list[str]
+
+
+@dataclass(frozen=True)
+class Review:
+    kind: str
+    """`check`, `simulated` or `observed`."""
+    title: str
+    basis: str
+    figures: list[tuple[str, str]]
+    entries: list[Entry]
+    cautions: list[str]
+    skipped: tuple[Skipped, ...]
+    problems: tuple[Problem, ...]
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    score_counts: tuple[int, ...] = ()
+
+    @property
+    def to_fix(self) -> list[Entry]:
+        flagged = (entry for entry in self.entries if entry.findings)
+        return sorted(flagged, key=lambda entry: urgency(entry.findings))
+
+
+def review_of(result: Result) -> Review:
+    if isinstance(result, QuizCheck):
+        return _check(result)
+    return _simulation(result) if isinstance(result, QuizSimulation) else _analysis(result)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def short_place(file: str, line: int | None) -> str:
+    """Without the folders, since a report is passed around."""
+    return str(Place(PurePath(file).name, line))
+
+
+def percent_range(estimate: Estimate) -> str:
+    return f"{estimate.low * 100:.0f}–{estimate.high:.0%}"
+
+
+def with_range(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "–"
+    return f"{estimate.value:z.2f} ({estimate.low:z.2f} to {estimate.high:z.2f})"
+
+
+def _name(identifier: str, number: int) -> str:
+    is_a_number = identifier.casefold().lstrip("questionmrp _#.0") == str(number)
+    return "" if is_a_number else identifier
+
+
+def _options(question: Question) -> list[Option]:
+    return [
+        Option(letter, text, "key" if letter == question.key else "other")
+        for letter, text in zip(question.letters, question.options, strict=True)
+    ]
+
+
+def _check(check: QuizCheck) -> Review:
+    entries = []
+    for checked in check.questions:
+        question, grade = checked.question, checked.reading_grade
+        facts = [f"Line {question.place.line}"] if question.place and question.place.line else []
+        facts += [] if grade is None else [f"Reads at about grade {max(grade, 1):.0f}"]
+        name = _name(question.id, checked.number)
+        entries.append(
+            Entry(checked.number, name, question.text, _options(question), checked.findings, facts)
+        )
+    ungraded = sum(checked.grade is None for checked in check.questions)
+    unmeasured = sum(checked.reading_grade is None for checked in check.questions)
+    notes = [
+        f"Reading was not judged for {counted(ungraded, 'question')} with no grade. Add --grade."
+        * bool(ungraded),
+        f"Reading cannot be measured for {counted(unmeasured, 'question')}: not English prose."
+        * bool(unmeasured),
+    ]
+    figures = [
+        (f"{len(entries):,}", "questions checked"),
+        (f"{sum(bool(entry.findings) for entry in entries):,}", "with something to mend"),
+    ]
+    if check.reading_grade is not None:
+        figures.append((f"Grade {max(check.reading_grade, 1):.0f}", "typical reading level"))
+    quiz, basis = check.quiz, "From the wording alone. No student, real or simulated, has answered."
+    return Review(
+        "check", quiz.title, basis, figures, entries, [], quiz.skipped, quiz.problems,
+        findings=check.findings, notes=tuple(filter(None, notes)),
+    )  # fmt: skip
+
+
+def _simulation(run: QuizSimulation) -> Review:
+    total = len(run.questions)
+    entries = [_simulated_entry(number, q) for number, q in enumerate(run.questions, 1)]
+    grades = ", ".join(map(str, run.grades))
+    model = f", model {run.model}" if run.model else ""
+    cautions = [f"Question {f.question.id} could not be simulated: {f.error}" for f in run.failed]
+    if guessed := sum(question.source is Source.PRIOR for question in run.questions):
+        cautions.append(
+            f"{counted(guessed, 'question')} used a grade-level prior, which says nothing about "
+            "which questions are hard or which wrong options tempt."
+        )
+    figures = [
+        (f"{len(run.students):,}", "simulated students"),
+        (f"{run.mean_score:.1f} of {total}", "simulated mean score"),
+        (f"{sum(bool(entry.findings) for entry in entries)} of {total}", "questions to look at"),
+    ]
+    basis = (
+        f"Simulated students in grade {grades} (seed {run.seed}{model}). No real student answered."
+    )
+    return Review(
+        "simulated", run.title, basis, figures, entries, cautions, run.skipped, run.problems,
+        score_counts=tuple(run.score_counts),
+    )  # fmt: skip
+
+
+def _simulated_entry(number: int, simulated: SimulatedQuestion) -> Entry:
+    question = simulated.question
+    options = [
+        option._replace(
+            share=simulated.rates[at],
+            by_ability=tuple(group[at] for group in simulated.rates_by_ability),
+            misconception=simulated.misconceptions[at] or "",
+        )
+        for at, option in enumerate(_options(question))
+    ]
+    findings = sorted([*_forecast(simulated), *wording_flaws(question)], key=lambda f: f.priority)
+    facts = [
+        f"Simulated: {simulated.p_correct:.0%} right",
+        f"Estimate from {simulated.source.label}",
+    ]
+    return Entry(number, _name(question.id, number), question.text, options, tuple(findings), facts)
+
+
+def _forecast(simulated: SimulatedQuestion) -> list[Finding]:
+    """From the estimate and not the drawn class, so that the seed cannot raise a flag."""
+    rates, question = simulated.expected_rates, simulated.question
+    right, top = rates[question.key_index], rates.index(max(rates))
+    if simulated.source is Source.PRIOR or (right >= 0.35 and right == rates[top]):
+        return []
+    lure = f", and {rates[top]:.0%} to choose {question.letters[top]}" * (rates[top] > right)
+    message = f"From {simulated.source.label}, expect {right:.0%} to get it right{lure}."
+    fix = "Check the key, and that this is taught before the quiz."
+    return [Finding("expected-hard", Priority.MEDIUM, message, fix)]
+
+
+def _analysis(analysis: QuizAnalysis) -> Review:
+    entries = [_observed_entry(item) for item in analysis.items]
+    figures = [
+        (f"{analysis.students:,}", "students"),
+        (f"{analysis.mean_total:.1f} of {len(entries)}", "mean score"),
+    ]
+    if alpha := analysis.alpha:
+        figures.append(
+            (f"{alpha.value:z.2f}", f"reliability (alpha; {alpha.low:z.2f} to {alpha.high:z.2f})")
+        )
+    if analysis.sem is not None:
+        figures.append((f"±{analysis.sem:.1f}", "marks of error in a score (SEM)"))
+    basis = f"From the real answers of {counted(analysis.students, 'student')}."
+    return Review(
+        "observed", analysis.title, basis, figures,
+        entries, list(analysis.cautions), analysis.skipped, analysis.problems,
+        notes=analysis.notes, score_counts=analysis.score_counts,
+    )  # fmt: skip
+
+
+def _observed_entry(item: ItemResult) -> Entry:
+    notes, predicted = misconception_notes(item), item.prediction and item.prediction.rates
+    roles = {item.suggested_key: "rival", item.key: "key"}
+    options = [
+        Option(
+            option.label,
+            option.text,
+            roles.get(option.label, "other"),
+            option.share.value,
+            option.by_ability,
+            f"{notes[at][0]}{' (named by a model)' * (notes[at][1] == 'a model')}"
+            if at in notes
+            else "",
+            predicted[at] if predicted else None,
+        )
+        for at, option in enumerate(item.options)
+    ]
+    marks = [Option("✓", "Right", "key", item.p_correct.value, item.right_by_ability)]
+    facts = [f"{item.p_correct.value:.0%} right ({percent_range(item.p_correct)})"]
+    facts += [f"Item-rest r {with_range(item.item_rest_r)}"] * bool(item.item_rest_r)
+    facts += [f"{item.blank} blank"] * bool(item.blank)
+    if item.prediction:
+        facts.append(
+            f"Predicted: {item.prediction.p_correct:.0%} right, by {item.prediction.label}"
+        )
+    text = item.question.text if item.question else ""
+    return Entry(
+        item.number, _name(item.id, item.number), text, options or marks, item.findings, facts
+    )
