@@ -10,6 +10,7 @@ from practicum.support.errors import PracticumError, Problem, did_you_mean
 
 LETTERS = "ABCDEFGHIJ"
 MAX_CHARACTERS = 50_000
+KEY_FIELDS = ("key", "correct_answer", "answer")
 GRADES = range(1, 13)
 DIFFICULTIES = {"very easy": 0.08, "easy": 0.18, "medium": 0.4, "hard": 0.62, "very hard": 0.76}
 
@@ -143,7 +144,12 @@ def make_question(
 
 
 def question_from_mapping(
-    fields: Mapping[str, Any], key: object = None, *, id: str = "", place: Place | None = None
+    fields: Mapping[str, Any],
+    key: object = None,
+    *,
+    key_index: int | None = None,
+    id: str = "",
+    place: Place | None = None,
 ) -> Question:
     """`make_question` for a dict. `key` overrides the dict's own, and `id` is a default."""
 
@@ -156,7 +162,8 @@ def question_from_mapping(
     return make_question(
         first("text", "question"),
         first("options", "choices"),
-        first("key", "correct_answer", "answer") if key is None else key,
+        first(*KEY_FIELDS) if key is None else key,
+        key_index=key_index,
         id=id if _blank(fields.get("id")) else fields["id"],
         subject=fields.get("subject"),
         grade=fields.get("grade"),
@@ -223,6 +230,8 @@ def find_option(value: object, options: Sequence[str], what: str = "option") -> 
 
 def parse_grade(value: object, *, clamp: bool = False) -> int:
     """A school grade from `5`, `"5th"` or `"Grade 5"`."""
+    if type(value) is int and (clamp or value in GRADES):
+        return min(max(value, GRADES[0]), GRADES[-1])
     found = _GRADE.fullmatch(str(value).strip().casefold())
     if found and (clamp or int(found[1]) in GRADES):
         return min(max(int(found[1]), GRADES[0]), GRADES[-1])

@@ -1,7 +1,7 @@
 """What a simulated sitting of a quiz returns."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -37,6 +37,11 @@ class Usage:
     cached: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+
+    def since(self, earlier: "Usage") -> "Usage":
+        return Usage(
+            *(now - then for now, then in zip(astuple(self), astuple(earlier), strict=True))
+        )
 
 
 @dataclass(frozen=True)
@@ -123,6 +128,9 @@ class QuizSimulation:
         return [counts[score] for score in range(len(self.questions) + 1)]
 
     def to_dict(self) -> dict[str, Any]:
+        """Each reason is spelt out once, and students refer to it by position."""
+        reasons = dict.fromkeys(reason for student in self.students for reason in student.reasons)
+        position = {reason: at for at, reason in enumerate(reasons)}
         return {
             "format_version": FORMAT_VERSION,
             "title": self.title,
@@ -132,7 +140,11 @@ class QuizSimulation:
             "score_counts": self.score_counts,
             "usage": asdict(self.usage),
             "questions": [question.to_dict() for question in self.questions],
-            "students": [vars(s) | {"reasons": list(s.reasons)} for s in self.students],
+            "reasons": list(reasons),
+            "students": [
+                vars(student) | {"reasons": [position[reason] for reason in student.reasons]}
+                for student in self.students
+            ],
             "failed": [{"id": f.question.id, "error": f.error} for f in self.failed],
             "skipped": [{"id": item.id, "kind": item.kind} for item in self.skipped],
             "problems": [str(problem) for problem in self.problems],

@@ -1,0 +1,1 @@
+"""Where mirofish-simulator keeps its agents."""

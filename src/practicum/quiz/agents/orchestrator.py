@@ -1,0 +1,102 @@
+"""The three agents' work in one call."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from practicum.quiz.agents.analysts import DistractorAgent, StudentModelAgent
+from practicum.quiz.agents.base import Agent, QuestionLike, as_question
+from practicum.quiz.agents.describe import describe_choice, describe_options, describe_students
+from practicum.quiz.agents.results import AgenticSimulationResult
+from practicum.quiz.agents.selector import SelectorAgent
+from practicum.quiz.estimates import estimate
+from practicum.quiz.items import Question
+from practicum.quiz.reasons import Mind
+from practicum.quiz.roster import Student, listed_class, make_student
+from practicum.quiz.simulate import QuizLike, simulate_quiz
+from practicum.quiz.simulation import QuizSimulation
+
+if TYPE_CHECKING:
+    from practicum.quiz.students.response_model import Cohort
+
+
+class AgenticOrchestrator(Agent):
+    @cached_property
+    def distractor_agent(self) -> DistractorAgent:
+        return DistractorAgent(model=self._llm, seed=self.seed)
+
+    @cached_property
+    def student_model_agent(self) -> StudentModelAgent:
+        return StudentModelAgent(model=self._llm, seed=self.seed)
+
+    @cached_property
+    def selector_agent(self) -> SelectorAgent:
+        return SelectorAgent(model=self._llm, seed=self.seed)
+
+    async def simulate(
+        self,
+        question: QuestionLike,
+        correct_answer: str | None,
+        grade: int,
+        archetype: str,
+        *,
+        student_id: str | None = None,
+    ) -> AgenticSimulationResult:
+        """One student answers. Asking the same question again draws another such student."""
+        asked = as_question(question, correct_answer)
+        student = make_student(student_id, grade, archetype)
+        if student_id is None:
+            name = self._next_student(asked, student.grade, student.archetype)
+            student = student._replace(id=name)
+        return (await self._answers(asked, [student]))[0]
+
+    async def simulate_batch(
+        self,
+        question: QuestionLike,
+        correct_answer: str | None,
+        students: Iterable[Mapping[str, Any]],
+    ) -> list[AgenticSimulationResult]:
+        """The student at each position, or with each `id`, is the same for every question."""
+        asked, roster = as_question(question, correct_answer), listed_class(students)
+        return await self._answers(asked, roster) if roster else []
+
+    async def simulate_quiz(
+        self,
+        quiz: QuizLike,
+        students: int | Iterable[Mapping[str, Any]] = 30,
+        *,
+        grade: int | None = None,
+    ) -> QuizSimulation:
+        return await simulate_quiz(quiz, students, grade=grade, seed=self.seed, model=self._llm)
+
+    async def _answers(
+        self, question: Question, roster: list[Student]
+    ) -> list[AgenticSimulationResult]:
+        cohort = _cohort(tuple(roster), self.seed)
+        found = await estimate(question, self._llm)
+        thoughts, chosen = cohort.answer(found)
+        analysis, minds, results = describe_options(found), list(Mind), []
+        models = describe_students(found, roster, cohort, thoughts)
+        for student, mind, at in zip(models, thoughts.mind.tolist(), chosen.tolist(), strict=True):
+            choice = describe_choice(analysis, student, minds[mind], at)
+            results.append(
+                AgenticSimulationResult(
+                    choice.selected,
+                    choice.selected_text,
+                    choice.is_correct,
+                    analysis,
+                    student,
+                    choice,
+                    student.grade,
+                    student.archetype,
+                    question.id or None,
+                )
+            )
+        return results
+
+
+@lru_cache(maxsize=1)  # one class usually sits question after question
+def _cohort(roster: tuple[Student, ...], seed: int) -> "Cohort":
+    from practicum.quiz.students.response_model import Cohort
+
+    return Cohort(roster, seed)

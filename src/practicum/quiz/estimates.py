@@ -1,0 +1,161 @@
+"""How each grade is expected to answer a question, from the most trusted source to hand."""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from practicum.quiz.estimate_prompt import ASKED_GRADES, Prediction, prediction_prompt
+from practicum.quiz.items import GRADES, Observed, Question
+from practicum.quiz.llm.errors import ModelError, ModelNeeded
+from practicum.quiz.llm.model import Model
+from practicum.quiz.simulation import FailedQuestion, Source
+
+Shares = tuple[float, ...]
+Progress = Callable[[int, int], None]
+
+LOGITS_PER_GRADE = 0.35
+PRIOR_KNOWN = 0.45
+"""The prior: this share of a question's own grade know the answer, and the rest pick evenly."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`shares` and `taught` are by grade. The tuples have one entry per option."""
+
+    question: Question
+    source: Source
+    shares: dict[int, Shares]
+    taught: dict[int, float]
+    """The share of the grade who have met the topic; 1 unless a model said otherwise."""
+    misconceptions: tuple[str | None, ...]
+    attractions: tuple[str, ...]
+    knowledge: tuple[str, ...]
+    asked_model: bool
+
+
+async def estimate(question: Question, model: Model) -> Estimate:
+    """Asks the model only for what real answers and the author's notes leave open."""
+    has_shares = question.observed is not None or question.difficulty is not None
+    has_notes = sum(map(bool, question.misconceptions)) == len(question.options) - 1
+    if model.is_available and not (has_shares and has_notes):
+        prompt = prediction_prompt(
+            question.text, question.options, question.key_index, question.subject
+        )
+        return combine(question, await model.ask(prompt))
+    if not has_shares and not model.is_offline:
+        raise model_needed()
+    return combine(question, None)
+
+
+async def estimate_all(
+    questions: Sequence[Question], model: Model, progress: Progress | None = None
+) -> tuple[list[Estimate], list[FailedQuestion]]:
+    """The estimates that could be made, and the rest. If none could, the first error."""
+    done = 0
+
+    async def attempt(question: Question) -> Estimate | ModelError:
+        nonlocal done
+        try:
+            return await estimate(question, model)
+        except ModelError as error:
+            return error
+        finally:
+            done += 1
+            if progress:
+                progress(done, len(questions))
+
+    outcomes = await asyncio.gather(*map(attempt, questions))
+    estimates = [outcome for outcome in outcomes if isinstance(outcome, Estimate)]
+    errors = [(q, o) for q, o in zip(questions, outcomes, strict=True) if isinstance(o, ModelError)]
+    if errors and not estimates:
+        raise errors[0][1]
+    return estimates, [FailedQuestion(question, str(error)) for question, error in errors]
+
+
+def model_needed() -> ModelNeeded:
+    return ModelNeeded(
+        "There is no model to ask, and no note of how hard the question is.",
+        "Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server; or give each question a "
+        "'difficulty' and 'misconceptions'; or use --offline (model=\"offline\"), which treats "
+        "all questions as equally hard.",
+    )
+
+
+def combine(question: Question, prediction: Prediction | None) -> Estimate:
+    source, shares = _shares_by_grade(question, prediction)
+    blank = (None,) * len(question.options)
+    suggested = prediction.misconceptions if prediction else blank
+    notes = zip(question.misconceptions or blank, suggested, strict=True)
+    return Estimate(
+        question=question,
+        source=source,
+        shares=shares,
+        taught={g: _between(prediction.familiarity, g) if prediction else 1.0 for g in GRADES},
+        misconceptions=tuple(own or other for own, other in notes),
+        attractions=prediction.attractions if prediction else ("",) * len(blank),
+        knowledge=prediction.knowledge if prediction else (),
+        asked_model=prediction is not None,
+    )
+
+
+def _shares_by_grade(
+    question: Question, prediction: Prediction | None
+) -> tuple[Source, dict[int, Shares]]:
+    count, key = len(question.options), question.key_index
+    even = (1 / count,) * count
+    if question.observed:
+        grade = question.observed.grade or question.grade
+        return Source.OBSERVED, _across_grades(_smoothed(question.observed), key, grade)
+    if question.difficulty is not None:
+        pull = _predicted(prediction, question.grade or 8) if prediction else even
+        shares = with_key_share(pull, key, 1 - question.difficulty)
+        return Source.AUTHOR, _across_grades(shares, key, question.grade)
+    if prediction:
+        return Source.MODEL, {grade: _predicted(prediction, grade) for grade in GRADES}
+    prior = with_key_share(even, key, PRIOR_KNOWN + (1 - PRIOR_KNOWN) / count)
+    if question.grade:
+        return Source.PRIOR, _across_grades(prior, key, question.grade)
+    # A question of unknown grade is probably meant for whoever sits it, so grade counts for less.
+    return Source.PRIOR, {g: _shifted(prior, key, (g - 7) / 3) for g in GRADES}
+
+
+def with_key_share(shares: Shares, key: int, right: float) -> Shares:
+    """The wrong options divide the remainder as they did before."""
+    wrong = [0 if at == key else share + 1e-9 for at, share in enumerate(shares)]
+    scale = (1 - right) / sum(wrong)
+    return tuple(right if at == key else share * scale for at, share in enumerate(wrong))
+
+
+def _smoothed(observed: Observed) -> Shares:
+    """Half an answer is added to each option: ten right out of ten does not mean everyone."""
+    if not (size := observed.sample_size):
+        return observed.rates
+    return tuple(
+        (rate * size + 0.5) / (size + 0.5 * len(observed.rates)) for rate in observed.rates
+    )
+
+
+def _across_grades(shares: Shares, key: int, own_grade: int | None) -> dict[int, Shares]:
+    return {grade: _shifted(shares, key, grade - (own_grade or grade)) for grade in GRADES}
+
+
+def _shifted(shares: Shares, key: int, grades_up: float) -> Shares:
+    if not grades_up:
+        return shares
+    right = min(max(shares[key], 0.005), 0.995)
+    odds = right / (1 - right) * math.exp(LOGITS_PER_GRADE * grades_up)
+    floor = min(right, 1 / len(shares))  # younger students can still guess
+    return with_key_share(shares, key, max(odds / (1 + odds), floor))
+
+
+def _predicted(prediction: Prediction, grade: int) -> Shares:
+    if grade < ASKED_GRADES[0]:
+        return _shifted(prediction.shares[0], prediction.key_index, grade - ASKED_GRADES[0])
+    return tuple(_between(option, grade) for option in zip(*prediction.shares, strict=True))
+
+
+def _between(values: Sequence[float], grade: int) -> float:
+    """The even grades were asked for; an odd one is the mean of its neighbours."""
+    near = [v for v, asked in zip(values, ASKED_GRADES, strict=True) if abs(asked - grade) <= 1]
+    return sum(near) / len(near)

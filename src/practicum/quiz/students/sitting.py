@@ -1,0 +1,59 @@
+"""A whole class answers every question."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from practicum.quiz.estimates import Estimate
+from practicum.quiz.reasons import Mind, reason
+from practicum.quiz.roster import Student
+from practicum.quiz.simulation import SimulatedQuestion, SimulatedStudent
+from practicum.quiz.students.response_model import Cohort, Integers
+
+ABILITY_GROUPS = 5
+_ABILITY_PER_GRADE = 0.3
+
+
+def sit(
+    estimates: Sequence[Estimate], roster: Sequence[Student], seed: int
+) -> tuple[tuple[SimulatedQuestion, ...], tuple[SimulatedStudent, ...]]:
+    cohort = Cohort(roster, seed)
+    standing = cohort.ability + _ABILITY_PER_GRADE * np.array([s.grade for s in roster])
+    groups = np.array_split(standing.argsort(), min(ABILITY_GROUPS, len(roster)))
+    choices = np.empty((len(roster), len(estimates)), dtype=np.uint8)
+    reasons = np.empty(choices.shape, dtype=object)
+    questions = []
+    for at, estimate in enumerate(estimates):
+        thoughts, chosen = cohort.answer(estimate)
+        choices[:, at] = chosen
+        reasons[:, at] = np.array(_wordings(estimate), dtype=object)[thoughts.mind, chosen]
+        count = len(estimate.question.options)
+        questions.append(
+            SimulatedQuestion(
+                question=estimate.question,
+                source=estimate.source,
+                expected_rates=tuple(cohort.shares(estimate).mean(axis=0).tolist()),
+                rates=_rates(chosen, count),
+                rates_by_ability=tuple(_rates(chosen[group], count) for group in groups),
+                misconceptions=estimate.misconceptions,
+                knowledge=estimate.knowledge,
+            )
+        )
+    scores = (choices == [estimate.question.key_index for estimate in estimates]).sum(axis=1)
+    rows = zip(roster, cohort.ability.tolist(), choices + ord("A"), reasons, scores, strict=True)
+    students = tuple(
+        SimulatedStudent(
+            *who, round(ability, 3), letters.tobytes().decode(), tuple(why), int(score)
+        )
+        for who, ability, letters, why, score in rows
+    )
+    return tuple(questions), students
+
+
+def _wordings(estimate: Estimate) -> list[list[str]]:
+    key, notes = estimate.question.key_index, estimate.misconceptions
+    return [[reason(mind, at == key, note) for at, note in enumerate(notes)] for mind in Mind]
+
+
+def _rates(chosen: Integers, count: int) -> tuple[float, ...]:
+    return tuple((np.bincount(chosen, minlength=count) / len(chosen)).tolist())
