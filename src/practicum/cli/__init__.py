@@ -11,13 +11,22 @@ import click
 from practicum.support.errors import PracticumError
 from practicum.version import __version__
 
+HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True}
+
 
 class CommandFolder(click.Group):
     """Finds commands by file name, and imports only the one that is asked for."""
 
-    def __init__(self, *args: Any, package: str = "practicum.cli.commands", **options: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        package: str = "practicum.cli.commands",
+        failure_code: int = 2,
+        **options: Any,
+    ) -> None:
         super().__init__(*args, **options)
         self.package = package
+        self.failure_code = failure_code
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         folder = Path(import_module(self.package).__path__[0])
@@ -32,14 +41,14 @@ class CommandFolder(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from practicum.cli.failures import plain_failures
 
-        with plain_failures(exit_code=2):
+        with plain_failures(self.failure_code):
             return super().invoke(ctx)
 
 
 @click.group(
     cls=CommandFolder,
     invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+    context_settings=HELP_SETTINGS,
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @click.pass_context

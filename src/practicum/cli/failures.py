@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import click
 
 from practicum.support.errors import PracticumError
+from practicum.support.terminal import printable
 
 
 @contextmanager
@@ -18,7 +19,9 @@ def plain_failures(exit_code: int) -> Iterator[None]:
     except BrokenPipeError:
         raise  # click ends quietly when the reader of a pipe leaves
     except (PracticumError, OSError) as error:
-        click.echo(f"{click.style('Error:', fg='red', bold=True)} {_describe(error)}", err=True)
+        click.echo(
+            f"{click.style('Error:', fg='red', bold=True)} {printable(_describe(error))}", err=True
+        )
         raise SystemExit(exit_code) from None
 
 

@@ -106,6 +106,18 @@ class Transition(Struct, frozen=True):
     #: The state in which this reply is the next one, for a request that puts it off.
     held_in: str | None = None
 
+    @property
+    def trigger(self) -> str:
+        """What takes this transition, in words."""
+        if self.option:
+            return f"option '{self.option.id}'"
+        match = self.match
+        conditions = [f"role {match.role}"] if match.role else []
+        conditions += [f"exactly {match.exact!r}"] if match.exact is not None else []
+        conditions += [f"any of {list(match.any_of)}"] if match.any_of else []
+        conditions += [f"all of {list(match.all_of)}"] if match.all_of else []
+        return ", ".join(conditions) or ("anything else" if match.always else "nothing")
+
 
 class State(Struct, frozen=True):
     name: str

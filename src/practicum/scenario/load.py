@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from practicum.scenario import BUILT_IN_FOLDER, SUFFIXES
 from practicum.scenario.findings import Findings
 from practicum.scenario.graph import Scenario
 from practicum.support.errors import InvalidFile, PracticumError, Problem, did_you_mean
@@ -13,8 +14,6 @@ from practicum.support.files import MIB, read_text
 from practicum.support.yaml_document import Block, Node, node_of, parse_document
 
 MAX_FILE_BYTES = 16 * MIB
-SUFFIXES = (".yaml", ".yml", ".json")
-BUILT_IN_FOLDER = Path(__file__).with_name("built_in")
 DEFAULT_SCENARIO = "built-in:interaction-demo"
 BUILT_IN = {
     DEFAULT_SCENARIO: "interaction-guide.yaml",

@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("init")
+@click.argument("folder", type=click.Path(path_type=Path), default=".")
+def command(folder: Path) -> None:
+    """Make a workspace, or repair one. Your own files are kept."""
+    from practicum.workspace.init import init_workspace
+
+    result = init_workspace(folder)
+    for warning in result.warnings:
+        click.echo(f"{click.style('Warning:', fg='yellow')} {warning}", err=True)
+    root = result.workspace.root
+    if not result.is_new:
+        click.echo(f"The workspace at {root} is in order; {len(result.written)} file(s) restored.")
+        return
+    click.secho(f"Made a workspace at {root}", fg="green")
+    click.echo("\nNext:")
+    if root != Path.cwd().resolve():
+        click.echo(f'  cd "{folder}"')
+    click.echo("  practicum          # opens the workbench, at the Lab 00 tour")

@@ -1,0 +1,42 @@
+"""Finding and describing the scenario that a command was given."""
+
+from pathlib import Path
+
+import click
+
+from practicum.scenario.graph import Scenario
+from practicum.scenario.load import load_scenario
+from practicum.support.terminal import printable
+from practicum.workspace.paths import Workspace
+
+
+def load_anywhere(typed: str | None, seed: int | None = None) -> Scenario:
+    """A file or a built-in name; inside a workspace, also a lab's name."""
+    workspace = Workspace.around()
+    if typed and (typed.startswith("built-in:") or Path(typed).is_file() or not workspace):
+        return load_scenario(typed, seed)
+    return load_scenario(workspace.scenario(typed)[1], seed) if workspace else load_scenario()
+
+
+def show_warnings(scenario: Scenario) -> None:
+    for warning in scenario.warnings:
+        click.echo(f"{click.style('Warning:', fg='yellow')} {printable(str(warning))}", err=True)
+
+
+def show_valid(scenario: Scenario) -> None:
+    show_warnings(scenario)
+    count = len(scenario.warnings)
+    click.secho(
+        f"The scenario is valid{f', with {count} warning(s)' if count else ''}.", fg="green"
+    )
+    facts = {
+        "ID": scenario.id,
+        "Version": scenario.version,
+        "Model": "any name" if scenario.any_model else scenario.model,
+        **({"Steps": len(scenario.steps)} if scenario.steps else {}),
+        "States": len(scenario.states),
+        "Digest": scenario.digest,
+        "Source": scenario.source,
+    }
+    for name, value in facts.items():
+        click.echo(printable(f"  {name + ':':<9} {value}"))

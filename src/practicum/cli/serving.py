@@ -1,0 +1,81 @@
+"""What `serve` and `sim serve` share: the banner, the activity lines and waiting for the end."""
+
+import signal
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from practicum.cli.scenarios import show_warnings
+from practicum.scenario.graph import Scenario
+from practicum.server.activity import describe_exchange
+from practicum.server.host import Host
+from practicum.server.journal import FolderJournal
+from practicum.server.model_service import ModelService
+from practicum.server.sessions import Exchange
+from practicum.server.simulation import NO_DELAY, Settings, Simulation
+from practicum.support.sockets import listen, url_of
+from practicum.support.terminal import printable
+
+#: More than anyone can read, and few enough that printing never holds the server up.
+MAX_LINES_PER_SECOND = 100
+
+
+def serve(
+    scenario: Scenario,
+    evidence: Path,
+    *,
+    host: str,
+    port: int,
+    acceleration: float,
+    no_activity: bool,
+    verbose: bool,
+    announce: Callable[[str], AbstractContextManager[None]] = lambda url: nullcontext(),
+    **settings: Any,
+) -> None:
+    show_warnings(scenario)
+    chosen = Settings(min(acceleration, NO_DELAY), **settings)
+    listener = listen(host, port, any_host=chosen.any_host)
+    url = url_of(listener)
+    journal = FolderJournal(evidence)
+    simulation = Simulation(scenario, chosen, journal, None if no_activity else _Activity(verbose))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), announce(url), Host({listener: ModelService(simulation)}):
+        click.echo(
+            f"{click.style('Model Simulator', bold=True)} at {url}\n"
+            f"  Scenario:  {printable(scenario.title)} ({scenario.id} {scenario.version})\n"
+            f"  Model:     {'any name' if scenario.any_model else printable(scenario.model)}\n"
+            f"  Base URL:  {url}/v1\n"
+            f"  Evidence:  {evidence}\n"
+            f"Tokens and timing are simulated, at {acceleration:g}x speed. Ctrl+C stops it."
+        )
+        while True:
+            time.sleep(3600)  # unlike a wait on a lock, Ctrl+C ends this on Windows too
+    journal.flush()
+
+
+class _Activity:
+    def __init__(self, verbose: bool) -> None:
+        self.verbose = verbose
+        self.second = 0
+        self.lines = 0
+
+    def __call__(self, exchange: Exchange) -> None:
+        if exchange.internal and not self.verbose:
+            return
+        if int(exchange.received) != self.second:
+            self.second, self.lines = int(exchange.received), 0
+        self.lines += 1
+        if self.lines > MAX_LINES_PER_SECOND:
+            return
+        line = describe_exchange(exchange, self.verbose)
+        if self.lines == MAX_LINES_PER_SECOND:
+            line = "(the rest of this second's requests are in the evidence only)"
+        stamp = click.style(time.strftime("%H:%M:%S"), dim=True)
+        with suppress(OSError):  # a closed pipe must not fail the request
+            click.echo(
+                f"{stamp} {click.style(printable(line), fg='red' if exchange.refusal else None)}"
+            )

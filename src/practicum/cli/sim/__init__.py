@@ -1,0 +1,1 @@
+"""The subcommands of `practicum sim`, also known as `cit-simulator`."""

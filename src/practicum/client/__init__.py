@@ -1,0 +1,1 @@
+"""Talking to a running server: the simulator, or a live model."""
