@@ -1,89 +1,20 @@
-"""Quiz review and simulated students. Heavy libraries are loaded only when they are used."""
+"""Quiz review and simulated students. The names in `api.py` load on first use."""
 
-from practicum.quiz.accessibility.analyzer import AccessibilityAnalyzer
-from practicum.quiz.accessibility.results import (
-    AccessibilityResult,
-    ArchetypeAccessibility,
-    CognitiveLoadAnalysis,
-    CognitiveStep,
-    PriorKnowledgeAnalysis,
-    Recommendation,
-    RequiredConcept,
-)
-from practicum.quiz.agents.analysts import DistractorAgent, StudentModelAgent
-from practicum.quiz.agents.orchestrator import AgenticOrchestrator
-from practicum.quiz.agents.results import (
-    AgenticSimulationResult,
-    DistractorAnalysis,
-    DistractorMapping,
-    SelectionResult,
-    StudentModel,
-)
-from practicum.quiz.agents.selector import SelectorAgent
-from practicum.quiz.archetypes import ARCHETYPES
-from practicum.quiz.benchmark import Benchmark, benchmark_model
-from practicum.quiz.items import InvalidValue, Observed, Question, Quiz, make_question
-from practicum.quiz.llm.errors import (
-    ModelError,
-    ModelNeeded,
-    ModelRefused,
-    ModelUnavailable,
-    UnusableReply,
-)
-from practicum.quiz.llm.model import Model
-from practicum.quiz.readability import (
-    AccessibilityVerdict,
-    ReadingLevelAnalysis,
-    SentenceAnalysis,
-    VocabularyAnalysis,
-    VocabularyIssue,
-    reading_level,
-    vocabulary,
-)
-from practicum.quiz.simulate import SAMPLE_QUIZ, simulate_quiz
-from practicum.quiz.simulation import QuizSimulation, Source
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "ARCHETYPES",
-    "SAMPLE_QUIZ",
-    "AccessibilityAnalyzer",
-    "AccessibilityResult",
-    "AccessibilityVerdict",
-    "AgenticOrchestrator",
-    "AgenticSimulationResult",
-    "ArchetypeAccessibility",
-    "Benchmark",
-    "CognitiveLoadAnalysis",
-    "CognitiveStep",
-    "DistractorAgent",
-    "DistractorAnalysis",
-    "DistractorMapping",
-    "InvalidValue",
-    "Model",
-    "ModelError",
-    "ModelNeeded",
-    "ModelRefused",
-    "ModelUnavailable",
-    "Observed",
-    "PriorKnowledgeAnalysis",
-    "Question",
-    "Quiz",
-    "QuizSimulation",
-    "ReadingLevelAnalysis",
-    "Recommendation",
-    "RequiredConcept",
-    "SelectionResult",
-    "SelectorAgent",
-    "SentenceAnalysis",
-    "Source",
-    "StudentModel",
-    "StudentModelAgent",
-    "UnusableReply",
-    "VocabularyAnalysis",
-    "VocabularyIssue",
-    "benchmark_model",
-    "make_question",
-    "reading_level",
-    "simulate_quiz",
-    "vocabulary",
-]
+if TYPE_CHECKING:
+    from practicum.quiz.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # `from practicum.quiz import items` asks here first, and must not load the whole API.
+        if name.isidentifier() and not find_spec(f"{__name__}.{name}"):
+            api = import_module(f"{__name__}.api")
+            if name == "__all__" or name in api.__all__:
+                return getattr(api, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__getattr__("__all__"))

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+MISLED_BY = "Followed a misconception: "
+
 
 class Mind(IntEnum):
     """What a student makes of a question before choosing."""
@@ -21,7 +23,7 @@ def reason(mind: Mind, is_correct: bool, misconception: str | None) -> str:
         case Mind.UNSURE:
             return "Leaned to the right answer, then doubted it and changed."
         case Mind.MISLED if misconception:
-            return f"Followed a misconception: {misconception}"
+            return MISLED_BY + misconception
         case Mind.MISLED:
             return "Did not know, and was drawn to this option."
         case Mind.GUESSING:

@@ -32,6 +32,7 @@ async def simulate_quiz(
     `students` is a class size, or a dict for each student. `grade` defaults to the questions' own.
     Questions that could not be estimated are listed in `failed`; if all fail, that is an error.
     """
+    from practicum.quiz.formats import question_numbers
     from practicum.quiz.students.sitting import sit
 
     quiz, model = as_quiz(quiz), model or Model()
@@ -47,11 +48,12 @@ async def simulate_quiz(
     before = replace(model.usage)
     estimates, failed = await estimate_all(quiz.questions, model, progress)
     questions, sitters = sit(estimates, roster, seed)
+    numbers = dict(zip(map(id, quiz.questions), question_numbers(quiz), strict=True))
     return QuizSimulation(
         title=quiz.title,
         seed=seed,
         model=model.name if any(estimate.asked_model for estimate in estimates) else None,
-        questions=questions,
+        questions=tuple(replace(q, number=numbers[id(q.question)]) for q in questions),
         students=sitters,
         usage=model.usage.since(before),
         failed=tuple(failed),

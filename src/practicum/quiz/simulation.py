@@ -58,6 +58,8 @@ class SimulatedQuestion:
     """`rates` for up to five equal groups of students, weakest first."""
     misconceptions: tuple[str | None, ...]
     knowledge: tuple[str, ...]
+    number: int = 0
+    """Its position in the quiz, counting items that were skipped or failed."""
 
     @property
     def p_correct(self) -> float:
@@ -67,6 +69,7 @@ class SimulatedQuestion:
         question = self.question
         return {
             "id": question.id,
+            "number": self.number,
             "text": question.text,
             "options": list(question.options),
             "key": question.key,

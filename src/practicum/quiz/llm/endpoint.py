@@ -12,6 +12,7 @@ import msgspec
 from practicum.quiz.llm.errors import ModelError, ModelRefused, ModelUnavailable
 from practicum.quiz.simulation import Usage
 from practicum.support.files import MIB
+from practicum.support.redaction import REDACTED, redact_text
 
 LONGEST_WAIT = 60.0
 LARGEST_REPLY = 4 * MIB
@@ -151,8 +152,8 @@ class Endpoint:
         except (ValueError, LookupError, TypeError, RecursionError):
             pass
         if len(self._key) >= 8:  # a shorter key is a placeholder, and may be part of a word
-            text = text.replace(self._key, "[key]")
-        return "".join(filter(str.isprintable, " ".join(text.split())[:300]))
+            text = text.replace(self._key, REDACTED)
+        return "".join(filter(str.isprintable, " ".join(redact_text(text[:1000]).split())[:300]))
 
 
 def _completions_url(base_url: str) -> httpx2.URL:

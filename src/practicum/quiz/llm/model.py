@@ -15,6 +15,7 @@ from practicum.quiz.llm import cache as disk
 from practicum.quiz.llm.errors import ModelError, ModelRefused, ModelUnavailable, UnusableReply
 from practicum.quiz.llm.prompts import Answer, Prompt
 from practicum.quiz.simulation import Usage
+from practicum.support.recent import Recent
 
 if TYPE_CHECKING:
     from practicum.quiz.llm.endpoint import Endpoint
@@ -68,7 +69,7 @@ class Model:
         self.usage = Usage()
         self._concurrency, self._retries, self._timeout = concurrency, retries, timeout
         self._folder = disk.default_folder() if cache is True else Path(cache) if cache else None
-        self._replies: dict[str, str] = {}
+        self._replies: Recent[str, str] = Recent(REMEMBERED)
         self._unsupported: set[str] = set()
         self._sessions: dict[asyncio.AbstractEventLoop, _Session] = {}
 
@@ -85,13 +86,13 @@ class Model:
         # Local servers answer to any model name, so the address is part of the model's identity.
         parts = [self.base_url, self.name, prompt.instructions, prompt.material, prompt.schema]
         key = hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-        if key in self._replies:
-            return prompt.read(self._replies[key])
+        if known := self._replies.get(key):
+            return prompt.read(known)
         if self._folder and (saved := disk.load(self._folder, key)):
             with suppress(ValueError):
                 answer = prompt.read(saved)
                 self.usage.cached += 1
-                self._remember(key, saved)
+                self._replies.put(key, saved)
                 return answer
         async with self._session() as session:
             if key not in session.pending:
@@ -125,7 +126,7 @@ class Model:
                 session.endpoint = session.endpoint or self._connect()
                 reply = await self._converse(session.endpoint, prompt)
             session.failures = 0
-            self._remember(key, reply)
+            self._replies.put(key, reply)
             if self._folder:
                 await asyncio.to_thread(disk.save, self._folder, key, self.name, reply)
             return reply
@@ -179,8 +180,3 @@ class Model:
             request["temperature"] = 0.4  # at 0, a model tends to repeat its mistake
         message = f"{self.name} gave no usable reply in {ASKS} tries. The last: {complaint}."
         raise UnusableReply(message, "Try a stronger model.")
-
-    def _remember(self, key: str, reply: str) -> None:
-        if len(self._replies) >= REMEMBERED:
-            del self._replies[next(iter(self._replies))]
-        self._replies[key] = reply

@@ -1,0 +1,89 @@
+"""The names that `practicum.quiz` offers."""
+
+from practicum.quiz.accessibility.analyzer import AccessibilityAnalyzer
+from practicum.quiz.accessibility.results import (
+    AccessibilityResult,
+    ArchetypeAccessibility,
+    CognitiveLoadAnalysis,
+    CognitiveStep,
+    PriorKnowledgeAnalysis,
+    Recommendation,
+    RequiredConcept,
+)
+from practicum.quiz.agents.analysts import DistractorAgent, StudentModelAgent
+from practicum.quiz.agents.orchestrator import AgenticOrchestrator
+from practicum.quiz.agents.results import (
+    AgenticSimulationResult,
+    DistractorAnalysis,
+    DistractorMapping,
+    SelectionResult,
+    StudentModel,
+)
+from practicum.quiz.agents.selector import SelectorAgent
+from practicum.quiz.archetypes import ARCHETYPES
+from practicum.quiz.benchmark import Benchmark, benchmark_model
+from practicum.quiz.items import InvalidValue, Observed, Question, Quiz, make_question
+from practicum.quiz.llm.errors import (
+    ModelError,
+    ModelNeeded,
+    ModelRefused,
+    ModelUnavailable,
+    UnusableReply,
+)
+from practicum.quiz.llm.model import Model
+from practicum.quiz.readability import (
+    AccessibilityVerdict,
+    ReadingLevelAnalysis,
+    SentenceAnalysis,
+    VocabularyAnalysis,
+    VocabularyIssue,
+    reading_level,
+    vocabulary,
+)
+from practicum.quiz.simulate import SAMPLE_QUIZ, simulate_quiz
+from practicum.quiz.simulation import QuizSimulation, Source
+
+__all__ = [
+    "ARCHETYPES",
+    "SAMPLE_QUIZ",
+    "AccessibilityAnalyzer",
+    "AccessibilityResult",
+    "AccessibilityVerdict",
+    "AgenticOrchestrator",
+    "AgenticSimulationResult",
+    "ArchetypeAccessibility",
+    "Benchmark",
+    "CognitiveLoadAnalysis",
+    "CognitiveStep",
+    "DistractorAgent",
+    "DistractorAnalysis",
+    "DistractorMapping",
+    "InvalidValue",
+    "Model",
+    "ModelError",
+    "ModelNeeded",
+    "ModelRefused",
+    "ModelUnavailable",
+    "Observed",
+    "PriorKnowledgeAnalysis",
+    "Question",
+    "Quiz",
+    "QuizSimulation",
+    "ReadingLevelAnalysis",
+    "Recommendation",
+    "RequiredConcept",
+    "SelectionResult",
+    "SelectorAgent",
+    "SentenceAnalysis",
+    "Source",
+    "StudentModel",
+    "StudentModelAgent",
+    "UnusableReply",
+    "VocabularyAnalysis",
+    "VocabularyIssue",
+    "benchmark_model",
+    "make_question",
+    "reading_level",
+    "simulate_quiz",
+    "vocabulary",
+]
