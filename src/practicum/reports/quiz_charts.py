@@ -45,7 +45,9 @@ def fitted_curves(analysis: QuizAnalysis) -> list[Line]:
         is_suspect = bool(
             {"wrong-key", "reversed", "weak-discrimination"} & {f.rule for f in item.findings}
         )
-        lines.append(Line(f"Q{item.number}", "rival" if is_suspect else "faint", heights))
+        lines.append(
+            Line(f"Q{item.number}", "rival" if is_suspect and item.two_pl else "faint", heights)
+        )
     named = [line for line in lines if line.role == "rival"][:_LABELLED_CURVES]
     unnamed = [Line("", "faint", line.heights) for line in lines if line not in named]
     return unnamed + _with_labels_apart(named, gap=0.08)

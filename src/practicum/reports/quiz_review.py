@@ -130,7 +130,7 @@ def _check(check: QuizCheck) -> Review:
 
 def _simulation(run: QuizSimulation) -> Review:
     total = len(run.questions)
-    entries = [_simulated_entry(number, q) for number, q in enumerate(run.questions, 1)]
+    entries = [_simulated_entry(question) for question in run.questions]
     grades = ", ".join(map(str, run.grades))
     model = f", model {run.model}" if run.model else ""
     cautions = [f"Question {f.question.id} could not be simulated: {f.error}" for f in run.failed]
@@ -153,8 +153,8 @@ def _simulation(run: QuizSimulation) -> Review:
     )  # fmt: skip
 
 
-def _simulated_entry(number: int, simulated: SimulatedQuestion) -> Entry:
-    question = simulated.question
+def _simulated_entry(simulated: SimulatedQuestion) -> Entry:
+    question, number = simulated.question, simulated.number
     options = [
         option._replace(
             share=simulated.rates[at],
@@ -191,7 +191,10 @@ def _analysis(analysis: QuizAnalysis) -> Review:
     ]
     if alpha := analysis.alpha:
         figures.append(
-            (f"{alpha.value:z.2f}", f"reliability (alpha; {alpha.low:z.2f} to {alpha.high:z.2f})")
+            (
+                f"{alpha.value:z.2f}",
+                f"reliability (alpha), likely {alpha.low:z.2f} to {alpha.high:z.2f}",
+            )
         )
     if analysis.sem is not None:
         figures.append((f"±{analysis.sem:.1f}", "marks of error in a score (SEM)"))

@@ -1,6 +1,5 @@
 """A quiz's check, simulation or analysis for the terminal. Print it with `click.echo`."""
 
-import re
 import textwrap
 from collections.abc import Iterator
 
@@ -17,16 +16,17 @@ from practicum.reports.quiz_review import (
     review_of,
     with_range,
 )
+from practicum.support.terminal import printable
 
-SHOWN = 25
+_SHOWN = 25
+_ROWS_SHOWN = 100
+_MISCONCEPTIONS_SHOWN = 5
 _COLOURS = {Priority.HIGH: "red", Priority.MEDIUM: "yellow", Priority.LOW: "cyan"}
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def quiz_text(result: Result, width: int = 100, *, everything: bool = False) -> str:
-    """Long lists stop at `SHOWN` entries unless `everything` is set."""
+def quiz_text(result: Result, width: int = 100) -> str:
     review = review_of(result)
-    view = _View(max(40, min(width, 110)), None if everything else SHOWN)
+    view = _View(max(40, min(width, 110)))
     parts = [
         view.heading(review),
         view.table(result) if isinstance(result, QuizAnalysis) else view.facts(review),
@@ -40,9 +40,8 @@ def quiz_text(result: Result, width: int = 100, *, everything: bool = False) -> 
 
 
 class _View:
-    def __init__(self, width: int, limit: int | None) -> None:
+    def __init__(self, width: int) -> None:
         self.width = width
-        self.limit = limit
 
     def heading(self, review: Review) -> Iterator[str]:
         yield style(self._wrap(review.title), bold=True)
@@ -55,7 +54,7 @@ class _View:
 
     def facts(self, review: Review) -> Iterator[str]:
         if review.kind == "simulated":
-            for entry in review.entries[: self.limit]:
+            for entry in review.entries[:_SHOWN]:
                 yield self._line(f"{entry.number:>4}  {'. '.join(entry.facts)}.  {entry.text}")
             yield from self._more(len(review.entries))
 
@@ -63,7 +62,7 @@ class _View:
         sources = dict.fromkeys(item.prediction.label for item in analysis.items if item.prediction)
         heading = f"{'Q':>4}  {'Key':<8} {'Right (95%)':<15} {'Item-rest r (95%)':<24}"
         yield style(f"{heading}{'Predicted' * bool(sources)}".rstrip(), bold=True)
-        for item in analysis.items[: self.limit and 4 * self.limit]:
+        for item in analysis.items[:_ROWS_SHOWN]:
             key = f"{item.key} -> {item.suggested_key}?" if item.suggested_key else item.key
             right = f"{item.p_correct.value:>4.0%} ({percent_range(item.p_correct)})"
             predicted = f"{item.prediction.p_correct:>4.0%}" if item.prediction else ""
@@ -71,20 +70,20 @@ class _View:
             row = f"{item.number:>4}  {key[:8]:<8} {right:<15} {r:<24}{predicted}"
             colour = _COLOURS[item.findings[0].priority] if item.findings else None
             yield style(self._line(row.rstrip()), fg=colour)
-        yield from self._more(len(analysis.items), 4)
+        yield from self._more(len(analysis.items), _ROWS_SHOWN)
         if sources:
             yield self._wrap(f"Predicted by {'; '.join(sources)}.")
 
     def to_fix(self, review: Review) -> Iterator[str]:
         entries = review.to_fix
         if not entries and not review.findings:
-            yield "No question was flagged."
+            yield "No question was flagged." if review.entries else "No question could be checked."
             return
         yield style("Fix first", bold=True, underline=True)
         if review.findings:
             yield style("The whole quiz", bold=True)
             yield from map(self._finding, review.findings)
-        for entry in entries[: self.limit]:
+        for entry in entries[:_SHOWN]:
             aside = ", ".join(
                 filter(
                     None,
@@ -98,12 +97,11 @@ class _View:
 
     def misconceptions(self, analysis: QuizAnalysis) -> Iterator[str]:
         if analysis.misconceptions:
-            yield style("Misconceptions that the class showed", bold=True, underline=True)
-        for held in analysis.misconceptions[: self.limit]:
+            yield style("Commonest misconceptions", bold=True, underline=True)
+        for held in analysis.misconceptions[:_MISCONCEPTIONS_SHOWN]:
             where = ", ".join(f"Q{number}" for number in held.questions)
             text = f"{held.share.value:>4.0%}  {held.text} ({where}; named by {held.named_by})"
             yield self._wrap(text, "", " " * 6)
-        yield from self._more(len(analysis.misconceptions))
 
     def left_out(self, review: Review) -> Iterator[str]:
         if review.skipped:
@@ -111,7 +109,7 @@ class _View:
             yield style(
                 f"Skipped {count}: only single-answer and true/false are analysed", bold=True
             )
-        for item in review.skipped[: self.limit]:
+        for item in review.skipped[:_SHOWN]:
             line = f"line {item.place.line}: " if item.place and item.place.line else ""
             yield self._line(f"  {line}({item.kind}) {item.text}")
         yield from self._more(len(review.skipped))
@@ -119,7 +117,7 @@ class _View:
             yield style(
                 f"{counted(len(review.problems), 'problem')} in the files", fg="red", bold=True
             )
-        yield from (self._wrap(str(p), "  ", "    ") for p in review.problems[: self.limit])
+        yield from (self._wrap(str(p), "  ", "    ") for p in review.problems[:_SHOWN])
         yield from self._more(len(review.problems))
 
     def _finding(self, finding: Finding) -> str:
@@ -128,17 +126,17 @@ class _View:
         fix = style(self._wrap(finding.fix, indent, indent), dim=True)
         return f"  {style(f'{name:<9}', fg=_COLOURS[finding.priority])}{message}\n{fix}"
 
-    def _more(self, total: int, times: int = 1) -> Iterator[str]:
-        if self.limit and total > self.limit * times:
-            yield f"... and {total - self.limit * times:,} more. --html and --csv list them all."
+    def _more(self, total: int, shown: int = _SHOWN) -> Iterator[str]:
+        if total > shown:
+            yield f"... and {total - shown:,} more. --html and --csv list them all."
 
     def _line(self, text: str) -> str:
-        text = _CONTROL.sub(" ", text)
+        text = printable(text).replace("\n", " ")
         return text if len(text) <= self.width else f"{text[: self.width - 3]}..."
 
     def _wrap(self, text: str, first: str = "", rest: str = "") -> str:
         return textwrap.fill(
-            _CONTROL.sub(" ", text),
+            printable(text),
             self.width,
             initial_indent=first,
             subsequent_indent=rest,

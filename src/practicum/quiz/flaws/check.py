@@ -1,5 +1,6 @@
 """Reviews a quiz's wording, offline, before anyone sits it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +14,12 @@ from practicum.quiz.items import GRADES, Question, Quiz, parse_grade
 from practicum.quiz.readability import (
     AccessibilityVerdict,
     ReadingLevelAnalysis,
+    VocabularyIssue,
     question_text,
     reading_level,
     vocabulary,
 )
+from practicum.quiz.readability.words import word_grade
 
 FORMAT_VERSION = 1
 # A quiz tests its subject's terms, so a word must be further off than in ordinary reading.
@@ -101,7 +104,7 @@ def _reading_flaws(text: str, level: ReadingLevelAnalysis, grade: int) -> Iterat
             f"It reads at about grade {level.estimated_grade:.0f}, for grade {grade} students.",
             f"{split} everyday words for whatever you are not testing.",
         )
-    if hard := [i for i in vocabulary(text, grade).issues if i.gap >= _HARD_WORD_GAP][:5]:
+    if hard := _hard_words(text, grade):
         swaps = [
             f"'{issue.suggestions[0]}' for '{issue.word}'" for issue in hard if issue.suggestions
         ]
@@ -112,3 +115,10 @@ def _reading_flaws(text: str, level: ReadingLevelAnalysis, grade: int) -> Iterat
             f"Grade {grade} students may not know {listed([repr(i.word) for i in hard], 'or')}.",
             f"Keep the terms that you taught, and replace the rest{offer}.",
         )
+
+
+def _hard_words(text: str, grade: int) -> list[VocabularyIssue]:
+    hardest = max(map(word_grade, re.findall(r"[^\W\d_]{3,}", text.lower())), default=0)
+    if round(hardest) - grade < _HARD_WORD_GAP:
+        return []  # most questions, which this spares a second reading
+    return [issue for issue in vocabulary(text, grade).issues if issue.gap >= _HARD_WORD_GAP][:5]

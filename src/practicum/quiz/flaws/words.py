@@ -5,7 +5,7 @@ from functools import lru_cache
 
 _IMAGE = re.compile(r"\[IMAGE[^\[\]]*\]")
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[+*/^=<>×÷−]|(?<![^\W\d])-")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ions?|ies|ed|es|ly|e|y|(?<!s)s)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ions?|ers?|ies|ed|es|ly|e|y|(?<!s)s)$")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)][.?!])[\"”’]?\s+(?=[A-Z])|\n")
 _COMMON = frozenset(
     """a about above after all also an and answer any are as at be because been before being below

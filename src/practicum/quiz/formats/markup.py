@@ -8,6 +8,8 @@ _EMPHASIS = {"b", "strong", "i", "em", "u"}
 _UNSEEN = {"script", "style", "annotation"}
 _BEFORE = {"sup": "^", "sub": "_", "td": " ", "th": " "}
 _NEGATIVE = re.compile(r"\b(not|except|least|never|cannot|false|incorrect)\b", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
+_NOT_A_TAG = re.compile(r'<(?!(?:[^<>"]++|"[^"]*+")*+>)')
 _SURELY_HTML = re.compile(r"</[a-z][a-z\d]{0,12}>|<br ?/?>|<img\s", re.IGNORECASE)
 
 
@@ -15,7 +17,8 @@ def html_to_text(html: str) -> str:
     if "<" not in html and "&" not in html:
         return " ".join(html.split())
     parser = _Text()
-    parser.feed(html.replace("<![", "<!"))  # html.parser asserts on Word's marked sections
+    # html.parser loses the text after an unclosed "<", slowly, and asserts on Word's "<![if".
+    parser.feed(_NOT_A_TAG.sub("&lt;", _COMMENT.sub("", html)).replace("<![", "<!"))
     parser.close()
     lines = (" ".join(line.split()) for line in "".join(parser.parts).split("\n"))
     return "\n".join(filter(None, lines))

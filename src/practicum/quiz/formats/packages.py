@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from practicum.quiz.formats.collector import Collector
 from practicum.quiz.formats.moodle_xml import read_moodle_xml
 from practicum.quiz.formats.qti import read_qti1, read_qti2
-from practicum.quiz.formats.xml_tree import parse_xml
+from practicum.quiz.formats.xml_tree import parse_xml, refuse_too_many_tags
 from practicum.support.archives import Archive, open_zip
 from practicum.support.errors import InvalidFile, PracticumError
 from practicum.support.files import MIB
@@ -18,6 +18,7 @@ _EXPORT = "Export the quiz as Moodle XML, or as a QTI 1.2 or 2.x ZIP."
 
 
 def read_xml(data: bytes, found: Collector) -> None:
+    refuse_too_many_tags([data], found.file)
     root = parse_xml(data, found.file)
     if root.tag not in _READERS:
         raise PracticumError(f"{found.file} holds <{root.tag}>, not questions.", _EXPORT)
@@ -47,11 +48,13 @@ def _parse_members(archive: Archive, path: Path, found: Collector) -> dict[str, 
     if sum(member.file_size for member in members) > MAX_XML_BYTES:
         message = f"{path} expands to more than the limit of {MAX_XML_BYTES // MIB} MiB of XML."
         raise PracticumError(message, "Export fewer quizzes at a time.")
+    documents = {member.filename: archive.read(member) for member in members}
+    refuse_too_many_tags(documents.values(), str(path))
     roots = {}
-    for member in members:
-        found.file = f"{path}/{member.filename}"
+    for name, data in documents.items():
+        found.file = f"{path}/{name}"
         try:
-            roots[member.filename] = parse_xml(archive.read(member), found.file)
+            roots[name] = parse_xml(data, found.file)
         except InvalidFile as error:
             found.report(*error.problems[0][1:])
     return roots

@@ -12,7 +12,7 @@ from practicum.support.files import MIB
 from practicum.support.tables import Row, read_table
 
 WORKBOOKS = (".xlsx", ".xlsm")
-MAX_WORKBOOK_BYTES = 200 * MIB
+MAX_WORKBOOK_BYTES = 100 * MIB
 MAX_CELLS = 10_000_000
 _UNREAD = {
     ".xls": "xlsx",
@@ -29,12 +29,18 @@ class Sheet(NamedTuple):
     """What messages call it: the file, and the tab if there are several."""
     rows: list[Row]
     """Without the empty ones."""
+    is_delimited: bool = False
+
+    def has_slipped(self, row: Row, header: Row) -> bool:
+        """Whether an unquoted separator has pushed the row's cells past the header's."""
+        return self.is_delimited and any(map(str.strip, row.cells[len(header.cells) :]))
 
 
 def read_sheets(path: Path) -> list[Sheet]:
     refuse_unread_kinds(path)
     if path.suffix.lower() not in WORKBOOKS:
-        return [Sheet(str(path), [row for row in read_table(path).rows if not row.is_empty])]
+        rows = [row for row in read_table(path).rows if not row.is_empty]
+        return [Sheet(str(path), rows, is_delimited=True)]
     with open_zip(path, max_bytes=MAX_WORKBOOK_BYTES) as archive:
         tabs = _read_workbook(path, archive)
     return [Sheet(f"{path} [{t.name}]" if len(tabs) > 1 else str(path), t.rows) for t in tabs]

@@ -11,7 +11,7 @@ from practicum.support.errors import InvalidFile, PracticumError
 from practicum.support.tables import Row, parse_table
 
 _HEADER_WITHIN = 30
-_LABEL = r"([a-z]|\d\d?)"
+_LABEL = r"([a-k]|\d\d?)"
 _OPTION = re.compile(
     rf"(?:(?:answer )?(?:option|choice|answer|opt|ans|alternative|response) ?)?{_LABEL}"
 )
@@ -43,7 +43,7 @@ def read_spreadsheet(sheets: list[Sheet], found: Collector) -> None:
             message = f"{sheet.name}:{columns.header.number}: No column gives the right answer."
             raise PracticumError(message, "Add one headed Answer.")
         body = [row for row in sheet.rows if _holds_a_question(row, columns)]
-        collect_drafts([_draft(row, columns) for row in body], found, first=1)
+        collect_drafts([_draft(row, sheet, columns) for row in body], found, first=1)
 
 
 def has_question_header(text: str) -> bool:
@@ -92,8 +92,8 @@ def _holds_a_question(row: Row, columns: _Columns) -> bool:
     return any(cell.strip() for at, cell in enumerate(row.cells) if at != columns.named.get("id"))
 
 
-def _draft(row: Row, columns: _Columns) -> Draft:
-    if any(map(str.strip, row.cells[len(columns.header.cells) :])):
+def _draft(row: Row, sheet: Sheet, columns: _Columns) -> Draft:
+    if sheet.has_slipped(row, columns.header):
         return Draft(row.number, {}, _TOO_WIDE)
     fields: dict[str, Any] = {
         field: value for field, at in columns.named.items() if (value := row.cell(at))

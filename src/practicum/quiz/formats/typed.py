@@ -86,7 +86,7 @@ def _other_kind(fields: dict[str, Any], key: str, options: tuple[str, ...]) -> s
     if not options and not fields.get("options"):
         has_letter_key = len(key) == 1 and key.upper() in LETTERS
         return "" if has_letter_key else "short answer" if key else "no options"
-    several = isinstance(fields.get("key"), list) or _SEVERAL_KEYS.fullmatch(key)
+    several = isinstance(fields.get("key"), list) or _SEVERAL_KEYS.fullmatch(key[:50])
     return SEVERAL_ANSWERS if several and _named_option(key, options) is None else ""
 
 

@@ -1,13 +1,21 @@
 """Users' XML as a tree with line numbers and no namespaces. Entities are refused."""
 
+from collections.abc import Iterable
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
-from practicum.support.errors import InvalidFile, Problem, needs_extra
+from practicum.support.errors import InvalidFile, PracticumError, Problem, needs_extra
 
 MAX_DEPTH = 100
+MAX_TAGS = 3_000_000
 _LINE = " line"  # no attribute can have this name
 _EXPORT_AGAIN = "Export it again."
+
+
+def refuse_too_many_tags(documents: Iterable[bytes], name: str) -> None:
+    if sum(document.count(b"<") for document in documents) > MAX_TAGS:
+        message = f"{name} holds more than the limit of {MAX_TAGS:,} XML tags."
+        raise PracticumError(message, "Export fewer questions at a time.")
 
 
 def parse_xml(data: bytes, name: str) -> Element:

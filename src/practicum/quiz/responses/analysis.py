@@ -60,7 +60,6 @@ def analyze_answers(
     items = [_judged(item, predictions.get(item.id), scores.students) for item in items]
     alpha = intervals.reliability(scores.alpha, scores.students, scores.questions)
     spread = scores.spread
-    cautions = (_size_caution(scores.students), rasch.caution, two_pl.caution)
     return QuizAnalysis(
         title=source.title if source else Path(responses).stem,
         students=scores.students,
@@ -73,8 +72,8 @@ def analyze_answers(
         rasch=rasch.fit,
         two_pl=two_pl.fit,
         misconceptions=expectations.held_misconceptions(items, sheet.columns),
-        cautions=tuple(filter(None, cautions)),
-        notes=tuple(sheet.notes),
+        cautions=tuple(filter(None, [_size_caution(scores.students)])),
+        notes=tuple(filter(None, [*sheet.notes, rasch.why_not, two_pl.why_not])),
         digest=digest,
         skipped=source.skipped if source else (),
         problems=(*(source.problems if source else ()), *sheet.problems),

@@ -19,6 +19,7 @@ from practicum.support.tables import Row
 
 MAX_QUESTIONS = 1000
 _CODES_FOR_BLANK = {"0", "8", "9", "99", "999", "-1", "-9", "-99"}
+_DOUBLE_MARK = re.compile(r"\*|[a-j](?:[a-j]|(?:[,;/ ]{1,2}[a-j])+)", re.IGNORECASE)
 _NOT_A_STUDENT = re.compile(
     r"(answer )?key|(correct|right)( answers?)?|(overall |class |group )?(average|mean)|totals?"
     r"|median|points possible|(percent|number) correct"
@@ -134,7 +135,7 @@ def _student_rows(sheet: Sheet, layout: Layout, notes: list[str]) -> list[Row]:
     others = [at for at in range(min(answers) + 1) if at not in answers]
     students, absent, not_students = [], [], []
     for row in layout.body:
-        if header and any(map(str.strip, row.cells[len(header.cells) :])):
+        if header and sheet.has_slipped(row, header):
             message = "This row has more cells than the header, so its answers may have slipped."
             fix = "Remove the extra cell, or quote a name that holds the separator."
             raise InvalidFile([Problem(sheet.name, row.number, message, fix)])
@@ -167,11 +168,9 @@ def _repeated_students(header: Row, rows: list[Row]) -> list[str]:
 
 def _with_blank_codes(schemes: list[Scheme], notes: list[str]) -> list[Scheme]:
     """Scanners write a blank as a number that is no option, such as 8 or 99."""
+    chosen = {canonical(cell) for s in schemes for cell, at in s.meanings.items() if at >= 0}
     found = set()
-    for scheme in schemes:
-        chosen = [canonical(cell) for cell, at in scheme.meanings.items() if at >= 0]
-        if not chosen or not all(cell.isdecimal() and len(cell) == 1 for cell in chosen):
-            continue
+    for scheme in schemes if all(len(cell) == 1 and cell.isdecimal() for cell in chosen) else []:
         for cell, at in scheme.meanings.items():
             if at == UNREAD and canonical(cell) in _CODES_FOR_BLANK:
                 scheme.meanings[cell] = BLANK
@@ -193,14 +192,15 @@ def _unread_cells(
         message = f"'{cell[:60]}' is not an option of question {item.number}."
         return Problem(sheet.name, row, message, fix)
 
-    if len(unread) > max(2, answered / 10) or len(unread) > answered / 2:
+    strange = [(row, cell) for row, cell in unread if not _DOUBLE_MARK.fullmatch(cell.strip())]
+    if len(strange) > max(2, answered / 10) or len(unread) > answered / 2:
         mend = (
             "Check that the options are worded as they were when the class sat the quiz"
             if item.question
             else "Write the key as the answers are written, or give --quiz"
         )
-        fix = f"Nor are {len(unread) - 1} more. {mend}. If it means a blank, pass it to --omitted."
-        raise InvalidFile([problem(*unread[0], fix)])
+        fix = f"{len(unread)} cells are like it. {mend}. If it means a blank, pass it to --omitted."
+        raise InvalidFile([problem(*(strange or unread)[0], fix)])
     return [
         problem(row, cell, "It counts as a blank; correct it if it is a slip.")
         for row, cell in unread

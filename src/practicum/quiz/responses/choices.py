@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from practicum.quiz.formats.typed import TRUE_FALSE
-from practicum.quiz.items import LETTERS, InvalidValue, find_option
+from practicum.quiz.items import LETTERS, InvalidValue, Question, find_option
 from practicum.quiz.responses.layout import Wanted
 from practicum.support.errors import PracticumError
 
@@ -39,13 +39,11 @@ def holds_marks(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) ->
     """Whether the sheet has 1 for right and 0 for wrong in place of choices."""
     if {canonical(cell) for column in columns for cell in column} - BLANKS != {"0", "1"}:
         return False
-    questions = [item.question for item in wanted if item.question]
-    if questions and all(len(question.options) == 2 for question in questions):
-        message = (
-            "The sheet holds only 0 and 1, which could be marks or choices between two options."
-        )
+    keys = {canonical(item.key) for item in wanted}
+    if all(len(i.question.options) == 2 if i.question else keys <= _TRUTHS.keys() for i in wanted):
+        message = "The sheet holds only 0 and 1, which could be marks or choices."
         raise PracticumError(message, "Write choices as letters, or for marks give --key 1,1,1,...")
-    return bool(questions) or all(item.key == "1" for item in wanted)
+    return "0" not in keys
 
 
 def marks_scheme(column: Collection[str]) -> Scheme:
@@ -58,7 +56,7 @@ def quiz_schemes(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) -
     """Where a cell such as `2` has two readings, the cells with only one show which is meant."""
     questions = [item.question for item in wanted if item.question]
     readings = [
-        {cell: _readings(cell, question.options) for cell in column}
+        {cell: _readings(cell, question) for cell in column}
         for column, question in zip(columns, questions, strict=True)
     ]
     habits = [{way for found in r.values() if len(found) == 1 for way in found} for r in readings]
@@ -75,14 +73,12 @@ def quiz_schemes(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) -
     return schemes
 
 
-def _readings(cell: str, options: Sequence[str]) -> dict[str, int]:
-    plain, found = canonical(cell), {}
-    texts = [canonical(option) for option in options]
-    if cell.strip() in options or plain in texts:
-        found["text"] = (
-            options.index(cell.strip()) if cell.strip() in options else texts.index(plain)
-        )
-    if plain.isdecimal() and 1 <= int(plain) <= len(options):
+def _readings(cell: str, question: Question) -> dict[str, int]:
+    plain, options, found = canonical(cell), question.options, {}
+    exact = [at for at, option in enumerate(options) if option == cell.strip()]
+    if same := exact or [at for at, option in enumerate(options) if canonical(option) == plain]:
+        found["text"] = question.key_index if question.key_index in same else same[0]
+    if plain.isdecimal() and len(plain) < 3 and 1 <= int(plain) <= len(options):
         found["number"] = int(plain) - 1
     elif len(plain) == 1 and plain.upper() in LETTERS[: len(options)]:
         found["letter"] = LETTERS.index(plain.upper())
@@ -124,8 +120,8 @@ def key_schemes(columns: Sequence[Counter[str]], wanted: Sequence[Wanted]) -> li
     first = 0 if 0 in numbers else 1
     seen = {_position(canonical(cell), first) for column in columns for cell in column}
     keyed = [_position(key, first) for key in keys if by_position or not key.isdecimal()]
-    # The options stop at the first that nobody chose anywhere. Past it lie codes such as 8 or 9.
-    end = next(at for at in count(max([1, *filter(None, keyed)]) + 1) if at not in seen)
+    # Numbered options stop at the first that nobody chose. Past it lie codes such as 8 or 9.
+    end = next(at for at in count(max([4, *filter(None, keyed)]) + 1) if at not in seen)
     schemes = []
     for item, key, column in zip(wanted, keys, columns, strict=True):
         plain = {cell: canonical(cell) for cell in column}
@@ -142,7 +138,7 @@ def key_schemes(columns: Sequence[Counter[str]], wanted: Sequence[Wanted]) -> li
 
 
 def _position(plain: str, first: int) -> int | None:
-    if plain.isdecimal():
+    if plain.isdecimal() and len(plain) < 3:
         return int(plain) - first if 0 <= int(plain) - first < len(LETTERS) else None
     return LETTERS.index(found[1].upper()) if (found := _LETTER.fullmatch(plain)) else None
 
@@ -151,7 +147,10 @@ def _positional_scheme(
     key: int, numbered: bool, plain: dict[str, str], first: int, end: int
 ) -> Scheme:
     positions = {cell: _position(text, first) for cell, text in plain.items()}
-    meanings = {cell: UNREAD if at is None or at >= end else at for cell, at in positions.items()}
+    meanings = {
+        cell: UNREAD if at is None or (at >= end and plain[cell].isdecimal()) else at
+        for cell, at in positions.items()
+    }
     size = max(1, key, *meanings.values()) + 1
     labels = tuple(str(at + first) if numbered else LETTERS[at] for at in range(size))
     return Scheme(labels, ("",) * size, key, meanings)

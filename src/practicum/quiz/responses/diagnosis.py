@@ -40,7 +40,7 @@ def diagnose(item: ItemResult, rival: OptionResult | None, students: int) -> Ite
             f"{rival.by_ability[-1]:.0%} chose {rival.label} and "
             f"{item.right_by_ability[-1]:.0%} chose {item.key}.",
             f"Check the key. If {rival.label} is right, correct it and mark again; if both can be "
-            "defended, accept both.",
+            "defended, accept both. If not, the class has learned this wrongly.",
         )
     elif students >= MIN_STUDENTS:
         yield from _discrimination(item)
@@ -73,7 +73,7 @@ def _difficulty(item: ItemResult, students: int) -> Iterator[Finding]:
     if p.high < 0.35:
         wrong = [option for option in item.options if option.label != item.key]
         top = max(wrong, key=lambda option: option.count, default=None)
-        lure = f"; {top.share.value:.0%} chose {top.label}" if top and top.count else ""
+        lure = f"; {top.share.value:.0%} chose option {top.label}" if top and top.count else ""
         yield Finding(
             "very-hard",
             Priority.MEDIUM,
@@ -102,6 +102,6 @@ def _difficulty(item: ItemResult, students: int) -> Iterator[Finding]:
         yield Finding(
             "unused-option",
             Priority.LOW,
-            f"{who} chose {listed([option.label for option in idle], 'or')}.",
+            f"{who} chose option {listed([option.label for option in idle], 'or')}.",
             "Put a mistake that students really make in its place, or drop it.",
         )

@@ -75,8 +75,11 @@ def misconception_notes(item: ItemResult) -> dict[int, tuple[str, str]]:
     notes |= {
         at: (text, "the author") for at, text in enumerate(item.question.misconceptions) if text
     }
-    notes.pop(item.question.key_index, None)
-    return notes
+    # Choosing what may be the true key is no evidence of a misconception.
+    keys = (item.key, item.suggested_key)
+    return {
+        at: notes[at] for at, o in enumerate(item.options) if at in notes and o.label not in keys
+    }
 
 
 def held_misconceptions(

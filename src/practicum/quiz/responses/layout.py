@@ -18,6 +18,10 @@ _PREFIX = re.compile(r"\s*(?:q(?:uestion)?\s*)?\d+\s*[.:)]\s+", re.IGNORECASE)
 _ANSWER_WORD = re.compile(r"\b(responses?|answers?|stu)\b")
 _QUESTION_WORD = re.compile(r"|#|q|qu|qn|question|item|i|v|x|mc|mcq|no|response|answer|stu|frage")
 _NOT_AN_ANSWER = re.compile(r"\b(key|right|correct|points?|score|marks?|weight|feedback|time)\b")
+_COLUMN_KIND = re.compile(
+    r"((student|right|correct) )?"
+    r"(response( s)?|answer|key|points?|score|marks?|weight|feedback|time)"
+)
 _ABOUT_THE_STUDENT = re.compile(
     r"\b(names?|(sur|first|last|user)name|id|sid|student|pupil|learner|candidate|e ?mail|class"
     r"|section|period|group|grade|gender|age|total|score|points|marks?|percent(age)?|date|time"
@@ -88,8 +92,7 @@ def _by_number(row: Row) -> dict[int, int]:
     for at, cell in enumerate(row.cells):
         if found := _NUMBERED.fullmatch(cell.strip()):
             before, after = plain_name(found[1]), plain_name(found[3])
-            is_a_label = _ANSWER_WORD.search(after) or _NOT_AN_ANSWER.search(after)
-            run = runs[before, after if is_a_label and len(after) < 25 else ""]
+            run = runs[before, after if _COLUMN_KIND.fullmatch(after) else ""]
             run[int(found[2]) if int(found[2]) not in run else -1] = at
 
     def is_heading(before: str, run: dict[int, int]) -> bool:

@@ -15,7 +15,7 @@ class Fitted(NamedTuple):
     fit: ModelFit | None
     items: dict[int, ItemParameters]
     """By column. A question that everyone or nobody got right has none."""
-    caution: str = ""
+    why_not: str = ""
 
 
 def fit_model(marks: Floats, *, rasch: bool) -> Fitted:

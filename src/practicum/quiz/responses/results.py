@@ -145,7 +145,7 @@ class QuizAnalysis:
     cautions: tuple[str, ...]
     """What this sample cannot tell."""
     notes: tuple[str, ...]
-    """How the sheet was read."""
+    """How the sheet was read, and why a model was not fitted."""
     digest: str
     skipped: tuple[Skipped, ...] = ()
     problems: tuple[Problem, ...] = ()

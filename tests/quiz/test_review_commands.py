@@ -1,0 +1,155 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from practicum.support.tables import format_csv, read_table
+
+MARKUP = '=1+1 <script>alert(1)</script> <img src="x"> [bold]\x1b[31m {{ 7*7 }} which is not'
+GUIDE = Path(__file__).parents[2] / "docs" / "teacher-guide.md"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, cli):
+    """A check, a simulation and an analysis of one quiz, each in every form."""
+    folder = tmp_path_factory.mktemp("review")
+    quiz = [["ID", "Question", "A", "B", "C", "Answer", "Difficulty", "Misconception C"]]
+    quiz += [
+        [f"<i>{n}", f"{MARKUP} {n}?", "@x", "<b>y", "z" * 150, "A", "easy", MARKUP]
+        for n in range(5)
+    ]
+    quiz += [["", MARKUP], ["", "Broken", "x", "y", "z", "<u>"]]
+    answers = [
+        ["B" if n > 9 else "C", *("A" if n > 6 * q else "C" for q in range(1, 5))]
+        for n in range(60)
+    ]
+    header = [f"Q{n}" for n in range(1, 6)]
+    (folder / "quiz.csv").write_bytes(format_csv(quiz).replace("'", "").encode())
+    (folder / "class.csv").write_bytes(format_csv([header, *answers]).encode())
+    (folder / "sim.json").write_text(
+        cli("quiz", "simulate", "quiz.csv", "--json", cwd=folder).stdout, "utf-8"
+    )
+    for name, *arguments in (
+        ["check", "quiz.csv", "--grade", "5"],
+        ["simulate", "quiz.csv"],
+        ["analyze", "class.csv", "--quiz", "quiz.csv", "--predicted", "sim.json"],
+    ):
+        done = cli(
+            "quiz", name, *arguments, "--html", f"{name}.html", "--csv", f"{name}.csv", cwd=folder
+        )
+        assert "Wrote" in done.stderr, done.stderr
+        (folder / f"{name}.txt").write_text(done.stdout, "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api")
+    if not (path := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)):
+        pytest.skip("needs Chromium on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [("check", "Wording check"), ("simulate", "Simulated class"), ("analyze", "Real answers")],
+)
+def test_the_page_in_a_browser(folder, browser, name, label):
+    page, requests = browser.new_page(viewport={"width": 380, "height": 800}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((folder / f"{name}.html").as_uri())
+    assert len(requests) == 1
+    assert page.locator(".kind").text_content() == label
+    assert page.locator("#q1 .stem").text_content() == f"{MARKUP} 0?"
+    assert page.locator("script, img, i, u").count() == 0
+    assert page.locator("svg:not([aria-label])").count() == 0
+    assert page.locator("article svg").count() == (0 if name == "check" else 5)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert page.locator("#unused + table tbody tr").count() == 2
+    page.get_by_role("link", name="Question 1").click()
+    assert page.locator("#q1:target").count() == 1
+    assert page.pdf().startswith(b"%PDF")
+
+
+def test_the_analysis_page_sets_predictions_beside_real_answers(folder, browser):
+    page = browser.new_page()
+    page.goto((folder / "analyze.html").as_uri())
+    assert "The key may be B, not A" in page.locator(".first > li").first.inner_text()
+    row = page.get_by_role("region", name="Predicted against observed").locator("tbody tr").first
+    assert re.search(r"simulation from the author's notes\s+82%\s+0%\s+worse", row.inner_text())
+    track, bar = (page.locator(f"#q1 .rival .{part}").bounding_box() for part in ("track", "fill"))
+    assert bar["width"] / track["width"] == pytest.approx(50 / 60, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "figure"),
+    [
+        ("check", "reading_grade"),
+        ("simulate", "simulated_p_correct"),
+        ("analyze", "observed_p_correct"),
+    ],
+)
+def test_text_stays_text_in_the_csv_and_the_terminal(folder, name, figure):
+    header, *rows = (row.cells for row in read_table(folder / f"{name}.csv").rows)
+    first = dict(zip(header, rows[0], strict=True))
+    assert (first["question"], first["option_1"]) == (f"'{MARKUP} 0?", "'@x")
+    assert float(first[figure]) >= 0
+    assert [row[header.index("status")] for row in rows[-2:]] == ["Skipped", "Not read"]
+    assert r"[bold]\x1b[31m" in (folder / f"{name}.txt").read_text("utf-8")
+
+
+def test_analysis_as_json(cli, folder):
+    found = json.loads(
+        cli("quiz", "analyze", "class.csv", "--key", "A,A,A,A,A", "--json", cwd=folder).stdout
+    )
+    assert 0 < found["alpha"] < 1
+    assert [item["suggested_key"] for item in found["items"]] == ["B", None, None, None, None]
+    assert found["items"][1]["p_correct"] == pytest.approx(53 / 60, abs=1e-4)
+    assert found["items"][1]["item_rest_r"] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "says"),
+    [
+        ("check quiz.csv --strict", 1, ""),
+        ("check quiz.csv --csv quiz.csv", 2, "would overwrite"),
+        ("analyze class.csv", 2, "--quiz FILE or --key"),
+        ("analyze class.csv --quiz quiz.csv --predicted class.csv", 2, "not a saved simulation"),
+    ],
+)
+def test_exit_codes(cli, folder, arguments, code, says):
+    done = cli("quiz", *arguments.split(), cwd=folder)
+    assert done.returncode == code
+    assert says in done.stderr
+
+
+def test_heavy_libraries_load_only_when_used():
+    program = """import sys, practicum.quiz.responses, practicum.reports.quiz_html
+print(sorted({"numpy", "openpyxl", "wordfreq", "defusedxml"} & set(sys.modules)))
+sys.modules["numpy"] = None
+try: practicum.quiz.responses.analyze_answers("class.csv", key="A")
+except ImportError as error: print(error)"""
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.startswith("[]\nThis needs Practicum's 'quiz' extra")
+
+
+def test_the_teacher_guide(cli, tmp_path):
+    guide = GUIDE.read_text("utf-8")
+    for name, content in re.findall(r"`(\S+\.csv)`[^`]*```csv\n(.*?)```", guide, re.DOTALL):
+        (tmp_path / name).write_text(content, "utf-8")
+    printed = ""
+    for line in re.findall(r"^practicum (.*)", guide, re.MULTILINE):
+        command, _, target = line.partition(" > ")
+        done = cli(*shlex.split(command), cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        (tmp_path / (target or "printed")).write_text(done.stdout, "utf-8")
+        printed += done.stdout
+    for shown in re.findall(r"```text\n(.*?)```", guide, re.DOTALL):
+        assert " ".join(shown.split()) in " ".join(printed.split())
+    assert "Estimate from real answers" in done.stdout
