@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 import msgspec
 
 from practicum.quiz.items import LETTERS, InvalidValue, find_option, strip_labels
-from practicum.quiz.llm.prompts import TEXT, Prompt, converter, list_of, record
+from practicum.quiz.llm.prompts import PHRASE, TEXT, Prompt, converter, list_of, record
 
 ASKED_GRADES = (2, 4, 6, 8, 10, 12)
 
@@ -74,7 +74,7 @@ def prediction_prompt(
         "options": dict(zip(letters, strip_labels(options), strict=True)),
         "right_option": None if key_index is None else letters[key_index],
     }
-    maybe_text = {"type": ["string", "null"]}
+    maybe_text = PHRASE | {"type": ["string", "null"]}
     percent = {"type": "integer", "minimum": 0, "maximum": 100}
     grade = record(
         familiarity={"type": "number", "minimum": 0, "maximum": 1},
@@ -82,7 +82,7 @@ def prediction_prompt(
     )
     notes = {
         letter: record(
-            misconception=maybe_text if key_index in (None, at) else TEXT, why_attractive=TEXT
+            misconception=maybe_text if key_index in (None, at) else PHRASE, why_attractive=PHRASE
         )
         for at, letter in enumerate(letters)
     }
@@ -93,7 +93,7 @@ def prediction_prompt(
         material=json.dumps({k: v for k, v in material.items() if v}, ensure_ascii=False),
         schema=record(
             **answer,
-            knowledge=list_of(TEXT, 4),
+            knowledge=list_of(PHRASE, 4),
             options=record(**notes),
             grades=record(**dict.fromkeys(map(str, ASKED_GRADES), grade)),
         ),

@@ -19,7 +19,7 @@ _LETTER = re.compile(r"(?:(?:option|choice|answer):?\s+)?[(\[]?([a-z])[)\].:]?",
 _LABELLED = re.compile(
     r"[(\[]?([a-z])(?:[)\]]|[.:]\s|\s[-–]\s)\s*(\S.*)", re.IGNORECASE | re.DOTALL
 )
-_GRADE = re.compile(r"(?:grade|year)?\s*(\d{1,3})(?:\.0)?(?:st|nd|rd|th)?(?:[\s-]*grade)?")
+_GRADE = re.compile(r"(?:grade|year)?\s*(-?\d{1,6})(?:\.0)?(?:st|nd|rd|th)?(?:[\s-]*grade)?")
 _SHARE = re.compile(r"(\d{1,3}(?:\.\d+)?)\s*%\s*(right|correct|wrong|incorrect)")
 
 
@@ -230,8 +230,8 @@ def find_option(value: object, options: Sequence[str], what: str = "option") -> 
 
 def parse_grade(value: object, *, clamp: bool = False) -> int:
     """A school grade from `5`, `"5th"` or `"Grade 5"`."""
-    if type(value) is int and (clamp or value in GRADES):
-        return min(max(value, GRADES[0]), GRADES[-1])
+    if type(value) is int and value in GRADES:
+        return value
     found = _GRADE.fullmatch(str(value).strip().casefold())
     if found and (clamp or int(found[1]) in GRADES):
         return min(max(int(found[1]), GRADES[0]), GRADES[-1])

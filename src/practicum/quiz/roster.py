@@ -29,7 +29,7 @@ def make_student(id: object, grade: object, archetype: object) -> Student:
 def listed_class(students: Iterable[Mapping[str, Any]]) -> list[Student]:
     roster = []
     for number, given in enumerate(students, start=1):
-        if not isinstance(given, Mapping):
+        if not isinstance(given, (dict, Mapping)):  # dict first: that check is far quicker
             fix = "Give a dict such as {'grade': 5, 'archetype': 'class_clown'}."
             raise InvalidValue(f"Student {number} is not a dict.", fix, "students")
         grade = given.get("grade", DEFAULT_GRADE)

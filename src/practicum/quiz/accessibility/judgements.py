@@ -11,7 +11,7 @@ from practicum.quiz.accessibility.results import (
     RequiredConcept,
 )
 from practicum.quiz.llm.model import Model
-from practicum.quiz.llm.prompts import TEXT, Prompt, converter, list_of, record
+from practicum.quiz.llm.prompts import PHRASE, TEXT, Prompt, converter, list_of, record
 from practicum.quiz.readability import AccessibilityVerdict
 
 _ROLE = (
@@ -33,14 +33,14 @@ _BOOLEAN = {"type": "boolean"}
 _DEMANDS_SCHEMA = record(
     concepts=list_of(
         record(
-            concept=TEXT,
+            concept=PHRASE,
             typically_taught={"type": "integer", "minimum": 0, "maximum": 16},
             is_prerequisite=_BOOLEAN,
         ),
         8,
     ),
-    steps=list_of(record(action=TEXT, description=TEXT), 10),
-    working_memory_items=list_of(TEXT, 10),
+    steps=list_of(record(action=PHRASE, description=PHRASE), 10),
+    working_memory_items=list_of(PHRASE, 10),
     abstraction_level=TEXT | {"enum": ["concrete", "moderate", "abstract"]},
     requires_inference=_BOOLEAN,
 )

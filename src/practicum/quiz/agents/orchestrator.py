@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from practicum.quiz.agents.analysts import DistractorAgent, StudentModelAgent
 from practicum.quiz.agents.base import Agent, QuestionLike, as_question
 from practicum.quiz.agents.describe import describe_choice, describe_options, describe_students
-from practicum.quiz.agents.results import AgenticSimulationResult
+from practicum.quiz.agents.results import AgenticSimulationResult, SelectionResult
 from practicum.quiz.agents.selector import SelectorAgent
 from practicum.quiz.estimates import estimate
 from practicum.quiz.items import Question
@@ -56,7 +56,10 @@ class AgenticOrchestrator(Agent):
         correct_answer: str | None,
         students: Iterable[Mapping[str, Any]],
     ) -> list[AgenticSimulationResult]:
-        """The student at each position, or with each `id`, is the same for every question."""
+        """The student at each position, or with each `id`, is the same for every question.
+
+        The results share one analysis, and students who chose alike share one `SelectionResult`.
+        """
         asked, roster = as_question(question, correct_answer), listed_class(students)
         return await self._answers(asked, roster) if roster else []
 
@@ -75,10 +78,14 @@ class AgenticOrchestrator(Agent):
         cohort = _cohort(tuple(roster), self.seed)
         found = await estimate(question, self._llm)
         thoughts, chosen = cohort.answer(found)
-        analysis, minds, results = describe_options(found), list(Mind), []
+        analysis, results = describe_options(found), []
+        alike: dict[object, SelectionResult] = {}
         models = describe_students(found, roster, cohort, thoughts)
         for student, mind, at in zip(models, thoughts.mind.tolist(), chosen.tolist(), strict=True):
-            choice = describe_choice(analysis, student, minds[mind], at)
+            kind = mind, at, student.grade, student.uses_elimination
+            if kind not in alike:
+                alike[kind] = describe_choice(analysis, student, Mind(mind), at)
+            choice = alike[kind]
             results.append(
                 AgenticSimulationResult(
                     choice.selected,

@@ -4,6 +4,8 @@ import asyncio
 import json
 import random
 import re
+import ssl
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -77,7 +79,9 @@ class Endpoint:
         headers = {"Content-Type": "application/json"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        self._http = httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(None, connect=10))
+        self._http = httpx2.AsyncClient(
+            headers=headers, verify=_tls(self._url.scheme), timeout=httpx2.Timeout(None, connect=10)
+        )
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -154,6 +158,13 @@ class Endpoint:
         if len(self._key) >= 8:  # a shorter key is a placeholder, and may be part of a word
             text = text.replace(self._key, REDACTED)
         return "".join(filter(str.isprintable, " ".join(redact_text(text[:1000]).split())[:300]))
+
+
+@cache
+def _tls(scheme: str) -> ssl.SSLContext:
+    """Loading the trusted certificates is slow, so it is done once, and only for HTTPS."""
+    trusts_nobody = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return httpx2.create_ssl_context() if scheme == "https" else trusts_nobody
 
 
 def _completions_url(base_url: str) -> httpx2.URL:

@@ -13,6 +13,8 @@ Answer = TypeVar("Answer")
 Schema = dict[str, Any]
 
 TEXT: Schema = {"type": "string"}
+PHRASE: Schema = TEXT | {"maxLength": 200}
+"""Small local models ramble until they run out of tokens, unless the schema stops them."""
 
 
 def record(**fields: Schema) -> Schema:

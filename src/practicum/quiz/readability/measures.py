@@ -5,6 +5,7 @@ import math
 import re
 from statistics import fmean
 
+from practicum.quiz.readability.language import why_unmeasurable
 from practicum.quiz.readability.results import (
     AccessibilityVerdict,
     ReadingLevelAnalysis,
@@ -13,7 +14,7 @@ from practicum.quiz.readability.results import (
     VocabularyIssue,
 )
 from practicum.quiz.readability.syllables import count_syllables
-from practicum.quiz.readability.text import Sentence, split_sentences, why_unmeasurable
+from practicum.quiz.readability.text import Sentence, split_sentences
 from practicum.quiz.readability.words import content_words, plainer_words, word_grade
 
 HARD_WORD_GAP = 2
@@ -157,5 +158,5 @@ def _analyze(sentence: Sentence, grade: int) -> SentenceAnalysis:
 def _around(word: str, sentence: str) -> str:
     if len(sentence) <= 160:
         return sentence
-    start = max(sentence.lower().find(word) - 70, 0)
+    start = max(sentence[:5000].lower().find(word) - 70, 0)
     return f"...{sentence[start : start + 150]}..."

@@ -1,4 +1,4 @@
-"""Splitting text into sentences and words, and telling English prose from everything else."""
+"""Splitting text into sentences and words."""
 # ruff: noqa: SIM905
 
 import re
@@ -17,17 +17,10 @@ FUNCTION_WORDS = frozenset(
     up us very was we were what when where which while who whom whose why will with would you
     your""".split()
 )
-_FOREIGN = frozenset(
-    """el la los las del de que qué cuál es un una y en por para con se le les des du est et une
-    quel quelle dans der das und ist ein eine nicht wie von zu il di che è della qual da não uma
-    het een wat ang ng yang dan của là""".split()
-)
-_MATHS = frozenset("sin cos tan sec cot log exp lim max min sqrt mod abs frac int sum".split())
-_SHORT_WORDS = frozenset(["go", "hi", "oh", "ox"]) | {w for w in FUNCTION_WORDS if len(w) == 2}
 _TITLES = frozenset("mr mrs ms dr prof st mt gen sen rev gov capt lt col vs e.g i.e cf v".split())
 _BEFORE_NUMBERS = frozenset("no fig p pp vol ch jan feb aug sept oct nov dec approx c ca".split())
 
-_WORD = re.compile(
+WORD = re.compile(
     r"""(?:https?://|www\.)\S*[\w/]
       | (?:[A-Za-z]\.){2,}
       | [$£€]?(?:[0-9]+|(?<![\w.])\.[0-9]+)(?:[.,:/][0-9]+)*(?:%|[^\W_]*)(?:-[^\W_]+)*
@@ -56,34 +49,7 @@ def split_sentences(text: str) -> list[Sentence]:
         raise InvalidValue(message, "Measure it in parts.", "text")
     text = unicodedata.normalize("NFC", text).replace("\u00ad", "")
     pieces = (piece for block in _blocks(text) for piece in _pieces(block))
-    return [Sentence(piece, words) for piece in pieces if (words := _WORD.findall(piece))]
-
-
-def why_unmeasurable(sentences: list[Sentence]) -> str:
-    """An empty string if the text is English prose, and otherwise the reason."""
-    words = [word.lower() for sentence in sentences for word in sentence.words]
-    if not words:
-        return "There is no text."
-    text = " ".join(sentence.text for sentence in sentences)
-    letters = [character for character in text if character.isalpha()]
-    other_script = sum(c > "\u024f" and not "\u1e00" <= c <= "\u1eff" for c in letters)
-    english = sum(word in FUNCTION_WORDS and len(word) > 1 for word in words)
-    foreign = sum(word in _FOREIGN for word in words)
-    if other_script > 0.4 * len(letters) or foreign > max(english, 1):
-        return "The text is not in English."
-    prose = sum(map(_is_prose, _WORD.findall(re.sub(r"\\[a-z]+", " ", text))))
-    if prose < (2 if re.search(r"[=+^\\<>×÷→∫√]", text) else 1):
-        return "The text is numbers or a formula, not prose."
-    return ""
-
-
-def _is_prose(token: str) -> bool:
-    word = token.lower()
-    if len(word) < 3:
-        return word in _SHORT_WORDS
-    is_symbol = token[1:] != word[1:] and not token.isupper()  # NaCl, nRT
-    spelt = re.search("[aeiouy]", word) and not re.search(r"\d", word)
-    return bool(spelt) and not is_symbol and word not in _MATHS
+    return [Sentence(piece, words) for piece in pieces if (words := WORD.findall(piece))]
 
 
 def _blocks(text: str) -> list[str]:

@@ -52,6 +52,10 @@ def word_grade(word: str) -> float:
     return max(min(grade, HARDEST_GRADE, *(taught[f] for f in forms if f in taught)), 0.0)
 
 
+def is_english(word: str) -> bool:
+    return word in _zipfs()
+
+
 def plainer_words(word: str) -> list[str]:
     table = _table("plainer_words.txt")
     return next((table[form].split(", ") for form in _forms(word) if form in table), [])

@@ -15,7 +15,8 @@ from practicum.quiz.archetypes import ARCHETYPES, Traits
 from practicum.quiz.estimates import Estimate, Shares
 from practicum.quiz.items import Question
 from practicum.quiz.readability import question_text
-from practicum.quiz.readability.text import split_sentences, why_unmeasurable
+from practicum.quiz.readability.language import why_unmeasurable
+from practicum.quiz.readability.text import split_sentences
 from practicum.quiz.readability.words import content_words, word_grade
 from practicum.quiz.reasons import Mind
 from practicum.quiz.roster import Student
