@@ -54,6 +54,8 @@ class ChatRequest(Struct):
     digest: str = ""
     #: The body as it was sent, for fields that have no attribute here.
     body: dict[str, Any] = {}
+    #: The client asks for its oldest turns to be dropped rather than be refused.
+    truncate: bool = False
 
     @property
     def system(self) -> str:

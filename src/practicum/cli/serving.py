@@ -1,5 +1,6 @@
 """What `serve` and `sim serve` share: the banner, the activity lines and waiting for the end."""
 
+import gc
 import signal
 import time
 from collections.abc import Callable
@@ -42,6 +43,7 @@ def serve(
     url = url_of(listener)
     journal = FolderJournal(evidence)
     simulation = Simulation(scenario, chosen, journal, None if no_activity else _Activity(verbose))
+    gc.freeze()  # scanning a large graph again and again would make streams stutter
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), announce(url), Host({listener: ModelService(simulation)}):
         click.echo(

@@ -53,13 +53,21 @@ def advance(
     call_id: Callable[[str], str] = lambda token: f"call_{token[:24]}",
 ) -> Turn:
     """`draw` numbers the request for seeded faults. Raises Refusal, which changes nothing."""
-    prompt_tokens, dropped = fit(request, scenario.context, scenario.format_version)
+    context = scenario.context
+    if request.truncate:
+        context = Context(context.limit, context.reserved, "shift")
+    prompt_tokens, dropped = fit(request, context, scenario.format_version)
     transition = _transition(scenario, position, request, harness_connected)
     if transition.context_limit:
         fit(request, Context(transition.context_limit), scenario.format_version)
-    chance = _random_fault(scenario, position.seed, draw) if scenario.random_faults else None
-    fault = chance or transition.fault
-    reply, put_off = _scripted_reply(scenario, transition, position, request, call_id)
+    # Without a harness nobody would retry, so chance is left out of it.
+    by_rate = scenario.random_faults and harness_connected
+    chance = _random_fault(scenario, position.seed, draw) if by_rate else None
+    stays = chance is not None and chance.loses_reply
+    fault = chance if stays else transition.fault or chance
+    reply, put_off = transition.reply, False
+    if reply.calls or transition.fills_schema or request.tool_choice != "auto":
+        reply, put_off = _fitted_reply(scenario, transition, position, request, call_id)
     reply, tokens = _limited(reply, request, fault)
 
     timing = transition.timing or scenario.timing
@@ -71,7 +79,6 @@ def advance(
     token = hashlib.sha256(key.encode()).hexdigest()[:24]
     created = EPOCH + int(position.clock_ms // 1000)
     answer = Answer(request, reply, token, created, prompt_tokens, tokens, timing, fault)
-    stays = chance is not None and chance.loses_reply
     onward = transition.held_in if put_off else transition.next_state
     after = Position(
         position.state if stays else onward or position.state,
@@ -121,7 +128,7 @@ def _random_fault(scenario: Scenario, seed: int, draw: int) -> Fault | None:
     return None
 
 
-def _scripted_reply(
+def _fitted_reply(
     scenario: Scenario,
     transition: Transition,
     position: Position,
@@ -129,8 +136,6 @@ def _scripted_reply(
     call_id: Callable[[str], str],
 ) -> tuple[Reply, bool]:
     reply = transition.reply
-    if not (reply.calls or transition.fills_schema or request.tool_choice != "auto"):
-        return reply, False
     seed = f"{position.seed}|{scenario.id}|{transition.id}|{position.call_rounds}"
     if transition.fills_schema:
         reply = shaping.fill_schema(reply, request, seed)

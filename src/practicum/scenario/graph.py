@@ -40,9 +40,14 @@ class Match(Struct, frozen=True):
             return True
         if self.exact is not None and self.exact != normalised:
             return False
-        if self.any_of and not any(phrase in normalised for phrase in self.any_of):
-            return False
-        return self.reads_text and all(phrase in normalised for phrase in self.all_of)
+        # Plain loops: this runs for every rule on every request.
+        for phrase in self.all_of:
+            if phrase not in normalised:
+                return False
+        for phrase in self.any_of:
+            if phrase in normalised:
+                return True
+        return not self.any_of and self.reads_text
 
 
 ALWAYS = Match(always=True)

@@ -1,4 +1,8 @@
-"""One HTTP request on uvicorn: reading it within limits, and carrying out a delivery."""
+"""One HTTP request on uvicorn: reading it within limits, and carrying out a delivery.
+
+ASGI can neither drop a connection nor say at no cost that one is gone, and its `send` costs as
+much as the whole engine. So this module, alone, works on uvicorn's request cycle itself.
+"""
 
 import asyncio
 import ipaddress
@@ -6,17 +10,19 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import lru_cache
+from http.client import responses
 from typing import Any
 from urllib.parse import urlsplit
 
 from practicum.chat.reply import Refusal
 from practicum.chat.text import canonical_json
-from practicum.wire.api import Delivery, Frame, json_delivery
+from practicum.wire.api import Delivery, Frame, Headers, json_delivery
 from practicum.wire.delivery import INSTANT_SECONDS
 
 UPLOAD_PAUSE_SECONDS = 10.0
 # A shorter wait is slept through, which is cheaper than watching for the client to leave.
 _WATCHED_WAIT = 0.25
+_CLOSE = (b"connection", b"close")
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
@@ -29,6 +35,11 @@ class ClientLeft(Exception):
 
 def reply_json(value: object, status: int = 200) -> Delivery:
     return json_delivery(status, canonical_json(value))
+
+
+@lru_cache(maxsize=64)
+def _status_line(status: int) -> bytes:
+    return b"HTTP/1.1 %d %b" % (status, responses.get(status, "").encode())
 
 
 @lru_cache(maxsize=64)
@@ -47,7 +58,7 @@ def is_loopback(authority: bytes) -> bool:
 
 
 class Call:
-    __slots__ = ("_cycle", "_receive", "_send", "headers", "method", "path", "query", "started")
+    __slots__ = ("_chunked", "_cycle", "_receive", "headers", "method", "path", "query", "started")
 
     def __init__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         self.started = time.monotonic()
@@ -56,9 +67,12 @@ class Call:
         self.query: bytes = scope["query_string"]
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         self._receive = receive
-        self._send = send
-        # ASGI can neither drop a connection nor say at no cost that one is gone. uvicorn can.
         self._cycle = send.__self__  # type: ignore[attr-defined]
+        self._chunked = False
+
+    @property
+    def client_left(self) -> bool:
+        return bool(self._cycle.disconnected)
 
     def refuse_foreign(self, *, any_host: bool = False, pages: bool = False) -> None:
         """Keeps out web pages, and the host names that DNS rebinding points at loopback."""
@@ -74,13 +88,13 @@ class Call:
             raise Refusal(403, "forbidden_origin", message, "Origin")
 
     async def read(self, limit: int) -> bytes:
-        if int(self.headers.get(b"content-length", 0)) > limit:
-            raise _too_large(limit)
         if not self._cycle.more_body:
-            body: bytes = (await self._receive()).get("body", b"")
+            body = bytes(self._cycle.body)
             if len(body) > limit:
                 raise _too_large(limit)
             return body
+        if int(self.headers.get(b"content-length", 0)) > limit:
+            raise _too_large(limit)
         parts = bytearray()
         while True:
             try:
@@ -98,6 +112,14 @@ class Call:
             if not message["more_body"]:
                 return bytes(parts)
 
+    def explain_empty_body(self) -> None:
+        """Raises Refusal if it is the request's framing that lost the body."""
+        if b"upgrade" in self.headers:
+            message = "This server speaks only HTTP/1.1. Turn off your client's upgrade to HTTP/2."
+            raise Refusal(400, "invalid_request", message, "Upgrade")
+        if b"content-length" not in self.headers and b"transfer-encoding" not in self.headers:
+            raise Refusal(411, "content_length_required", "Send a body, with its Content-Length.")
+
     def require_json(self) -> None:
         sent = self.headers.get(b"content-type", b"")
         if (
@@ -110,26 +132,52 @@ class Call:
     async def deliver(self, delivery: Delivery) -> bool:
         """Whether the client stayed for all of it."""
         frames, cycle, sent = delivery.frames, self._cycle, 0
-        start = {
-            "type": "http.response.start",
-            "status": delivery.status,
-            "headers": delivery.headers,
-        }
         while sent < len(frames):
             if frames[sent].due >= INSTANT_SECONDS:
                 await self._wait_until(self.started + frames[sent].due)
+            if cycle.flow.write_paused:
+                await cycle.flow.drain()
             if cycle.disconnected:
                 return False
             if not sent and delivery.status:
-                await self._send(start)
+                self.begin(delivery.status, delivery.headers, delivery.chunked)
             data, sent = self._due(frames, sent) if len(frames) > 1 else (frames[0].data, 1)
-            if delivery.status:
-                more = delivery.abort or sent < len(frames)
-                await self._send({"type": "http.response.body", "body": data, "more_body": more})
-        if delivery.abort:
-            cycle.transport.close()
-            cycle.disconnected = True
+            self.write(data)
+        self.end(delivery.abort)
         return True
+
+    def begin(self, status: int, headers: Headers, chunked: bool) -> None:
+        """Starts a response, which `write` and `end` carry on."""
+        cycle = self._cycle
+        cycle.response_started = True
+        head = [_status_line(status), *map(b": ".join, headers)]
+        if _CLOSE in headers:
+            cycle.keep_alive = False
+        elif not cycle.keep_alive:
+            head.append(b"connection: close")
+        if chunked and cycle.scope["http_version"] != "1.0":
+            self._chunked = True
+            head.append(b"transfer-encoding: chunked")
+        head.append(b"\r\n")
+        self._send(b"\r\n".join(head))
+
+    def write(self, data: bytes) -> None:
+        if data and self._cycle.scope["method"] != "HEAD":
+            self._send(b"%x\r\n%b\r\n" % (len(data), data) if self._chunked else data)
+
+    def end(self, abort: bool = False) -> None:
+        """To `abort` is to close the connection with the response unfinished."""
+        cycle = self._cycle
+        if self._chunked and not abort:
+            self._send(b"0\r\n\r\n")
+        cycle.response_started = cycle.response_complete = True
+        if abort or not cycle.keep_alive:
+            cycle.transport.close()
+        cycle.on_response()
+
+    def _send(self, data: bytes) -> None:
+        if not (transport := self._cycle.transport).is_closing():
+            transport.write(data)
 
     def _due(self, frames: list[Frame], first: int) -> tuple[bytes, int]:
         """The frames that are due together, joined into one write."""

@@ -6,6 +6,7 @@ from practicum.chat.reply import Refusal
 from practicum.engine import accounting
 from practicum.engine.embeddings import embed
 from practicum.engine.turns import EPOCH
+from practicum.scenario.graph import Scenario
 from practicum.server.call import Call, reply_json
 from practicum.server.control import BACKEND
 from practicum.server.simulation import Simulation
@@ -16,6 +17,7 @@ from practicum.wire.api import Delivery, json_delivery
 from practicum.wire.body import Body
 from practicum.wire.embeddings import decode_embeddings, encode_embeddings
 from practicum.wire.legacy_chat import decode_for_counting
+from practicum.wire.responses_requests import decode_responses
 
 LOADING = ("model_loading", "The model is still loading. Try again shortly.")
 
@@ -46,15 +48,35 @@ def models(simulation: Simulation, call: Call) -> Delivery:
         return json_delivery(200, llama_cpp.models(scenario.model, scenario.context.limit, EPOCH))
     if b"anthropic-version" in call.headers:
         return json_delivery(200, anthropic.models(scenario.model))
-    model = BACKEND | {
-        "id": scenario.model,
+    return reply_json({"object": "list", "data": [_model(scenario, scenario.model)]})
+
+
+def one_model(simulation: Simulation, call: Call) -> Delivery:
+    scenario, name = simulation.scenario, call.path.removeprefix("/v1/models/")
+    if not scenario.any_model:
+        check_model(name, scenario)
+    for_anthropic = b"anthropic-version" in call.headers
+    return reply_json(anthropic.model(name) if for_anthropic else _model(scenario, name))
+
+
+def check_model(sent: object, scenario: Scenario) -> None:
+    """What is not a name at all is left for the format's own checks."""
+    model = scenario.model
+    if sent != model and sent and isinstance(sent, str) and sent not in scenario.other_names:
+        message = f"The model `{sent[:128]}` does not exist. This scenario serves `{model}`."
+        raise Refusal(404, "model_not_found", message, "model")
+
+
+def _model(scenario: Scenario, name: str) -> dict[str, object]:
+    return {
+        **BACKEND,
+        "id": name,
         "object": "model",
         "created": EPOCH,
         "owned_by": "cit-ai-model-simulator" if scenario.dialect == "legacy" else "practicum",
         "scenario_id": scenario.id,
         "scenario_version": scenario.version,
     }
-    return reply_json({"object": "list", "data": [model]})
 
 
 def props(simulation: Simulation, call: Call) -> Delivery:
@@ -64,10 +86,13 @@ def props(simulation: Simulation, call: Call) -> Delivery:
 
 def input_tokens(simulation: Simulation, body: Body) -> Delivery:
     request, version = decode_for_counting(body), simulation.scenario.format_version
-    counts = zip(request.messages, accounting.message_tokens(request, version), strict=True)
     breakdown: list[dict[str, object]] = [
-        {"message_index": index, "role": message.role, "estimated_tokens": tokens}
-        for index, (message, tokens) in enumerate(counts)
+        {
+            "message_index": index,
+            "role": message.role,
+            "estimated_tokens": accounting.message_tokens(message, version),
+        }
+        for index, message in enumerate(request.messages)
     ]
     breakdown += [{"field": name, "estimated_tokens": size} for name, size in request.field_tokens]
     report = {
@@ -86,6 +111,13 @@ def count_tokens(simulation: Simulation, body: Body) -> Delivery:
     return reply_json({"input_tokens": tokens})
 
 
+def response_tokens(simulation: Simulation, body: Body) -> Delivery:
+    request = decode_responses(body)
+    simulation.stored.expand(request)
+    tokens = accounting.prompt_tokens(request, simulation.scenario.format_version)
+    return reply_json({"object": "response.input_tokens", "input_tokens": tokens})
+
+
 def embeddings(simulation: Simulation, body: Body) -> Delivery:
     request = decode_embeddings(body)
     vectors = [embed(text, request.dimensions) for text in request.texts]
@@ -96,6 +128,7 @@ GETTERS: dict[str, Getter] = {"/health": health, "/v1/health": health, "/v1/mode
 POSTERS: dict[str, Poster] = {
     "/v1/chat/completions/input_tokens": input_tokens,
     "/v1/messages/count_tokens": count_tokens,
+    "/v1/responses/input_tokens": response_tokens,
     "/v1/embeddings": embeddings,
 }
 LLAMA_GETTERS: dict[str, Getter] = {"/props": props, "/models": models}

@@ -19,7 +19,7 @@ Json = dict[str, Any]
 
 BACKEND = {"backend": "simulator"}
 SIMULATED = {"accounting_mode": "approximate", "timing_kind": "simulated"}
-_SESSION_ROUTE = re.compile(r"/sim/v1/sessions/([^/]+)(/[a-z-]+)?")
+_SESSION_ROUTE = re.compile(r"/sim/v1/sessions/([A-Za-z0-9._-]{1,128})(/[a-z-]+)?")
 
 
 def no_such_route(call: Call) -> Refusal:

@@ -1,7 +1,9 @@
 """Runs services on uvicorn, each on its own socket, in a thread that starts and stops at once."""
 
 import asyncio
+import os
 import socket
+import sys
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -14,7 +16,9 @@ import uvicorn.lifespan.off
 from uvicorn.loops.auto import auto_loop_factory
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from practicum.chat.reply import Refusal
 from practicum.server.call import Call, Receive, Send, Service
+from practicum.wire.legacy_chat import LegacyChat
 
 T = TypeVar("T")
 
@@ -30,11 +34,10 @@ class Host:
         config = uvicorn.Config(
             self._dispatch,
             interface="asgi3",
-            http=HttpToolsProtocol,
+            http=_Protocol,
             ws="none",
             lifespan="off",
             log_config=None,
-            access_log=False,
             proxy_headers=False,
             server_header=False,
             date_header=False,
@@ -80,6 +83,20 @@ class Host:
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._server.serve(self._sockets))
+
+
+class _Protocol(HttpToolsProtocol):
+    def send_400_response(self, msg: str) -> None:
+        """What is not HTTP reaches no service, and still gets a JSON error."""
+        reason = str(sys.exc_info()[1] or msg)
+        code = "invalid_content_length" if "Content-Length" in reason else "invalid_request"
+        refusal = Refusal(400, code, f"That is not a valid HTTP request: {reason}.")
+        body = LegacyChat().error(refusal, f"corr-http-{os.urandom(10).hex()}")[1]
+        self.transport.write(
+            b"HTTP/1.1 400 Bad Request\r\ncontent-type: application/json; charset=utf-8\r\n"
+            b"content-length: %d\r\nconnection: close\r\n\r\n%b" % (len(body), body)
+        )
+        self.transport.close()
 
 
 class _PromptServer(uvicorn.Server):

@@ -6,6 +6,7 @@ import logging
 import os
 import re
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -17,11 +18,14 @@ MAX_SHARED_BYTES = 16 * MIB
 MAX_READ_BYTES = 16 * MIB
 _SESSION_FILE = re.compile(r"sim-(\d{8,})\.jsonl")
 
+#: Makes whole lines. A journal calls it once.
+Lines = Callable[[], bytes]
+
 
 class Journal(Protocol):
     def new_session_id(self) -> str: ...
 
-    def append(self, log: str, lines: bytes) -> None: ...
+    def append(self, log: str, lines: Lines) -> None: ...
 
     def read(self, log: str) -> list[bytes]:
         """The log's latest whole lines."""
@@ -37,8 +41,8 @@ class MemoryJournal:
     def new_session_id(self) -> str:
         return f"sim-{next(self._numbers):08d}"
 
-    def append(self, log: str, lines: bytes) -> None:
-        self._entries.append((log, lines))
+    def append(self, log: str, lines: Lines) -> None:
+        self._entries.append((log, lines()))
 
     def read(self, log: str) -> list[bytes]:
         return b"".join(lines for name, lines in self._entries.copy() if name == log).splitlines()
@@ -50,12 +54,12 @@ class MemoryJournal:
 class FolderJournal:
     """Lines are gathered for a few milliseconds, so that a busy server writes many at once."""
 
-    GATHER_SECONDS = 0.005
+    GATHER_SECONDS = 0.01
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._waiting: dict[str, list[bytes]] = {}
+        self._waiting: dict[str, list[Lines]] = {}
         self._failing = False
         highest = 0
         for path in folder.glob("*.jsonl"):
@@ -75,7 +79,7 @@ class FolderJournal:
                 continue
             return session_id
 
-    def append(self, log: str, lines: bytes) -> None:
+    def append(self, log: str, lines: Lines) -> None:
         if not self._waiting:
             asyncio.get_running_loop().call_later(self.GATHER_SECONDS, self.flush)
         self._waiting.setdefault(log, []).append(lines)
@@ -93,7 +97,7 @@ class FolderJournal:
         waiting, self._waiting = self._waiting, {}
         for log, lines in waiting.items():
             try:
-                self._write(log, b"".join(lines))
+                self._write(log, b"".join([make() for make in lines]))
                 self._failing = False
             except OSError as error:
                 if not self._failing:

@@ -1,15 +1,14 @@
 """The Model Simulator over HTTP: decode, answer, encode, deliver."""
 
+import logging
 import re
 
 from practicum.chat.reply import Refusal
-from practicum.chat.text import canonical_json
 from practicum.engine.accounting import fit
 from practicum.engine.turns import Turn
-from practicum.scenario.graph import Scenario
-from practicum.server import catalogue
-from practicum.server.call import Call, ClientLeft
-from practicum.server.control import SIMULATED, control, identity, no_such_route
+from practicum.server import annotation, catalogue
+from practicum.server.call import Call, ClientLeft, is_loopback
+from practicum.server.control import control, no_such_route
 from practicum.server.sessions import Exchange, Session
 from practicum.server.simulation import Simulation
 from practicum.wire.anthropic import Messages
@@ -52,45 +51,49 @@ class ModelService:
         self.signature += [(b"server", b"llama.cpp")] if llama else []
 
     async def __call__(self, call: Call) -> None:
+        simulation = self.simulation
+        exchange = Exchange(simulation.default_session, b"", call.started)
         api = self.apis.get(call.path) if call.method == "POST" else None
+        control_route = api is None and call.path.startswith("/sim/")
         try:
-            if api is None:
-                await call.deliver(self._signed(await self._other_route(call), call))
+            call.refuse_foreign(any_host=simulation.settings.any_host, pages=not control_route)
+            if control_route:
+                delivery = await control(simulation, call, read_only=self.graded)
+            elif api is None:
+                delivery = await self._other_route(call)
             else:
-                await self._converse(call, api)
+                exchange.internal = call.headers.get(b"x-cit-sim-internal") == b"user-simulator"
+                exchange.body = await call.read(simulation.settings.max_request_bytes)
+                delivery = self._answer(call, api, exchange)
         except ClientLeft:
             left = Refusal(499, "client_disconnected", "The client left in mid-request.")
-            self.simulation.recorder.refused(self.simulation.default_session, left, None)
-
-    async def _converse(self, call: Call, api: Api) -> None:
-        simulation = self.simulation
-        call_is_internal = call.headers.get(b"x-cit-sim-internal") == b"user-simulator"
-        exchange = Exchange(
-            simulation.default_session, b"", call.started, internal=call_is_internal
-        )
-        try:
-            call.refuse_foreign(any_host=simulation.settings.any_host, pages=True)
-            exchange.body = await call.read(simulation.settings.max_request_bytes)
-            delivery = self._answer(call, api, exchange)
-        except RecursionError:
-            refusal = Refusal(400, "invalid_json", TOO_DEEP)
-            delivery = _error(api, refusal, simulation.refuse(exchange, refusal))
-        except Refusal as refusal:
-            delivery = _error(api, refusal, simulation.refuse(exchange, refusal))
-        exchange.answered = call.started + delivery.frames[-1].due
-        if simulation.observer:
+            simulation.refuse(exchange, left)
+            return
+        except Exception as error:
+            refusal = _as_refusal(error)
+            envelope = api or (_LEGACY if control_route else self._envelope(call))
+            delivery = _error(envelope, refusal, simulation.refuse(exchange, refusal))
+        # Any other refused POST is most likely a model request sent to the wrong path.
+        if simulation.observer and (
+            api or (exchange.refusal and call.method == "POST" and not control_route)
+        ):
+            exchange.answered = call.started + delivery.frames[-1].due
             simulation.observer(exchange)
-        simulation.finish(exchange, await call.deliver(self._signed(delivery, call)))
+        delivery.headers += self.signature
+        if b"origin" in call.headers and not control_route:
+            delivery.headers += _cors_headers(call.headers[b"origin"])
+        simulation.finish(exchange, await call.deliver(delivery))
 
     def _answer(self, call: Call, api: Api, exchange: Exchange) -> Delivery:
         simulation, scenario = self.simulation, self.simulation.scenario
-        unknown_session = self._attach_session(call, exchange)
+        named = call.headers.get(SESSION_HEADER)
+        unknown_session = None if named is None else self._attach_session(named, exchange)
         body = self._body(call, exchange.body)
         if unknown_session and unknown_session.status == 400:
             raise unknown_session
         connected = _CONNECTED_HEADER not in call.headers or _is_connected(call) or self.graded
         if not (scenario.any_model or self.llama):
-            _check_model(body, scenario)
+            catalogue.check_model(body.fields.get("model"), scenario)
         request = api.decode(body)
         if unknown_session:
             fit(request, scenario.context, scenario.format_version)
@@ -100,15 +103,12 @@ class ModelService:
             return self._annotated(api, exchange.session, turn, connected)
         delivery = encode(api, turn.answer, simulation.settings.acceleration)
         delivery.headers.append((api.id_header, b"req_" + turn.answer.token.encode()))
-        if SESSION_HEADER in call.headers:
+        if named:
             delivery.headers.append((SESSION_HEADER, exchange.session.id.encode()))
         return delivery
 
-    def _attach_session(self, call: Call, exchange: Exchange) -> Refusal | None:
+    def _attach_session(self, named: bytes, exchange: Exchange) -> Refusal | None:
         """Done first, so that any refusal is recorded in the session; but reported in its turn."""
-        named = call.headers.get(SESSION_HEADER)
-        if named is None:
-            return None
         if not _SESSION_ID.fullmatch(named):
             return Refusal(
                 400, "invalid_session_id", "That is not a session id.", "X-CIT-Sim-Session"
@@ -122,83 +122,65 @@ class ModelService:
     def _body(self, call: Call, data: bytes) -> Body:
         if not self.simulation.ready:
             raise Refusal(503, *catalogue.LOADING)
+        if not data:
+            call.explain_empty_body()
         if not self.llama:
             call.require_json()
         return parse_body(data)
 
     def _annotated(self, api: Api, session: Session, turn: Turn, connected: bool) -> Delivery:
-        """A version 1 reply says where in the graph it came from."""
         simulation, answer = self.simulation, turn.answer
-        acceleration, timing = simulation.settings.acceleration, answer.timing
+        acceleration = simulation.settings.acceleration
         session_id = simulation.ticket(turn) if session is simulation.sessionless else session.id
         note = b""
         if api is _LEGACY and not answer.request.stream:
-            account = {
-                **identity(session.scenario),
-                **SIMULATED,
-                "session_id": session_id,
-                "attempt_number": session.attempt,
-                "seed": turn.before.seed,
-                "run_boundary": session.run_boundary,
-                "state_before": turn.before.state,
-                "state_after": turn.after.state,
-                "transition_id": turn.transition.id,
-                "harness_connected": connected,
-                "ttft_ms": timing.ttft_ms,
-                "tokens_per_second": timing.tokens_per_second,
-                "acceleration_factor": acceleration,
-            }
-            note = canonical_json(account)
+            note = annotation.account(session, session_id, turn, connected, acceleration)
         delivery = encode(api, answer, acceleration, note)
         delivery.headers += (
             (SESSION_HEADER, session_id.encode()),
             (api.id_header, b"corr-" + answer.token.encode()),
-            (b"x-cit-simulated-ttft-ms", b"%d" % timing.ttft_ms),
-            (b"x-cit-simulated-tps", b"%r" % timing.tokens_per_second),
-            (b"x-cit-acceleration-factor", b"%r" % acceleration),
+            *annotation.timing_headers(answer.timing, acceleration),
         )
         return delivery
 
     async def _other_route(self, call: Call) -> Delivery:
-        simulation, is_control = self.simulation, call.path.startswith("/sim/")
-        api = (
-            _LEGACY
-            if is_control
-            else _MESSAGES
-            if call.path.startswith("/v1/messages")
-            else self.chat
-        )
-        try:
-            call.refuse_foreign(any_host=simulation.settings.any_host, pages=not is_control)
-            if is_control:
-                return await control(simulation, call, read_only=self.graded)
-            if call.method == "OPTIONS" and b"origin" in call.headers:
-                return _preflight(call)
-            if call.method == "GET" and call.path in self.getters:
-                return self.getters[call.path](simulation, call)
-            if call.method == "POST" and call.path in self.posters:
-                body = self._body(call, await call.read(simulation.settings.max_request_bytes))
-                return self.posters[call.path](simulation, body)
-            raise no_such_route(call)
-        except RecursionError:
-            refusal = Refusal(400, "invalid_json", TOO_DEEP)
-        except Refusal as error:
-            refusal = error
-        exchange = Exchange(simulation.default_session, b"", call.started)
-        correlation_id = simulation.refuse(exchange, refusal)
-        if simulation.observer and call.method == "POST" and not is_control:
-            simulation.observer(exchange)  # most likely a model request sent to the wrong path
-        return _error(api, refusal, correlation_id)
+        simulation = self.simulation
+        if call.method == "OPTIONS" and b"origin" in call.headers:
+            return _preflight(call)
+        if call.method == "GET" and call.path in self.getters:
+            return self.getters[call.path](simulation, call)
+        if call.method == "GET" and call.path.startswith("/v1/models/") and not self.llama:
+            return catalogue.one_model(simulation, call)
+        if call.method == "POST" and call.path in self.posters:
+            body = self._body(call, await call.read(simulation.settings.max_request_bytes))
+            return self.posters[call.path](simulation, body)
+        raise no_such_route(call)
 
-    def _signed(self, delivery: Delivery, call: Call) -> Delivery:
-        delivery.headers += self.signature
-        if b"origin" in call.headers and delivery.status != 403:
-            delivery.headers += (
-                (b"access-control-allow-origin", call.headers[b"origin"]),
-                (b"access-control-expose-headers", b"*"),
-                (b"vary", b"Origin"),
-            )
-        return delivery
+    def _envelope(self, call: Call) -> Api:
+        """The format whose errors the client of this route can read."""
+        anthropic = call.path.startswith("/v1/messages") or b"anthropic-version" in call.headers
+        return _MESSAGES if anthropic else self.chat
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, RecursionError):
+        return Refusal(400, "invalid_json", TOO_DEEP)
+    if isinstance(error, OSError):
+        return Refusal(500, "infrastructure_error", f"The evidence folder cannot be used: {error}")
+    logging.getLogger("practicum").error("The simulator failed on a request.", exc_info=error)
+    return Refusal(500, "infrastructure_error", "The simulator failed. Its terminal says why.")
+
+
+def _cors_headers(origin: bytes) -> Headers:
+    if not is_loopback(origin):
+        return []
+    return [
+        (b"access-control-allow-origin", origin),
+        (b"access-control-expose-headers", b"*"),
+        (b"vary", b"Origin"),
+    ]
 
 
 def _is_connected(call: Call) -> bool:
@@ -207,13 +189,6 @@ def _is_connected(call: Call) -> bool:
         name = "X-CIT-Sim-Harness-Connected"
         raise Refusal(400, "invalid_harness_status", f"{name} must be true or false.", name)
     return value == b"true"
-
-
-def _check_model(body: Body, scenario: Scenario) -> None:
-    sent, model = body.fields.get("model"), scenario.model
-    if sent != model and sent and isinstance(sent, str) and sent not in scenario.other_names:
-        message = f"The model `{sent[:128]}` does not exist. This scenario serves `{model}`."
-        raise Refusal(404, "model_not_found", message, "model")
 
 
 def _error(api: Api, refusal: Refusal, correlation_id: str) -> Delivery:

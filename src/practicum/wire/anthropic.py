@@ -56,6 +56,12 @@ class Messages(Api):
     def error_event(self, refusal: Refusal, events_sent: int) -> bytes:
         return b"event: error\n" + super().error_event(refusal, events_sent)
 
+    def check_tool_rounds(self, request: ChatRequest) -> None:
+        # With the wait tool, a call can stay open and get several results over later turns.
+        tools = request.body.get("tools") or ()
+        if not any((tool.get("type") or "").startswith("wait_") for tool in tools):
+            super().check_tool_rounds(request)
+
     def unpaired(self, fault: Unpaired) -> Refusal | None:
         if fault.kind == "call":
             reason = "`tool_use` ids were found without `tool_result` blocks immediately after"
@@ -83,14 +89,18 @@ class Messages(Api):
         ]
 
 
-def models(name: str) -> bytes:
-    model = {
+def model(name: str) -> Json:
+    return {
         "type": "model",
         "id": name,
         "display_name": name,
         "created_at": "2023-11-14T22:13:20Z",
+        "lifecycle": "active",
     }
-    return to_json({"data": [model], "has_more": False, "first_id": name, "last_id": name})
+
+
+def models(name: str) -> bytes:
+    return to_json({"data": [model(name)], "has_more": False, "first_id": name, "last_id": name})
 
 
 def _parts(answer: Answer) -> list[Part]:

@@ -1,7 +1,6 @@
 """What every wire format provides, and the frames that it hands to the server."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
 
 import msgspec
 
@@ -19,14 +18,14 @@ JSON_HEADERS: Headers = [
 ]
 
 
-class Event(NamedTuple):
+class Event(msgspec.Struct, gc=False):
     """One server-sent event, due once `tokens` have been generated since the first."""
 
     tokens: int
     data: bytes
 
 
-class Frame(NamedTuple):
+class Frame(msgspec.Struct, gc=False):
     #: Real seconds after the request.
     due: float
     data: bytes
@@ -40,6 +39,8 @@ class Delivery(msgspec.Struct, gc=False):
     frames: list[Frame]
     #: Close the connection after the last frame, leaving the response unfinished.
     abort: bool = False
+    #: Otherwise the headers give its length.
+    chunked: bool = False
 
 
 def json_delivery(status: int, body: bytes, due: float = 0.0) -> Delivery:
@@ -61,6 +62,7 @@ class Api(ABC):
         (b"cache-control", b"no-cache"),
     )
     chunked_streams = True
+    adjacent_results = True
 
     @abstractmethod
     def decode(self, body: Body) -> ChatRequest:
@@ -91,6 +93,6 @@ class Api(ABC):
         return f"call_{token[:24]}"
 
     def check_tool_rounds(self, request: ChatRequest) -> None:
-        for fault in find_unpaired(request.messages):
+        for fault in find_unpaired(request.messages, adjacent=self.adjacent_results):
             if refusal := self.unpaired(fault):
                 raise refusal

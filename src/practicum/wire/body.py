@@ -28,10 +28,11 @@ class Body(msgspec.Struct, gc=False):
         return read_as(self.fields, shape)
 
     def tokens_in(self, *names: str) -> tuple[tuple[str, int], ...]:
-        fields = self.fields
-        return tuple(
-            [(name, count_tokens(canonical_json(fields[name]))) for name in names if name in fields]
-        )
+        counts: tuple[tuple[str, int], ...] = ()
+        for name in names:
+            if name in self.fields:
+                counts += ((name, count_tokens(canonical_json(self.fields[name]))),)
+        return counts
 
 
 def parse_body(data: bytes) -> Body:

@@ -1,5 +1,6 @@
 """Chat Completions requests as the forgiving servers read them: what can be understood is used."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ class LooseMessage(Struct, gc=False):
     tool_call_id: Any = None
 
 
-def loose_messages(sent: list[LooseMessage]) -> list[Message]:
+def loose_messages(sent: Sequence[LooseMessage]) -> list[Message]:
     return [
         Message(
             "system" if item.role == "developer" else item.role,

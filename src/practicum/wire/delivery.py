@@ -27,13 +27,19 @@ def encode(api: Api, answer: Answer, acceleration: float, note: bytes = b"") -> 
     if duration < INSTANT_SECONDS and not fault:
         frames = [Frame(0.0, api.whole_stream(answer))]
     else:
-        elapsed = answer.timing.elapsed_ms
-        frames = [Frame(elapsed(tokens) * per_ms, data) for tokens, data in api.events(answer)]
-    delivery = Delivery(200, [*api.stream_headers], frames)
+        first, per_token = (
+            answer.timing.ttft_ms * per_ms,
+            1000 * per_ms / answer.timing.tokens_per_second,
+        )
+        frames = [
+            Frame(first + event.tokens * per_token, event.data) for event in api.events(answer)
+        ]
+    delivery = Delivery(200, [*api.stream_headers], frames, chunked=True)
     if fault:
         return _spoil_stream(api, delivery, fault)
     if not api.chunked_streams:
-        delivery.headers.append((b"content-length", b"%d" % sum(len(data) for _, data in frames)))
+        delivery.chunked = False
+        delivery.headers.append((b"content-length", b"%d" % sum([len(f.data) for f in frames])))
     return delivery
 
 
@@ -55,13 +61,13 @@ def _http_error(api: Api, fault: Fault, token: str) -> Delivery:
 
 
 def _spoil_body(delivery: Delivery, fault: Fault) -> Delivery:
-    [(due, body)] = delivery.frames
+    due, body = delivery.frames[0].due, delivery.frames[0].data
     half = body[: len(body) // 2].decode(errors="ignore").encode()
     match fault.kind:
         case "drop" | "stall":
             return _silence(delivery, [], fault)
         case "cut_stream":
-            return Delivery(200, delivery.headers, [Frame(due, half)], abort=True)
+            delivery.frames, delivery.abort = [Frame(due, half)], True
         case "malformed_json":
             return json_delivery(200, half, due)
         case "split_utf8":
@@ -74,12 +80,12 @@ def _spoil_stream(api: Api, delivery: Delivery, fault: Fault) -> Delivery:
     usual = 0 if fault.kind in ("drop", "stall") else len(frames) // 2
     # The last two events say that the reply is whole, so a lost reply never gets to them.
     sent = min(usual if fault.after is None else fault.after, len(frames) - 2)
-    head, (due, struck) = frames[:sent], frames[sent]
+    head, due, struck = frames[:sent], frames[sent].due, frames[sent].data
     match fault.kind:
         case "drop" | "stall":
             return _silence(delivery, head, fault)
         case "cut_stream":
-            return Delivery(200, delivery.headers, head or [Frame(due, b"")], not fault.clean)
+            delivery.frames, delivery.abort = head or [Frame(due, b"")], not fault.clean
         case "stream_error":
             delivery.frames = [*head, Frame(due, api.error_event(_as_refusal(fault), sent))]
         case "malformed_json":
@@ -94,7 +100,8 @@ def _spoil_stream(api: Api, delivery: Delivery, fault: Fault) -> Delivery:
 def _silence(delivery: Delivery, head: list[Frame], fault: Fault) -> Delivery:
     """With no frame before it, not even the status line is sent."""
     until = (head[-1].due if head else 0.0) + (fault.seconds if fault.kind == "stall" else 0.0)
-    return Delivery(200 if head else 0, delivery.headers, [*head, Frame(until, b"")], abort=True)
+    frames = [*head, Frame(until, b"")]
+    return Delivery(200 if head else 0, delivery.headers, frames, True, delivery.chunked)
 
 
 def _split_character(frames: list[Frame]) -> list[Frame]:
@@ -106,7 +113,7 @@ def _split_character(frames: list[Frame]) -> list[Frame]:
     )
     middle = len(frames) // 2
     index, cut = next(places, (middle, len(frames[middle].data) // 2))
-    due, data = frames[index]
+    due, data = frames[index].due, frames[index].data
     rest = [Frame(due, data[cut:]), *frames[index + 1 :]]
     later = [Frame(frame.due + _SPLIT_PAUSE, frame.data) for frame in rest]
     return [*frames[:index], Frame(due, data[:cut]), *later]

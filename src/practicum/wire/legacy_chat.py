@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from practicum.chat.reply import Answer, Refusal, Reply
 from practicum.chat.request import ChatRequest, Message
 from practicum.chat.text import canonical_json
-from practicum.wire.body import Body, invalid, read_as
+from practicum.wire.body import Body, invalid
 from practicum.wire.chat_loose import LooseMessage, loose_messages, read_tools_and_format
 from practicum.wire.chat_requests import Role, Settings
 from practicum.wire.openai_chat import DONE, Delta, OpenAIChat, call_object
@@ -30,7 +30,8 @@ class _Message(LooseMessage, gc=False):
     role: Role
 
 
-_Messages = Annotated[list[_Message], Meta(min_length=1)]
+class _Conversation(Struct, gc=False):
+    messages: Annotated[list[_Message], Meta(min_length=1, max_length=MAX_MESSAGES)]
 
 
 class LegacyChat(OpenAIChat):
@@ -108,10 +109,7 @@ def decode_for_counting(body: Body) -> ChatRequest:
 
 
 def _messages(body: Body) -> list[Message]:
-    sent = body.fields.get("messages")
-    if isinstance(sent, list) and len(sent) > MAX_MESSAGES:
-        raise invalid("messages", f"there may be at most {MAX_MESSAGES}", "too_many_messages")
-    messages: list[LooseMessage] = read_as(sent, _Messages, "messages")  # type: ignore[arg-type]
+    messages = body.read(_Conversation).messages
     for index, message in enumerate(messages):
         if message.content is None and message.role != "assistant":
             raise invalid(f"messages[{index}].content", "expected a string or a list of parts")
@@ -119,8 +117,8 @@ def _messages(body: Body) -> list[Message]:
 
 
 def _with_legacy_code(refusal: Refusal) -> Refusal:
-    if refusal.code == "too_many_messages":
-        return refusal
+    if (refusal.param, refusal.code) == ("messages", "array_above_max_length"):
+        return Refusal(400, "too_many_messages", refusal.message, "messages")
     param = re.sub(r"(?<=\.content)\[.*", "", refusal.param or "")
     code = next((code for place, code in _CODES if place.fullmatch(param)), "invalid_parameter")
     return Refusal(400, code, refusal.message, param)

@@ -43,6 +43,7 @@ class LlamaChat(OpenAIChat):
         (b"keep-alive", b"timeout=5, max=100"),
     )
     choice_extras: dict[str, Any] = {}  # noqa: RUF012
+    null_usage = False
 
     def __init__(self, alias: str) -> None:
         self.alias = alias
@@ -154,9 +155,6 @@ class LlamaChat(OpenAIChat):
             return super().closing(answer)
         finish, timings = answer.reply.finish, _timings(answer)
         return [*(self.chunk({}, i, finish, timings) for i in range(answer.request.n)), DONE]
-
-    def finish_frame(self, frame: bytes, answer: Answer) -> bytes:
-        return frame
 
 
 def _timings(answer: Answer) -> bytes:

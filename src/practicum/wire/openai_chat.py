@@ -32,6 +32,8 @@ def call_object(call: ToolCall, arguments: str) -> dict[str, Any]:
 class OpenAIChat(Api):
     #: Keys that every choice carries besides its content, index and finish reason.
     choice_extras: dict[str, Any] = {"logprobs": None}  # noqa: RUF012  (never changed)
+    #: With usage asked for, every chunk before the one that has it says `usage: null`.
+    null_usage = True
 
     def decode(self, body: Body) -> ChatRequest:
         return decode_strict(body)
@@ -53,21 +55,30 @@ class OpenAIChat(Api):
         return Refusal(400, None, message, f"messages.[{fault.position}].role")
 
     def plain(self, answer: Answer, note: bytes) -> bytes:
-        return b'{"choices":%b,%b,"object":"chat.completion"%b}' % (
-            _choices(self, answer.reply, answer.request.n),
+        choices, n = _choice(self, answer.reply), answer.request.n
+        if n > 1:
+            choices = b",".join(
+                choices.replace(b'"index":0', b'"index":%d' % i, 1) for i in range(n)
+            )
+        return b'{"choices":[%b],%b,"object":"chat.completion"%b}' % (
+            choices,
             self.stamp(answer, note),
             self.totals(answer),
         )
 
     def events(self, answer: Answer) -> list[Event]:
         stamp = self.stamp(answer)
-        body = self._content(answer.reply, answer.timing.chunk_words, answer.request.n)
+        n = answer.request.n
+        # Many choices of a long reply are too large to keep.
+        content = _content if n == 1 else _content.__wrapped__
+        body = content(self, answer.reply, answer.timing.chunk_words, n)
         tokens = body[-1].tokens
-        frames = [*body, *(Event(tokens, data) for data in self.closing(answer))]
-        return [
-            Event(due, self.finish_frame(data.replace(_STAMP, stamp), answer))
-            for due, data in frames
-        ]
+        events = [*body, *[Event(tokens, data) for data in self.closing(answer)]]
+        events = [Event(event.tokens, event.data.replace(_STAMP, stamp)) for event in events]
+        if answer.request.include_usage and self.null_usage:
+            for event in events[:-2]:
+                event.data = event.data.removesuffix(b"}\n\n") + b',"usage":null}\n\n'
+        return events
 
     def whole_stream(self, answer: Answer) -> bytes:
         if answer.request.n > 1 or answer.request.include_usage:
@@ -129,12 +140,6 @@ class OpenAIChat(Api):
             frames.append(self.frame(b"[]", self.totals(answer)))
         return [*frames, DONE]
 
-    def finish_frame(self, frame: bytes, answer: Answer) -> bytes:
-        """With usage asked for, every chunk before the one that has it says `usage: null`."""
-        if answer.request.include_usage and frame.endswith(b'.chunk"}\n\n'):
-            return frame[:-3] + b',"usage":null}\n\n'
-        return frame
-
     def chunk(
         self, delta: dict[str, Any], index: int, finish: str | None = None, totals: bytes = b""
     ) -> bytes:
@@ -144,10 +149,6 @@ class OpenAIChat(Api):
     @staticmethod
     def frame(choices: bytes, totals: bytes) -> bytes:
         return b'data: {"choices":%b,\0,"object":"chat.completion.chunk"%b}\n\n' % (choices, totals)
-
-    def _content(self, reply: Reply, chunk_words: int, n: int) -> tuple[Event, ...]:
-        # Many choices of a long reply are too large to keep.
-        return (_content if n == 1 else _content.__wrapped__)(self, reply, chunk_words, n)
 
 
 @lru_cache(maxsize=256)
@@ -159,13 +160,6 @@ def _choice(api: OpenAIChat, reply: Reply) -> bytes:
         message["tool_calls"] = [call_object(call, call.arguments) for call in reply.calls]
     choice = {"finish_reason": reply.finish, "index": 0, "message": message, **api.choice_extras}
     return canonical_json(choice)
-
-
-def _choices(api: OpenAIChat, reply: Reply, n: int) -> bytes:
-    first = _choice(api, reply)
-    if n == 1:
-        return b"[%b]" % first
-    return b"[%b]" % b",".join(first.replace(b'"index":0', b'"index":%d' % i, 1) for i in range(n))
 
 
 @lru_cache(maxsize=128)
