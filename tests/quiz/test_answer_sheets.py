@@ -71,7 +71,7 @@ def test_an_untidy_sheet_gives_the_same_result(analyze, encoding, against):
         ["KEY", "", "A", "C", "A"],
     ]
     untidy += [
-        *rows_of(lambda _, c: f" {c.lower()}"),
+        *rows_of(lambda _, c: f" {c.lower()}."),
         [""] * 5,
         ["Away", "9"],
         ["Average", "", 0.4, 0.6, 0.6],

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from practicum.quiz.formats import read_quiz
 from practicum.support.tables import format_csv, read_table
 
-MARKUP = '=1+1 <script>alert(1)</script> <img src="x"> [bold]\x1b[31m {{ 7*7 }} which is not'
+MARKUP = '=1+1 [bold]\x1b[31m <script>alert(1)</script> <img src="x"> {{ 7*7 }} which is not'
 GUIDE = Path(__file__).parents[2] / "docs" / "teacher-guide.md"
 
 
@@ -82,7 +83,8 @@ def test_the_analysis_page_sets_predictions_beside_real_answers(folder, browser)
     page.goto((folder / "analyze.html").as_uri())
     assert "The key may be B, not A" in page.locator(".first > li").first.inner_text()
     row = page.get_by_role("region", name="Predicted against observed").locator("tbody tr").first
-    assert re.search(r"simulation from the author's notes\s+82%\s+0%\s+worse", row.inner_text())
+    assert row.inner_text().split() == ["Q1", "82%", "0%", "worse"]
+    assert page.get_by_text("prediction, by simulation from the author's notes").is_visible()
     track, bar = (page.locator(f"#q1 .rival .{part}").bounding_box() for part in ("track", "fill"))
     assert bar["width"] / track["width"] == pytest.approx(50 / 60, abs=0.01)
 
@@ -139,10 +141,15 @@ except ImportError as error: print(error)"""
     assert output.startswith("[]\nThis needs Practicum's 'quiz' extra")
 
 
-def test_the_teacher_guide(cli, tmp_path):
+def save_guide_files(folder):
     guide = GUIDE.read_text("utf-8")
     for name, content in re.findall(r"`(\S+\.csv)`[^`]*```csv\n(.*?)```", guide, re.DOTALL):
-        (tmp_path / name).write_text(content, "utf-8")
+        (folder / name).write_text(content, "utf-8")
+    return guide
+
+
+def test_the_teacher_guide(cli, tmp_path):
+    guide = save_guide_files(tmp_path)
     printed = ""
     for line in re.findall(r"^practicum (.*)", guide, re.MULTILINE):
         command, _, target = line.partition(" > ")
@@ -153,3 +160,14 @@ def test_the_teacher_guide(cli, tmp_path):
     for shown in re.findall(r"```text\n(.*?)```", guide, re.DOTALL):
         assert " ".join(shown.split()) in " ".join(printed.split())
     assert "Estimate from real answers" in done.stdout
+
+
+def test_the_references_examples(tmp_path, monkeypatch, capsys):
+    save_guide_files(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    reference = GUIDE.with_name("quiz-reference.md").read_text("utf-8")
+    examples = dict(re.findall(r"```(\w+)\n(.*?)```", reference, re.DOTALL))
+    exec(examples["python"], {})
+    assert capsys.readouterr().out == "[None, None, None, 'C', None, None]\n"
+    Path("fractions.yaml").write_text(examples["yaml"], "utf-8")
+    assert read_quiz("fractions.yaml").questions[0].observed.rates[1] == 0.5

@@ -144,9 +144,7 @@ def _simulation(run: QuizSimulation) -> Review:
         (f"{run.mean_score:.1f} of {total}", "simulated mean score"),
         (f"{sum(bool(entry.findings) for entry in entries)} of {total}", "questions to look at"),
     ]
-    basis = (
-        f"Simulated students in grade {grades} (seed {run.seed}{model}). No real student answered."
-    )
+    basis = f"Simulated students in grade {grades} (seed {run.seed}{model}), not real answers."
     return Review(
         "simulated", run.title, basis, figures, entries, cautions, run.skipped, run.problems,
         score_counts=tuple(run.score_counts),

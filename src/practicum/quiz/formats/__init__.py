@@ -67,14 +67,14 @@ def _read_into(path: Path, found: Collector) -> None:
     elif ending in (".xml", ".qti"):
         read_xml(read_bytes(path, MAX_XML_BYTES), found)
     elif ending in _TEXT_READERS:
-        _TEXT_READERS[ending](read_text(path, MAX_TEXT_BYTES), found)
+        _TEXT_READERS[ending](_read_lines(path), found)
     else:
         _read_by_content(path, found)
 
 
 def _read_by_content(path: Path, found: Collector) -> None:
     """GIFT, Aiken and Excel's tab-separated text all end in .txt."""
-    text = read_text(path, MAX_TEXT_BYTES)
+    text = _read_lines(path)
     gift, aiken = len(_GIFT_ANSWERS.findall(text)), len(ANSWER_LINE.findall(text))
     if has_question_header(text):
         read_spreadsheet(read_sheets(path), found)
@@ -82,3 +82,7 @@ def _read_by_content(path: Path, found: Collector) -> None:
         (read_gift if gift > aiken else read_aiken)(text, found)
     else:
         raise PracticumError(f"{path} is in no known question format.", _FORMATS)
+
+
+def _read_lines(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", read_text(path, MAX_TEXT_BYTES))

@@ -21,7 +21,7 @@ class _Draft:
 
 def read_aiken(text: str, found: Collector) -> None:
     draft = None
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line:
             continue
         draft = draft or _Draft(number)

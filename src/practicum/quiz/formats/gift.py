@@ -25,7 +25,7 @@ def read_gift(text: str, found: Collector) -> None:
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
     """Questions end at an empty line, unless what follows can only be more of the same one."""
     start, lines, after_gap = 0, list[str](), False
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.startswith(("//", "$CATEGORY:")):
             continue
         if line and after_gap and lines and not line.startswith(tuple("{}=~#")):

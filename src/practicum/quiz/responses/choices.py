@@ -12,10 +12,13 @@ from practicum.quiz.responses.layout import Wanted
 from practicum.support.errors import PracticumError
 
 BLANK, UNREAD = -1, -2
-BLANKS = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "blank", "omit", "omitted", "no answer"}
+BLANKS = {"", "-", "--", "–", "—", "?", "na", "n/a", "nan", "blank", "omit", "omitted", "no answer"}
 _MAX_TYPED_OPTIONS = 30
 _LETTER = re.compile(r"(?:option |choice )?[(\[]?([a-j])(?:[)\].]?|[)\]].+|[.:] .+)", re.DOTALL)
-_NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d{1,2}|\.\d{1,15})?")
+_NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d{1,2}|\.\d{1,15})?(?:e[+-]\d\d)?")
+_AS_ASCII = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "‘’“”", "''\"\""
+)
 _TRUTHS = {"t": 0, "true": 0, "f": 1, "false": 1}
 
 
@@ -31,7 +34,7 @@ class Scheme(NamedTuple):
 
 def canonical(cell: str) -> str:
     """Equal for spellings that a spreadsheet may swap: `TRUE` and `true` or `2.0` and `2`."""
-    cell = " ".join(cell.casefold().replace("’", "'").split())
+    cell = " ".join(cell.casefold().translate(_AS_ASCII).split()).removesuffix(".")
     return f"{float(cell.replace(',', '.')):.15g}" if _NUMBER.fullmatch(cell) else cell
 
 

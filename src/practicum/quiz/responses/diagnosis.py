@@ -40,7 +40,7 @@ def diagnose(item: ItemResult, rival: OptionResult | None, students: int) -> Ite
             f"{rival.by_ability[-1]:.0%} chose {rival.label} and "
             f"{item.right_by_ability[-1]:.0%} chose {item.key}.",
             f"Check the key. If {rival.label} is right, correct it and mark again; if both can be "
-            "defended, accept both. If not, the class has learned this wrongly.",
+            f"defended, accept both. If only {item.key} is right, teach this again.",
         )
     elif students >= MIN_STUDENTS:
         yield from _discrimination(item)
