@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -41,6 +42,8 @@ def command(
     """
     from practicum.quiz.responses import analyze_answers, save_answers
 
+    # The matrices are small, and on a busy machine waiting for threads costs more than the work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if (save or save_as) and not quiz:
         raise click.UsageError("Answers are saved beside their quiz, so --save needs --quiz.")
     refuse_overwriting([responses, quiz, predicted], html, csv)
