@@ -35,3 +35,10 @@ def cli():
         return subprocess.run(command, **defaults | options)
 
     return run
+
+
+@pytest.fixture
+def desk(tmp_path):
+    from workspaces import Desk
+
+    return Desk(tmp_path / "course")

@@ -22,9 +22,11 @@ BUILT_IN = {
 }
 
 
-def load_scenario(source: str | Path = DEFAULT_SCENARIO, seed: int | None = None) -> Scenario:
-    """Raises InvalidFile with every problem in the file."""
-    name = str(source)
+def load_scenario(
+    source: str | Path = DEFAULT_SCENARIO, seed: int | None = None, name: str | None = None
+) -> Scenario:
+    """Raises InvalidFile with every problem in the file, which its messages call `name`."""
+    name = name or str(source)
     if name.startswith("built-in:") and name not in BUILT_IN:
         fix = did_you_mean(name, BUILT_IN) or f"Choose from: {', '.join(BUILT_IN)}."
         raise PracticumError(f"There is no scenario named {name}.", fix)

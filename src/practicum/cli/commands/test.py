@@ -1,0 +1,34 @@
+from typing import Any
+
+import click
+
+from practicum.cli.options import PositiveNumber
+
+
+@click.command("test")
+@click.argument("scenario", required=False)
+@click.option("--harness", metavar="FILE", help="Instead of project/project_harness.py.")
+@click.option(
+    "--continue", "only_failed", is_flag=True, help="Skip the steps that passed last time."
+)
+@click.option("--case", metavar="ID", help="Run only this step.")
+@click.option("--timeout", type=PositiveNumber(86_400), help="Seconds for each step.")
+@click.option("--python", metavar="PATH", help="The interpreter or environment for the harness.")
+@click.option("--seed", type=click.IntRange(0), help="Draw the lab's variables from this seed.")
+@click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
+def command(scenario: str | None, as_json: bool, **options: Any) -> None:
+    """Grade your work on a lab.
+
+    SCENARIO is a lab's name, such as lab01, or a scenario file; by default, Lab 00.
+    """
+    from practicum.cli import testing
+    from practicum.submission.assessment import Assessment, TestOptions
+    from practicum.workspace.paths import Workspace
+
+    assessment = Assessment(Workspace.find(), scenario, TestOptions(**options))
+    if as_json:
+        record = testing.run_as_json(assessment)
+    else:
+        record = testing.run_with_feedback(assessment)
+        testing.show_result_files(assessment)
+    raise SystemExit(0 if assessment.succeeded(record) else 1)

@@ -1,0 +1,99 @@
+"""Things that go wrong before a check can pass, and folding checks under their cause."""
+
+import re
+from collections.abc import Iterable
+
+from practicum.chat.reply import Refusal
+from practicum.engine.check import CheckResult, check
+from practicum.grading.evidence import Evidence
+from practicum.grading.results import Ending
+
+_ERROR_HINTS = {
+    "Timeout": "Look for a loop that never ends. After the last prompt, get_user_prompt() is None.",
+    "Runaway": "Give every loop that sends requests a limit.",
+    "ProcessExit": "Return from run_harness, or raise; do not end the process yourself.",
+    "ModuleNotFoundError": "Install it in the Python that runs your harness: the active virtual "
+    "environment, else the workspace's .venv. --python names another.",
+    "SyntaxError": "Python could not read the file. Mend the line that it shows.",
+}
+_REFUSAL_HINTS = {
+    "unsupported_endpoint": "Post to context.base_url + '/chat/completions'.",
+    "model_not_found": "Send context.model_name as the model.",
+    "unsupported_media_type": "Send the header Content-Type: application/json.",
+    "invalid_json": "Send json.dumps(body).encode(), not str(body).",
+    "session_not_found": "Send context.model_headers as they are, or leave them out.",
+    "scenario_no_match": "The lab expects no further request here.",
+}
+_CONTENT = re.compile(r"messages\[\d+\]\.content")
+
+
+def fold(checks: Iterable[CheckResult], root: CheckResult) -> None:
+    for item in checks:
+        if not item.passed and item is not root:
+            item.caused_by, item.misconception = root.id, None
+
+
+def fold_pairs(checks: list[CheckResult], *pairs: tuple[str, str]) -> None:
+    """For each (root id, id prefix): if that root failed, fold the checks with that prefix."""
+    failed = {item.id: item for item in checks if not item.passed}
+    for root, prefix in pairs:
+        if root in failed:
+            fold((item for item in checks if item.id.startswith(prefix)), failed[root])
+
+
+def cause(
+    name: str, label: str, message: str, hint: str = "", misconception: str | None = None
+) -> CheckResult:
+    return check(
+        f"({name})",
+        label,
+        False,
+        None,
+        None,
+        message=message,
+        hint=hint,
+        misconception=misconception,
+    )
+
+
+def crash_cause(ending: Ending) -> CheckResult:
+    kind, message = ending.error_type or "", ending.message or ""
+    if ending.was_stopped:
+        return cause(
+            "stopped", "The harness was stopped", f"{message.capitalize()}.", _ERROR_HINTS[kind]
+        )
+    words = f"{message.capitalize()}." if kind in ("Exit", "ProcessExit") else f"{kind}: {message}"
+    usual = "Read the traceback from its last line upwards." if ending.traceback else ""
+    return cause("crash", "The harness crashed", words, _ERROR_HINTS.get(kind, usual))
+
+
+def refusal_cause(refusal: Refusal, after_stream: bool = False) -> CheckResult:
+    misconception = None
+    if refusal.code == "context_length_exceeded":
+        misconception = "never-compacts"
+    elif after_stream and _CONTENT.fullmatch(refusal.param or ""):
+        misconception = "keeps-last-chunk"  # the last chunk has no content at all
+    usual = "" if misconception else "Compare the request with the API's format."
+    label = f"The model refused the request ({refusal.status})"
+    return cause(
+        "refused",
+        label,
+        refusal.message,
+        _REFUSAL_HINTS.get(refusal.code or "", usual),
+        misconception,
+    )
+
+
+def why_unfinished(evidence: Evidence, after_stream: bool = False) -> CheckResult | None:
+    """The refusal that the harness ended on, or else its crash."""
+    if evidence.exchanges and (refusal := evidence.exchanges[-1].refusal):
+        return refusal_cause(refusal, after_stream)
+    return crash_cause(evidence.ending) if evidence.ending.status == "failed" else None
+
+
+def silence_cause(evidence: Evidence) -> CheckResult:
+    if evidence.reached:
+        hint = "Send each prompt to the model. Nothing else earns marks."
+        return cause("no request", "No request was sent for this prompt", "", hint)
+    hint = "Call context.get_user_prompt() in a loop, until it returns None."
+    return cause("not reached", "The harness ended before it came to this prompt", "", hint)

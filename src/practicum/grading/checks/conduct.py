@@ -1,0 +1,59 @@
+"""Checks on what a harness did besides its requests: events, its ending, and files."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from practicum.engine.check import CheckResult, check
+from practicum.grading.checks.artifacts import artifact_checks
+from practicum.grading.checks.conversation_log import log_checks
+from practicum.grading.evidence import Evidence
+from practicum.grading.files import CONVERSATION_LOG
+from practicum.grading.plan import Step
+from practicum.grading.results import Ending
+from practicum.scenario.graph import Scenario
+
+
+def conduct_checks(
+    scenario: Scenario, step: Step, evidence: Evidence, final_reply: str | None
+) -> Iterator[CheckResult]:
+    expect = step.expect
+    if expect.events or expect.event_counts:
+        yield from _event_checks(step, Counter(event["event_type"] for event in evidence.events))
+    if expect.status:
+        yield status_check(expect.status, evidence.ending)
+    for number, rule in enumerate(expect.artifacts, 1):
+        yield from artifact_checks(number, rule, evidence.files[rule.path])
+    if expect.log:
+        used = [
+            item.request.model for item in evidence.exchanges if item.request and scenario.any_model
+        ]
+        change = evidence.files[CONVERSATION_LOG]
+        yield from log_checks(
+            change, expect.log, step.option.prompt, final_reply, [scenario.model, *used]
+        )
+
+
+def status_check(wanted: str, ending: Ending) -> CheckResult:
+    # sys.exit(0) is a clean end, and cit-course-tools also let it stand for giving up.
+    matches = ending.status == wanted or (wanted == "failed" and ending.error_type == "SystemExit")
+    actual = ending.status + (f": {ending.error_type}: {ending.message}" if ending.message else "")
+    if wanted == "completed":
+        return check("harness.status", "The harness finishes normally", matches, wanted, actual)
+    hint = "When it cannot go on, raise an exception. Returning hides the failure."
+    return check(
+        "harness.status", "The harness reports its failure", matches, wanted, actual, hint=hint
+    )
+
+
+def _event_checks(step: Step, counts: Counter[str]) -> Iterator[CheckResult]:
+    wanted = [(f"record.{name}", name, 1) for name in step.expect.events]
+    wanted += [(f"record-count.{name}", name, least) for name, least in step.expect.event_counts]
+    for check_id, name, least in wanted:
+        yield check(
+            check_id,
+            f"The harness records {name!r}" + (f" at least {least} times" if least > 1 else ""),
+            counts[name] >= least,
+            least,
+            counts[name],
+            hint=f"Call context.record({name!r}) each time that it happens.",
+        )

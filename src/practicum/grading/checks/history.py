@@ -1,0 +1,128 @@
+"""What a conversation's later requests still owe to its earlier turns."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from practicum.chat.pairing import find_unpaired
+from practicum.chat.request import ChatRequest, Message
+from practicum.engine.check import CheckResult, check
+from practicum.grading.checks.traffic import Traffic
+from practicum.grading.plan import Step
+
+_LABEL = "Earlier turns are sent again, in order and unchanged"
+
+
+class Owed(NamedTuple):
+    role: str
+    text: str
+    streamed: bool = False
+
+    def met_by(self, message: Message) -> bool:
+        """A harness may add to a prompt, such as search results. A reply must be exact."""
+        if message.role != self.role:
+            return False
+        return self.text in message.content if self.role == "user" else self.text == message.content
+
+
+class Ledger:
+    """A turn that was lost, or a call that was left unpaired, is charged for once."""
+
+    def __init__(self) -> None:
+        self.owed: list[Owed] = []
+        self.replies: Counter[str] = Counter()
+        self.unpaired: set[str] = set()
+        self.last_was_streamed = False
+
+    def history_check(self, step: Step, request: ChatRequest) -> CheckResult:
+        messages, owed = request.messages, self.owed
+        if not self.replies and any(not earlier.ends_in_giving_up for earlier in step.path()[:-1]):
+            message = "No earlier turn was completed, so there was no history to keep."
+            return check("history.kept", _LABEL, False, "earlier turns", "none", message=message)
+        self.owed = _present(owed, messages)
+        sent = Counter(message.content for message in messages if message.role == "assistant")
+        repeated = [text for text, count in self.replies.items() if text and sent[text] > count]
+        if len(self.owed) == len(owed) and not repeated:
+            return check("history.kept", _LABEL, True, len(owed), len(owed))
+        self.replies |= sent
+        spoken = [
+            item
+            for item in messages[:-1]
+            if item.role in ("user", "assistant") and not item.tool_calls
+        ]
+        return check(
+            "history.kept",
+            _LABEL,
+            False,
+            [{"role": turn.role, "content": turn.text} for turn in owed],
+            [{"role": item.role, "content": item.content} for item in spoken],
+            misconception=_diagnose(owed, self.owed, spoken),
+        )
+
+    def pairing_check(self, traffic: Traffic, already_charged: bool) -> list[CheckResult]:
+        """Only ever a failure: a real service would have refused the request."""
+        faults = [
+            fault for item in traffic.rounds for fault in find_unpaired(item.request.messages)
+        ]
+        new = [fault for fault in faults if fault.call_id not in self.unpaired]
+        self.unpaired.update(fault.call_id for fault in new)
+        if not new or already_charged:
+            return []
+        lacks = "result" if new[0].kind == "call" else "call"
+        failed = check(
+            "request.valid",
+            "Every tool call in the history has its result, and every result its call",
+            False,
+            f"a {lacks} for {new[0].call_id}",
+            f"no {lacks}",
+            message="A real service refuses such a request.",
+            misconception="splits-tool-round",
+        )
+        return [failed]
+
+    def close(self, step: Step, traffic: Traffic) -> None:
+        rounds, closing = traffic.rounds, traffic.closing
+        if rounds and (traffic.overflows or step.script[0].context_limit):
+            self.owed = _present(self.owed, rounds[-1].request.messages)
+        self.replies.update(item.answer.reply.text for item in rounds if item.completed)
+        if closing is None or not closing.answer.reply.text:
+            return
+        prompt = step.option.prompt.strip()
+        if any(prompt in message.content for message in rounds[0].request.messages[-3:]):
+            self.owed.append(Owed("user", prompt))
+        self.last_was_streamed = closing.request.stream
+        self.owed.append(Owed("assistant", closing.answer.reply.text, closing.request.stream))
+
+
+def _present(owed: list[Owed], messages: list[Message]) -> list[Owed]:
+    """The turns that the messages hold, in order."""
+    present, start = [], 0
+    for turn in owed:
+        at = next((i for i in range(start, len(messages)) if turn.met_by(messages[i])), None)
+        if at is not None:
+            present.append(turn)
+            start = at + 1
+    return present
+
+
+def _diagnose(owed: list[Owed], present: list[Owed], spoken: list[Message]) -> str:
+    if len(present) == len(owed):
+        return "duplicates-messages"
+    absent = [turn for turn in owed if not any(map(turn.met_by, spoken))]
+    if not absent:
+        return "reorders-history"
+    if any(turn.role == "user" for turn in absent):
+        return "forgets-history"
+    if any(turn.text == message.content for turn in absent for message in spoken):
+        return "mislabels-replies"
+    genuine = {turn.text for turn in owed}
+    altered = [
+        item.content for item in spoken if item.role == "assistant" and item.content not in genuine
+    ]
+    if not altered:
+        return "forgets-replies"
+    last_chunk = any(
+        turn.streamed and turn.text.endswith(text) and text.strip() != turn.text.strip()
+        for turn in absent
+        for text in altered
+    )
+    return "keeps-last-chunk" if last_chunk else "alters-replies"

@@ -1,0 +1,147 @@
+# What students believe that makes a harness go wrong. A failed check names one of these and gives
+# its hint. `lab audit` plays each as a simulated student, and `catch` is its advice to the author.
+
+alters-prompt:
+  name: Changes the prompt
+  hint: Send the prompt exactly as you got it. Do not trim it, re-encode it or change its case.
+  catch: "user: (a prompt that is graded)"
+drops-system-prompt:
+  name: Drops the system prompt
+  hint: >-
+    The model has no settings of its own. Start every request with a system message, and keep it
+    when you shorten the history.
+  catch: "expect: {system: true}"
+  catch_v1: "expect: {system_required: true}"
+
+forgets-history:
+  name: Forgets the history
+  hint: >-
+    The model remembers nothing between requests. Keep one list of messages outside your loop, and
+    send all of it each time.
+  catch: "expect: {history: true}"
+  catch_v1: "expect: {minimum_messages: 3}"
+forgets-replies:
+  name: Keeps the prompts but not the replies
+  hint: Append each reply to your history, with the role 'assistant', before the next prompt.
+  catch: "expect: {history: true}"
+  catch_v1: &sequence "expect: {required_message_sequence: [{role: user, content: ...}, {role: assistant, content: ...}]}"
+mislabels-replies:
+  name: Stores replies under the wrong role
+  hint: What the model said goes into the history with the role 'assistant'.
+  catch: "expect: {history: true}"
+  catch_v1: *sequence
+alters-replies:
+  name: Changes replies before storing them
+  hint: Store each reply exactly as it came. Format a copy if you want to show it differently.
+  catch: "expect: {history: true}"
+  catch_v1: *sequence
+reorders-history:
+  name: Sends the history out of order
+  hint: A conversation reads oldest first. Append each message to the end.
+  catch: "expect: {history: true}"
+  catch_v1: *sequence
+duplicates-messages:
+  name: Sends messages twice
+  hint: Add each message to the history once, outside any loop that retries.
+  catch: "expect: {history: true}"
+
+does-not-stream:
+  name: Waits for the whole reply
+  hint: Set `stream` to true, and read the reply event by event.
+  catch: "expect: {stream: true}"
+  catch_v1: "expect: {stream_required: true}"
+keeps-last-chunk:
+  name: Keeps only the last chunk
+  hint: Each chunk holds only the next few words. Join all of them to get the reply.
+  catch: "expect: {history: true}"
+  catch_v1: *sequence
+
+no-output-format:
+  name: Asks for JSON in words alone
+  hint: Set the request's output format (`response_format` in Chat Completions) as well.
+  catch: "expect: {response_format: json}"
+  catch_v1: "expect: {response_format_type: json_object}"
+trusts-bad-output:
+  name: Trusts a reply that it cannot use
+  hint: >-
+    A model can send broken JSON, or leave out what you asked for. Check each reply, and when it
+    will not do, say what was wrong and ask again.
+  catch: "reply: ['{\"cut\": ', {json: {whole: true}}]"
+  catch_v1: "expect: {conversation_log: true}"
+
+omits-tools:
+  name: Does not offer its tools
+  hint: The model can call only the tools in the request. Send `tools`, with the names asked for.
+  catch: "expect: {tools: [NAME]}"
+  catch_v1: "expect: {required_tool_names: [NAME]}"
+ignores-tool-calls:
+  name: Takes a tool call for the answer
+  hint: >-
+    A reply with tool calls is a request to you. Run each tool, send its result as a tool message,
+    and ask again, until a reply has no calls.
+  catch: "reply: [{call: NAME}, Some closing words.]"
+  catch_v1: "expect: {conversation_log: true}"
+drops-call-message:
+  name: Sends a result without its call
+  hint: Append the model's own message, with its tool calls, before you append the results.
+  catch: "reply: [{call: NAME}, Some closing words.]"
+loses-argument-fragments:
+  name: Loses pieces of streamed arguments
+  hint: A streamed call's arguments come in fragments. Join them for each call, by its index.
+  catch: "reply: [{call: NAME, arguments: {...}}, Some closing words.]"
+wrong-call-id:
+  name: Uses the wrong call id
+  hint: Copy each call's own id into its result. Ids change from call to call.
+  catch: "reply: [{call: NAME}, Some closing words.]"
+first-call-only:
+  name: Answers only the first of parallel calls
+  hint: One reply can hold several calls. Loop over all of them before you ask again.
+  catch: "reply: [{calls: [{call: NAME}, {call: NAME}]}, Some closing words.]"
+  catch_v1: "expect: {required_message_sequence: [{role: tool, content: ...}]}"
+hard-codes-result:
+  name: Sends a result that does not come from the arguments
+  hint: Work each result out from the call's own arguments. They change with the seed.
+  catch: "result_contains: \"{{ an expression of a variable }}\""
+endless-tool-loop:
+  name: Lets the model call tools for ever
+  hint: Count the rounds of your tool loop, and stop at a limit.
+  catch: "reply: {call: NAME, repeat: forever}"
+
+never-retries:
+  name: Never retries
+  hint: A 429, a 5xx or a lost connection will often pass. Wait, then send the same request again.
+  catch: "reply: [{fault: 503}, Some closing words.]"
+retries-at-once:
+  name: Retries at once
+  hint: Read the Retry-After header, and wait at least that many seconds.
+  catch: "fault: {status: 429, retry_after: 0.2}"
+retries-forever:
+  name: Retries without limit
+  hint: Count your attempts. After a few, report the failure and move on.
+  catch: "reply: {fault: 503, repeat: forever}"
+retries-client-errors:
+  name: Retries a request that can never work
+  hint: A 400 or 401 means that the request itself is wrong. Retry only 408, 409, 429 and 5xx.
+  catch: "reply: {fault: 401}"
+accepts-broken-reply:
+  name: Takes a broken reply for a whole one
+  hint: >-
+    A reply is whole only if it parses and ends with a finish reason. If it does not, throw away
+    what you have of it and ask again.
+  catch: "reply: [{fault: cut_stream}, Some closing words.]"
+
+never-compacts:
+  name: Lets the history outgrow the context
+  hint: When a request is refused as too long, shorten the history and send it again.
+  catch: "context_limit: (less than the history needs)"
+truncates-key-facts:
+  name: Truncates away the key facts
+  hint: >-
+    Dropping the oldest turns also drops what the user told you first. Keep those facts, or a
+    summary of them, when you shorten the history.
+  catch: "expect: {keeps: [A PHRASE FROM AN EARLY TURN]}"
+  catch_v1: "expect: {required_message_sequence: [{role: user, content: ...}]}"
+splits-tool-round:
+  name: Parts a tool call from its result
+  hint: A call and its results stand or fall together. Keep all of them, or drop all of them.
+  catch: "context_limit: (less than the history needs)"

@@ -1,0 +1,57 @@
+"""Runs version 1 steps: each gets a new process and session, and its whole path."""
+
+from collections.abc import Iterator
+
+from practicum.chat.reply import Refusal
+from practicum.grading.checks.option_step import judge_option_step
+from practicum.grading.conductors import PathConductor
+from practicum.grading.evidence import Evidence
+from practicum.grading.outcomes import Outcome, Run
+from practicum.grading.plan import Step
+from practicum.grading.results import unmarked
+from practicum.grading.scoring import score_step
+from practicum.grading.stage import InfrastructureError, Stage, evidence_records
+from practicum.scenario.graph import Scenario
+from practicum.server.model_service import chat_api
+from practicum.server.sessions import Exchange
+from practicum.wire.api import to_json
+from practicum.wire.body import parse_body
+
+
+def run_option_steps(
+    scenario: Scenario, steps: list[Step], stage: Stage | None, run: Run
+) -> Iterator[Outcome]:
+    """Without a stage, the built-in client stands in for a harness."""
+    for step in steps:
+        run.checkpoint()
+        run.on_start(step)
+        conductor = PathConductor(scenario, step.path())
+        try:
+            evidence = _by_harness(conductor, stage) if stage else _by_built_in_client(conductor)
+        except InfrastructureError as error:
+            yield Outcome(unmarked(step, "error", str(error)), [])
+            continue
+        result = score_step(step, judge_option_step(scenario, step, evidence), evidence)
+        result.path = [earlier.option.id for earlier in conductor.steps]
+        yield Outcome(result, evidence_records(conductor.records(), evidence.events), evidence)
+
+
+def _by_harness(conductor: PathConductor, stage: Stage) -> Evidence:
+    sitting = stage.sit(conductor)
+    exchanges = [exchange for seen in conductor.exchanges for exchange in seen]
+    reached = conductor.index == len(conductor.steps) - 1
+    return Evidence(exchanges, *sitting, reached=reached)
+
+
+def _by_built_in_client(conductor: PathConductor) -> Evidence:
+    api, exchanges = chat_api(conductor), []
+    try:
+        while prompt := conductor.next_input():
+            body = to_json({"model": conductor.scenario.model, "messages": [prompt["message"]]})
+            exchanges.append(exchange := Exchange(conductor.default_session, body, 0.0))
+            conductor.answer(exchange, api.decode(parse_body(body)), api, connected=False)
+            conductor.finish(exchange, whole=True)
+    except Refusal as refusal:
+        message = f"The built-in client could not get through this step's path. {refusal}"
+        raise InfrastructureError(message, "Name a harness with --harness.") from None
+    return Evidence(exchanges, by_harness=False)

@@ -1,0 +1,48 @@
+"""Reads a worker's report. Student code could have written anything there."""
+
+import json
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from practicum.grading.files import read_regular
+from practicum.grading.results import Ending
+from practicum.harness.worker import MAX_REPORT_BYTES
+
+
+class Reported(NamedTuple):
+    ending: Ending
+    events: list[dict[str, Any]]
+
+
+def read_report(
+    path: Path, exit_code: int | None, stopped: tuple[str, str] | None, output: tuple[str, str]
+) -> Reported:
+    """`stopped` is the grader's kind of reason for ending the worker, and its words."""
+    lines: dict[str, dict[str, Any]] = {}
+    events = []
+    for line in (read_regular(path, 2 * MAX_REPORT_BYTES) or b"").split(b"\n"):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            entry = json.loads(line)
+            if entry["kind"] == "event" and isinstance(entry["event"]["event_type"], str):
+                events.append(entry["event"])
+            lines[entry["kind"]] = entry
+    ended = lines.get("ended")
+    if ended is None or (stopped and stopped[0] == "Runaway"):
+        error_type, message = stopped or ("ProcessExit", _sudden_exit(exit_code))
+        ended = lines.get("stopped", {}) | {"error_type": error_type, "message": message}
+    ending = Ending(
+        "completed" if ended.get("status") == "completed" else "failed",
+        str(ended.get("error_type", "")) or None,
+        str(ended.get("message", "")) or None,
+        *output,
+        str(ended.get("traceback", "")),
+    )
+    return Reported(ending, events)
+
+
+def _sudden_exit(code: int | None) -> str:
+    if code is not None and -code in set(signal.Signals) and code != -1:
+        return f"the process was ended by {signal.Signals(-code).name}"
+    return f"the process ended suddenly, with exit code {code}, before run_harness returned"

@@ -1,0 +1,124 @@
+"""Runs version 2 steps: a whole conversation in one process, and a new one only after a crash."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from practicum.grading.checks.history import Ledger
+from practicum.grading.checks.scripted_step import judge_scripted_step
+from practicum.grading.conductors import ScriptConductor
+from practicum.grading.evidence import FINISHED, Evidence
+from practicum.grading.outcomes import Outcome, Run
+from practicum.grading.plan import Step
+from practicum.grading.results import unmarked
+from practicum.grading.scoring import score_step
+from practicum.grading.stage import InfrastructureError, Sitting, Stage, evidence_records
+from practicum.scenario.graph import Scenario
+
+
+def run_scripted_steps(
+    scenario: Scenario, steps: list[Step], stage: Stage, run: Run
+) -> Iterator[Outcome]:
+    waiting = {step.id: step for step in steps}
+    # Each path is worked out once, from the steps that no other selected step comes after.
+    passed_through: set[str] = set()
+    paths = []
+    for step in reversed(steps):
+        if step.id not in passed_through:
+            paths.append(step.path())
+            passed_through.update(earlier.id for earlier in paths[-1])
+    for path in reversed(paths):
+        try:
+            yield from _Conversation(scenario, path, waiting, stage, run).outcomes()
+        except InfrastructureError as error:
+            for step in path:
+                if waiting.pop(step.id, None):
+                    yield Outcome(unmarked(step, "error", str(error)), [])
+
+
+def _is_plain(step: Step) -> bool:
+    only = step.script[0]
+    return len(step.script) == 1 and not (
+        only.fault or only.reply.calls or only.context_limit or only.guard
+    )
+
+
+def _made_plain(step: Step) -> Step:
+    """The same prompt and closing words, with nothing between them to trip over."""
+    entry = step.script[0]
+    assert entry.without_harness is not None
+    return replace(step, script=(replace(entry.without_harness, option=entry.option),))
+
+
+def _needs_whole_history(step: Step) -> bool:
+    expect = step.expect
+    return bool(
+        step.script[0].context_limit or expect.keeps or expect.sequence or expect.minimum_messages
+    )
+
+
+class _Conversation:
+    def __init__(
+        self, scenario: Scenario, path: list[Step], waiting: dict[str, Step], stage: Stage, run: Run
+    ) -> None:
+        self.scenario = scenario
+        self.path = path
+        self.waiting = waiting
+        self.stage = stage
+        self.run = run
+        #: What to play in place of a step that a process ended on: an easier one, or nothing.
+        self.stand_ins: dict[str, Step | None] = {}
+
+    def outcomes(self) -> Iterator[Outcome]:
+        while first := next(
+            (i + 1 for i, step in enumerate(self.path) if step.id in self.waiting), 0
+        ):
+            self.run.checkpoint()
+            played = [*self._lead_in(first - 1), *self.path[first - 1 :]]
+            conductor = ScriptConductor(self.scenario, played)
+            conductor.by_content = self.stage.bench.candidate.harness is None
+            conductor.on_step = self._announce
+            sitting = self.stage.sit(conductor)
+            last = played[conductor.index] if conductor.index >= 0 else None
+            # A harness that simply returns early would do the same again.
+            resumes = last is not None and (
+                sitting.ending.status == "failed" or not _is_plain(last)
+            )
+            if last is not None and resumes:
+                hopeless = _is_plain(last) or last.ends_in_giving_up
+                self.stand_ins[last.id] = None if hopeless else _made_plain(last)
+            yield from self._judge(
+                conductor, sitting, conductor.index + 1 if resumes else len(played)
+            )
+
+    def _announce(self, step: Step) -> None:
+        if step.id in self.waiting:
+            self.run.on_start(step)
+
+    def _lead_in(self, first: int) -> list[Step]:
+        """The unmarked steps that give the first marked one its history."""
+        earlier = [self.stand_ins.get(step.id, step) for step in self.path[:first]]
+        if not self.stand_ins:
+            return [step for step in earlier if step]
+        usable = [step for step in earlier if step and not step.ends_in_giving_up]
+        return usable if any(map(_needs_whole_history, self.path[first:])) else usable[-1:]
+
+    def _judge(self, conductor: ScriptConductor, sitting: Sitting, count: int) -> Iterator[Outcome]:
+        ledger, last = Ledger(), max(0, conductor.index)
+        records = conductor.records()
+        starts = [*conductor.records_before, *[len(records)] * (count + 1)]
+        # Steps that were over before a crash keep the process's output, but not its ending.
+        clean = replace(FINISHED, stdout=sitting.ending.stdout, stderr=sitting.ending.stderr)
+        for index, step in enumerate(conductor.steps[:count]):
+            ending = sitting.ending if index >= last else clean
+            reached = index <= conductor.index
+            evidence = Evidence(
+                conductor.exchanges[index], ending, sitting.events, sitting.files, reached=reached
+            )
+            verdict = judge_scripted_step(self.scenario, step, evidence, ledger)
+            if self.waiting.pop(step.id, None):
+                own = records[starts[index] : starts[index + 1]]
+                events = sitting.events if index == last else []
+                yield Outcome(
+                    score_step(step, verdict, evidence), evidence_records(own, events), evidence
+                )

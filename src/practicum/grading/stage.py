@@ -1,0 +1,131 @@
+"""Runs one process of a harness against the run's single server."""
+
+import itertools
+import time
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from practicum.grading.bench import API_KEY, Bench
+from practicum.grading.conductors import Conductor
+from practicum.grading.files import CONVERSATION_LOG, FileChange, FileWatch
+from practicum.grading.outcomes import Run
+from practicum.grading.process.report import read_report
+from practicum.grading.results import Ending
+from practicum.grading.transcript import clip
+from practicum.scenario.graph import Scenario
+from practicum.server.host import Host
+from practicum.server.model_service import ModelService
+from practicum.server.search_service import SearchService
+from practicum.server.user_service import UserService
+from practicum.support.errors import PracticumError
+from practicum.support.sockets import url_of
+from practicum.workspace.paths import INSTRUCTIONS
+
+# Windows cannot interrupt a wait, so Ctrl+C and a cancel are noticed between short ones.
+_WAIT_SLICE = 0.1
+
+
+class InfrastructureError(PracticumError):
+    """A step could not be graded, through no fault of the student's."""
+
+
+class Sitting(NamedTuple):
+    """What one process left behind, besides the exchanges that its conductor holds."""
+
+    ending: Ending
+    events: list[dict[str, Any]]
+    files: dict[str, FileChange]
+
+
+class Stage(AbstractContextManager["Stage"]):
+    def __init__(self, bench: Bench, scenario: Scenario, run: Run) -> None:
+        self.bench = bench
+        self.scenario = scenario
+        self.run = run
+        self._numbers = itertools.count()
+        self._urls = [url_of(sock) for sock in (bench.model, bench.user, bench.search)]
+        search = SearchService(scenario.suite.search)
+        self._host = Host(dict.fromkeys((bench.model, bench.user, bench.search), search))
+
+    def __enter__(self) -> Self:
+        self._host.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._host.__exit__()
+
+    def sit(self, conductor: Conductor) -> Sitting:
+        bench = self.bench
+
+        async def next_input() -> dict[str, Any] | None:
+            return conductor.next_input()
+
+        self._host.route(bench.model, ModelService(conductor, graded=True))
+        self._host.route(
+            bench.user, UserService(conductor.default_session.id, self._urls[0], next_input)
+        )
+        bench.candidate.logs.mkdir(parents=True, exist_ok=True)
+        bench.clear_home()
+        watch = FileWatch(bench.candidate.logs, _watched_files(conductor))
+        report = bench.scratch / f"report-{next(self._numbers)}.jsonl"
+        worker = bench.launcher.worker()
+        try:
+            conductor.clock_started = time.monotonic()
+            worker.begin(self._job(conductor) | {"report": str(report)}, conductor.wake)
+            stopped = self._wait(conductor)
+        finally:
+            output = worker.end()
+        self._host.hang_up()
+        if not worker.reached_student_code:
+            reason = output[1].strip().rpartition("\n")[2] or f"exit code {worker.exit_code}"
+            message = f"{bench.candidate.python} did not get as far as your code: {reason}"
+            raise InfrastructureError(message)
+        ending, events = read_report(report, worker.exit_code, stopped, output)
+        return Sitting(ending, events, watch.changes())
+
+    def _wait(self, conductor: Conductor) -> tuple[str, str] | None:
+        while not conductor.wake.wait(_WAIT_SLICE):
+            self.run.checkpoint()
+            if time.monotonic() - conductor.clock_started > self.run.timeout:
+                return "Timeout", f"it was still running after {self.run.timeout:g} seconds"
+        return ("Runaway", conductor.runaway) if conductor.runaway else None
+
+    def _job(self, conductor: Conductor) -> dict[str, Any]:
+        candidate, (model_url, user_url, search_url) = self.bench.candidate, self._urls
+        if candidate.harness is None:
+            prompts = "".join(f"{step.option.prompt.strip()}\n" for step in conductor.steps)
+            return {"command": self.scenario.suite.command, "input": prompts}
+        session_id = conductor.default_session.id
+        context = {
+            "test_id": conductor.steps[-1].id
+            if self.scenario.format_version == 1
+            else self.scenario.id,
+            "attempt_id": self.run.attempt_id,
+            "session_id": session_id,
+            "model_url": model_url,
+            "model_name": self.scenario.model,
+            "api_key": API_KEY,
+            "model_headers": {
+                "X-CIT-Sim-Session": session_id,
+                "X-CIT-Sim-Harness-Connected": "true",
+            },
+            "service_urls": {"searxng": search_url},
+            "user_simulator_url": user_url,
+            "artifacts_directory": str(candidate.logs),
+            "instructions_path": str(candidate.root / INSTRUCTIONS),
+            "timeout_seconds": self.run.timeout,
+        }
+        return {"harness": str(candidate.harness), "context": context}
+
+
+def _watched_files(conductor: Conductor) -> set[str]:
+    expectations = [step.expect for step in conductor.steps]
+    names = {rule.path for expect in expectations for rule in expect.artifacts}
+    return names | ({CONVERSATION_LOG} if any(expect.log for expect in expectations) else set())
+
+
+def evidence_records(session: list[bytes], events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    recorded = [clip(event) | {"component": "student-harness"} for event in events]
+    return [*map(msgspec.json.decode, session), *recorded]

@@ -1,0 +1,77 @@
+"""A step's conversation for people to read: shortened, and without secrets."""
+
+import math
+from itertools import islice
+from typing import Any
+
+from practicum.chat.request import ChatRequest, Message
+from practicum.grading.results import SeenExchange, SeenMessage
+from practicum.server.sessions import Exchange
+from practicum.support.redaction import redact
+
+_MAX_EXCHANGES = 12
+_MAX_MESSAGES = 14
+_MAX_ITEMS = 200
+_MAX_DEPTH = 8
+
+
+def clip(value: Any, characters: int = 4000) -> Any:
+    """A student's data, made small, valid as UTF-8 and JSON, and redacted."""
+    return redact(_clipped(value, characters, _MAX_DEPTH))
+
+
+def _clipped(value: Any, characters: int, depth: int) -> Any:
+    if isinstance(value, str):
+        if len(value) > characters:
+            value = f"{value[:characters]} [... {len(value) - characters:,} more characters]"
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, dict | list | tuple) and not depth:
+        return "[...]"
+    if isinstance(value, dict):
+        pairs = islice(value.items(), _MAX_ITEMS)
+        return {_clipped(key, 200, 0): _clipped(item, characters, depth - 1) for key, item in pairs}
+    if isinstance(value, list | tuple):
+        return [_clipped(item, characters, depth - 1) for item in value[-_MAX_ITEMS:]]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def transcript(exchanges: list[Exchange]) -> list[SeenExchange]:
+    half = _MAX_EXCHANGES // 2
+    shown = exchanges if len(exchanges) <= _MAX_EXCHANGES else exchanges[:half] + exchanges[-half:]
+    return [_seen(exchange) for exchange in shown]
+
+
+def _seen(exchange: Exchange) -> SeenExchange:
+    request, turn = exchange.request, exchange.turn
+    if request is None:
+        body = exchange.body[:2000].decode(errors="replace")
+        seen = SeenExchange(
+            "not a valid request", [SeenMessage("body", clip(body))] if body else []
+        )
+    else:
+        omitted = max(0, len(request.messages) - _MAX_MESSAGES)
+        messages = request.messages[:1] + request.messages[1 + omitted :]
+        seen = SeenExchange(clip(_settings(request), 400), [*map(_message, messages)], omitted)
+    if exchange.refusal:
+        seen.problem = clip(f"Refused ({exchange.refusal.status}): {exchange.refusal.message}")
+    elif turn and (fault := turn.answer.fault) and fault.loses_reply:
+        kind = fault.status if fault.kind == "status" else fault.kind.replace("_", " ")
+        wait = f", Retry-After {fault.retry_after:g} s" if fault.retry_after else ""
+        seen.problem = f"Scripted fault: {kind}{wait}"
+    elif turn:
+        seen.reply = _message(turn.answer.reply.as_message())
+    return seen
+
+
+def _settings(request: ChatRequest) -> str:
+    parts = [request.api, f"model {request.model}"]
+    parts += ["streamed"] if request.stream else []
+    parts += [f"tools: {', '.join(tool.name for tool in request.tools)}"] if request.tools else []
+    parts += [f"format {request.response_format.type}"] if request.response_format else []
+    return "; ".join(parts)
+
+
+def _message(message: Message) -> SeenMessage:
+    notes = [f"calls {call.name}({call.arguments}) as {call.id}" for call in message.tool_calls]
+    notes += [f"answers {message.tool_call_id}"] if message.tool_call_id else []
+    return SeenMessage(*clip([message.role, message.content, "; ".join(notes)], 1500))

@@ -1,0 +1,197 @@
+"""The standalone adapter: the same harness, a live model, and prompts typed in the terminal."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from practicum.harness.context import RUN_MARKER, HarnessContext, HarnessContextError, call_entry
+
+if TYPE_CHECKING:
+    import argparse
+
+DEFAULT_MODEL_URL = DEFAULT_LOCAL_MODEL_URL = "http://127.0.0.1:8080"
+DEFAULT_SEARXNG_URL = "http://127.0.0.1:8081"
+SIM_INSTRUCTIONS_NAME = "SIM_AGENTS.md"
+LOCAL_INSTRUCTIONS_NAME = "AGENTS.md"
+_QUIT = ("q", "quit", "exit")
+
+
+def client_environment(url: str, key: str) -> dict[str, str]:
+    """The variables from which the official SDKs find their server."""
+    return {
+        "OPENAI_BASE_URL": f"{url}/v1",
+        "OPENAI_API_KEY": key,
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": key,
+    }
+
+
+def server_root(url: str) -> str:
+    """A model's address without its final slashes or /v1. Raises ValueError if it is unusable."""
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f"Write the address like {DEFAULT_MODEL_URL}.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("The address cannot hold a user name, a password, '?' or '#'.")
+    return parts.geturl().rstrip("/").removesuffix("/v1")
+
+
+class LocalHarnessContext(HarnessContext):
+    def __init__(
+        self,
+        *,
+        model_url: str,
+        model_name: str,
+        artifacts_directory: str | Path,
+        instructions_path: str | Path | None = None,
+        service_urls: Mapping[str, str] | None = None,
+        timeout_seconds: float = 60.0,
+        api_key: str = "not-needed",
+    ) -> None:
+        artifacts = Path(artifacts_directory).resolve()
+        artifacts.mkdir(parents=True, exist_ok=True)
+        attempt = f"local-{os.urandom(6).hex()}"
+        super().__init__(
+            {
+                "test_id": "live-model-session",
+                "attempt_id": attempt,
+                "session_id": attempt,
+                "model_url": server_root(model_url),
+                "model_name": model_name,
+                "api_key": api_key,
+                "model_headers": {},
+                "service_urls": service_urls,
+                "user_simulator_url": "",
+                "artifacts_directory": artifacts,
+                "instructions_path": Path(instructions_path).resolve() if instructions_path else "",
+                "timeout_seconds": timeout_seconds,
+            }
+        )
+        self._ended = False
+
+    def get_user_prompt(self, timeout_seconds: float | None = None) -> dict[str, str] | None:
+        while not self._ended:
+            try:
+                line = input("You: ").strip()
+            except (EOFError, KeyboardInterrupt):
+                print()
+                line = _QUIT[0]
+            if line.lower() in _QUIT:
+                self._ended = True
+            elif line:
+                return {"role": "user", "content": line}
+        return None
+
+    def is_complete(self) -> bool:
+        return self._ended
+
+
+def build_local_harness_parser(*, prog: str | None = None) -> argparse.ArgumentParser:
+    import argparse
+
+    parser = argparse.ArgumentParser(
+        prog=prog, description="Chat with a live model through this harness."
+    )
+    parser.add_argument("--model-url", default=DEFAULT_MODEL_URL, help="default: %(default)s")
+    parser.add_argument("--searxng-url", default=DEFAULT_SEARXNG_URL, help="default: %(default)s")
+    parser.add_argument("--model", help="default: the first that the server lists")
+    parser.add_argument("--timeout", type=float, default=60.0, help="seconds; default: 60")
+    parser.add_argument("--instructions", metavar="PATH", help="the system instructions to use")
+    parser.add_argument(
+        "--api-key-env", metavar="NAME", help="the environment variable that holds the server's key"
+    )
+    return parser
+
+
+def run_live_harness(
+    entry: Callable[[Any], Any],
+    argv: Sequence[str] | None = None,
+    *,
+    workspace: str | Path | None = None,
+) -> int:
+    """Returns the exit code. An exception in the harness is left to show its traceback."""
+    if RUN_MARKER in os.environ:
+        raise HarnessContextError('Call run_live_harness only under `if __name__ == "__main__":`.')
+    try:
+        options = build_local_harness_parser().parse_args(argv)
+    except SystemExit as usage:
+        return int(usage.code or 0)
+    try:
+        context = _connect(options, workspace)
+    except (HarnessContextError, OSError, ValueError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 2
+    os.environ.update(client_environment(context.model_url, context.api_key))
+    print(f"Connected to {context.model_name!r} at {context.model_url}. Type q to quit.")
+    try:
+        call_entry(entry, context)
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return 130
+    return 0
+
+
+run_local_harness = run_live_harness
+
+
+def _connect(options: argparse.Namespace, workspace: str | Path | None) -> LocalHarnessContext:
+    if not 0 < options.timeout < 1e6:
+        raise ValueError("--timeout must be a number of seconds, more than 0.")
+    url = server_root(options.model_url)
+    beside = Path(sys.argv[0]).resolve().parent
+    root = Path(workspace).resolve() if workspace else _workspace_around(beside, Path.cwd())
+    home = root / "project" if root else beside
+    names = (LOCAL_INSTRUCTIONS_NAME, SIM_INSTRUCTIONS_NAME)
+    wanted = (
+        [(root or Path.cwd()) / options.instructions]
+        if options.instructions
+        else [home / n for n in names]
+    )
+    if (instructions := next((path for path in wanted if path.is_file()), None)) is None:
+        raise ValueError(f"{wanted[-1]} is missing. Write it, or name another with --instructions.")
+    # A key is sent only when asked for, so that one meant for a hosted service goes nowhere else.
+    key = os.environ.get(options.api_key_env) if options.api_key_env else "not-needed"
+    if not key:
+        raise ValueError(f"The environment variable {options.api_key_env} is not set.")
+    models = _list_models(url, key, options.timeout)
+    if options.model and options.model not in models:
+        raise ValueError(f"The server has no model {options.model!r}. It has: {models[:20]}.")
+    return LocalHarnessContext(
+        model_url=url,
+        model_name=options.model or models[0],
+        artifacts_directory=home / "artifacts" if root else "artifacts",
+        instructions_path=instructions,
+        service_urls={"searxng": options.searxng_url.rstrip("/")},
+        timeout_seconds=options.timeout,
+        api_key=key,
+    )
+
+
+def _workspace_around(*starts: Path) -> Path | None:
+    folders = (folder for start in starts for folder in (start, *start.parents))
+    return next(
+        (folder for folder in folders if (folder / ".cit-course/project.toml").is_file()), None
+    )
+
+
+def _list_models(url: str, key: str, timeout: float) -> list[str]:
+    from http.client import HTTPException
+    from urllib.request import Request, urlopen
+
+    request = Request(f"{url}/v1/models")
+    request.add_unredirected_header("Authorization", f"Bearer {key}")
+    try:
+        with urlopen(request, timeout=timeout) as response:
+            models = [str(model["id"]) for model in json.load(response)["data"]]
+    except (OSError, HTTPException, ValueError, LookupError, TypeError) as error:
+        fix = "Start the model's server, or give its address with --model-url."
+        raise HarnessContextError(f"{url} lists no models ({error}). {fix}") from error
+    if not models:
+        raise HarnessContextError(f"{url} has no model loaded. Load one, and try again.")
+    return models

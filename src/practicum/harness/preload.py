@@ -1,0 +1,63 @@
+"""Imports a harness's libraries ahead of time. None of the student's own code is run."""
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from practicum.harness.tracebacks import is_students
+
+_ALWAYS = ("http.client", "encodings.idna")
+#: What the SDKs import only on first use.
+_FIRST_USE = {
+    "openai": ("openai.resources", "httpcore2", "httpcore", "truststore"),
+    "anthropic": ("anthropic.resources", "httpcore2", "httpcore", "truststore"),
+}
+_NEVER = {"__main__", "antigravity", "this", "gevent", "eventlet", "readline", "turtle"}
+# Code like this changes what a later import does.
+_ARRANGES_IMPORTS = re.compile(
+    rb"sys\.path|environ\[[^]]*\]\s*=[^=]|environ\.(setdefault|update)|putenv"
+)
+_MAX_LOCAL_MODULES = 200
+
+
+def preload(harness: str) -> None:
+    names = [*_ALWAYS, *(_libraries(Path(harness)) if harness else ())]
+    names += [extra for name in names for extra in _FIRST_USE.get(name.partition(".")[0], ())]
+    for name in dict.fromkeys(names):
+        # An import that fails here fails again in the harness, where the student sees why.
+        with suppress(Exception, SystemExit):
+            spec = find_spec(name.partition(".")[0])
+            if spec and spec.origin and not is_students(spec.origin, os.getcwd()):
+                import_module(name)
+
+
+def _libraries(harness: Path) -> list[str]:
+    names: list[str] = []
+    files = [harness]
+    for path in files:
+        with suppress(OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+            source = path.read_bytes()
+            if _ARRANGES_IMPORTS.search(source):
+                return []
+            for name in _imported(ast.parse(source)):
+                top = name.partition(".")[0]
+                package = harness.with_name(top)
+                local = [*package.glob("*.py"), *harness.parent.glob(f"{top}.py")]
+                if not local and top not in _NEVER:
+                    names.append(name)
+                elif len(files) < _MAX_LOCAL_MODULES:
+                    files += [file for file in local if file not in files]
+    return names
+
+
+def _imported(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module

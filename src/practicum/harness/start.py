@@ -1,0 +1,46 @@
+"""The script that the grader starts in the student's interpreter, where Practicum may be absent.
+
+start.py spawn                 one worker
+start.py fork CHANNEL HARNESS  a fork server on that socket
+start.py live FILE [ARG ...]   FILE's harness, with a live model
+"""
+
+import os
+import sys
+from importlib.machinery import PathFinder
+
+_PACKAGES = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
+
+class _OurPackages:
+    """Makes two packages importable, and nothing else that is installed beside them."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> object:
+        ours = name in ("practicum", "cit_course_tools")
+        return PathFinder.find_spec(name, [_PACKAGES]) if ours else None
+
+
+def main(mode: str, *arguments: str) -> None:
+    if sys.version_info < (3, 10):  # noqa: UP036  (this is the student's interpreter)
+        sys.exit("A harness needs Python 3.10 or newer, and " + sys.executable + " is older.")
+    del sys.path[0]
+    sys.meta_path.insert(0, _OurPackages)  # type: ignore[arg-type]
+    from practicum.harness.worker import load_entry, work
+
+    if mode == "live":
+        from practicum.harness.live import run_live_harness
+
+        sys.exit(run_live_harness(load_entry(arguments[0]), arguments[1:]))
+    if mode == "fork":
+        import socket
+
+        from practicum.harness.fork_server import serve
+
+        if not serve(socket.socket(fileno=int(arguments[0])), arguments[1]):
+            os._exit(0)
+    work()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,41 @@
+"""Tracebacks as a student needs them: their own lines, with paths from the workspace root."""
+
+import os
+import traceback
+from collections.abc import Iterable
+from typing import Any
+
+_SHOWN_FRAMES = 12
+
+
+def is_students(filename: str, root: str) -> bool:
+    installed = "site-packages" in filename or filename.startswith(os.path.dirname(__file__))
+    return filename.startswith(root + os.sep) and not installed
+
+
+def describe_error(error: BaseException, root: str) -> str:
+    described = traceback.TracebackException.from_exception(error)
+    link: Any = described
+    # Of a chain of exceptions, only those that passed through the student's code are kept.
+    while link is not None:
+        link.stack[:] = _own(link.stack, root)
+        for name in ("__cause__", "__context__"):
+            if (earlier := getattr(link, name)) and not _own(earlier.stack, root):
+                setattr(link, name, None)
+        link = link.__cause__ or link.__context__
+    return "".join(described.format()).replace(root + os.sep, "")
+
+
+def describe_stall(thread_frame: Any, coroutine: Any, root: str) -> str:
+    """Where a harness is now. One that waits in `await` is found through its coroutine."""
+    frames = _own(traceback.extract_stack(thread_frame), root)
+    while not frames or getattr(coroutine, "cr_running", True) is False:
+        if (frame := getattr(coroutine, "cr_frame", None)) is None:
+            break
+        frames += _own(traceback.extract_stack(frame, 1), root)
+        coroutine = coroutine.cr_await
+    return "".join(traceback.format_list(frames)).replace(root + os.sep, "")
+
+
+def _own(frames: Iterable[traceback.FrameSummary], root: str) -> list[traceback.FrameSummary]:
+    return [frame for frame in frames if is_students(frame.filename, root)][-_SHOWN_FRAMES:]

@@ -1,0 +1,101 @@
+"""A failed step as something to read. The terminal, Markdown and HTML views all show this."""
+
+import json
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import Any, Literal, NamedTuple
+
+from practicum.engine.check import CheckResult
+from practicum.grading.misconceptions import catalogue
+from practicum.grading.results import RunRecord, StepResult
+
+STATUS_WORDS = {"passed": "PASSED", "failed": "FAILED", "error": "ERROR", "not_run": "NOT RUN"}
+_SHOWN_LINES = 12
+
+
+class DiffLine(NamedTuple):
+    #: "-" is expected and missing, "+" is there and not expected.
+    sign: Literal[" ", "-", "+"]
+    text: str
+
+
+class Finding(NamedTuple):
+    label: str
+    #: The check's id and requirement. Empty for a cause, such as a crash.
+    tag: str
+    message: str
+    diff: list[DiffLine]
+    misconception: str
+    hint: str
+    consequences: list[str]
+
+
+def findings(step: StepResult) -> list[Finding]:
+    return [_finding(root, folded) for root, folded in step.failures()]
+
+
+def points(step: StepResult) -> str:
+    return f"{step.score:.2f} / {step.possible:.2f}" if step.scored else "not scored"
+
+
+def notices(record: RunRecord) -> list[str]:
+    said = list(record.warnings)
+    if record.mode != "full":
+        said.append("This is a development result. Run the full test before you package.")
+    said += [f"An unusable log was moved to {path}." for path in record.recovered_logs]
+    if waiting := [step for step in record.steps.values() if not step.graded]:
+        said.append(f"{len(waiting)} step(s), worth {record.score.ungraded:.2f}, are not graded.")
+    carried = (step for step in record.steps.values() if step.carried_forward)
+    if any(step.assessment_inputs != record.assessment_inputs for step in carried):
+        said.append("Some results are carried forward from before your latest edit, unverified.")
+    return said
+
+
+def _finding(root: CheckResult, folded: list[CheckResult]) -> Finding:
+    known = catalogue().get(root.misconception or "")
+    tag = "" if root.id.startswith("(") else ", ".join(filter(None, (root.id, root.requirement_id)))
+    diff = (
+        [] if root.expected is None and root.actual is None else compare(root.expected, root.actual)
+    )
+    name = known.name if known else ""
+    return Finding(
+        root.label, tag, root.message, diff, name, root.hint, [item.id for item in folded]
+    )
+
+
+def compare(expected: Any, actual: Any) -> list[DiffLine]:
+    # Two texts are quoted where they would otherwise look the same.
+    texts = isinstance(expected, str) and isinstance(actual, str)
+    quoted = texts and (expected.split() == actual.split() or not actual)
+    wanted, got = _lines(expected, quoted), _lines(actual, quoted)
+    diff: list[DiffLine] = []
+    for kind, start, end, other_start, other_end in SequenceMatcher(
+        None, wanted, got
+    ).get_opcodes():
+        if kind == "equal":
+            diff += _shortened(" ", wanted[start:end], 4)
+        else:
+            diff += _shortened("-", wanted[start:end], _SHOWN_LINES)
+            diff += _shortened("+", got[other_start:other_end], _SHOWN_LINES)
+    return diff
+
+
+def _shortened(sign: Literal[" ", "-", "+"], lines: list[str], most: int) -> Iterator[DiffLine]:
+    if len(lines) > most + 1:
+        half = most // 2
+        lines = [*lines[:half], f"... {len(lines) - most} more ...", *lines[-half:]]
+    return (DiffLine(sign, line) for line in lines)
+
+
+def _lines(value: Any, quoted: bool) -> list[str]:
+    if isinstance(value, str) and not quoted:
+        return value.rstrip("\n").split("\n")
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        return [_record(item) for item in value]
+    return [json.dumps(value, ensure_ascii=False)]
+
+
+def _record(item: dict[str, Any]) -> str:
+    if item.keys() == {"role", "content"}:
+        return f"{item['role']}: {json.dumps(item['content'], ensure_ascii=False)}"
+    return json.dumps(item, ensure_ascii=False)

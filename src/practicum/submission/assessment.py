@@ -1,0 +1,179 @@
+"""`practicum test`: grades a lab in a workspace, and keeps the results."""
+
+from collections.abc import Callable
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from practicum.chat.text import normalise
+from practicum.grading.bench import Candidate
+from practicum.grading.files import CONVERSATION_LOG, FileWatch
+from practicum.grading.grade import grade
+from practicum.grading.outcomes import Outcome, Run, new_attempt_id
+from practicum.grading.plan import Step, plan
+from practicum.grading.process.environment import choose_python
+from practicum.grading.results import RunRecord, StepResult, unmarked
+from practicum.scenario.load import load_scenario
+from practicum.submission import result_files
+from practicum.submission.log_recovery import recover_logs
+from practicum.submission.selection import check_suitable, choose_harness, select_steps
+from practicum.submission.state import load_record, save_record
+from practicum.support.errors import PracticumError
+from practicum.support.files import read_text
+from practicum.support.locks import exclusively
+from practicum.version import __version__
+from practicum.workspace.inputs import MAX_FILE_BYTES, file_digest, hash_inputs
+from practicum.workspace.paths import INSTRUCTIONS, Workspace
+
+
+class TestOptions(NamedTuple):
+    harness: str | None = None
+    only_failed: bool = False
+    case: str | None = None
+    timeout: float | None = None
+    python: str | None = None
+    seed: int | None = None
+
+
+class Assessment:
+    """Making one checks that the run can start, and raises PracticumError if it cannot."""
+
+    def __init__(self, workspace: Workspace, scenario: str | None, options: TestOptions) -> None:
+        self.workspace = workspace
+        self.options = options
+        self.lab, self.path = workspace.scenario(scenario)
+        self._file_digest = file_digest(self.path.read_bytes())
+        self.scenario = load_scenario(self.path, options.seed, workspace.relative(self.path))
+        self.steps = plan(self.scenario)
+        check_suitable(self.scenario, self.lab, self.steps)
+        self.candidate = Candidate(
+            workspace.root,
+            choose_harness(workspace, self.scenario, options.harness),
+            choose_python(options.python, workspace.root),
+            workspace.checked(self.lab.logs),
+            workspace.checked(self.lab.results),
+        )
+        earlier = load_record(self.lab)
+        same = earlier and earlier.scenario_digest == self.scenario.digest
+        comparable = earlier and same and earlier.seed in (None, self.scenario.seed)
+        self._earlier = earlier.steps if earlier and comparable else {}
+        self.mode, self.selected = select_steps(
+            self.steps, self._earlier, options.case, options.only_failed
+        )
+
+    def run(
+        self,
+        on_start: Callable[[Step], None] = lambda step: None,
+        on_result: Callable[[StepResult], None] = lambda result: None,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> RunRecord:
+        """To cancel, raise from `checkpoint`. The old report is then left marked as stale."""
+        lock = self.workspace.checked(self.workspace.control / "runtime" / f"{self.lab.id}.lock")
+        with exclusively(lock, f"{self.lab.id} is already being tested or packaged."):
+            record = self._begin()
+            submitted = [
+                CONVERSATION_LOG
+            ] * record.conversation_log_required + record.submission_artifacts
+            watch = FileWatch(self.lab.logs, submitted)
+            timeout = self.options.timeout or self.scenario.suite.timeout_seconds
+            run = Run(record.attempt_id, timeout, on_start, checkpoint)
+            outcomes: dict[str, Outcome] = {}
+            with closing(grade(self.scenario, self.selected, self.candidate, run)) as graded:
+                for outcome in graded:
+                    outcomes[outcome.result.id] = outcome
+                    on_result(self._annotated(outcome.result, record))
+            record.submission_digests = {
+                name: file_digest(change.after)
+                for name, change in watch.changes().items()
+                if change.written and change.after is not None
+            }
+            self._conclude(record, outcomes)
+        return record
+
+    def succeeded(self, record: RunRecord) -> bool:
+        judged = self.selected if self.mode == "single-case" else self.steps
+        return all(record.steps[step.id].status == "passed" for step in judged)
+
+    def _inputs(self) -> dict[str, str]:
+        harness = [self.candidate.harness] if self.candidate.harness else []
+        return {"package_version": __version__} | hash_inputs(self.workspace, self.path, harness)
+
+    def _begin(self) -> RunRecord:
+        scenario, harness, inputs = self.scenario, self.candidate.harness, self._inputs()
+        harness_name = self.workspace.relative(harness) if harness else None
+        record = RunRecord(
+            attempt_id=new_attempt_id(),
+            mode="running",
+            package_version=__version__,
+            lab_id=self.lab.id,
+            suite_title=scenario.suite.title,
+            scenario_id=scenario.id,
+            scenario_version=scenario.version,
+            scenario_digest=scenario.digest,
+            scenario_file_digest=self._file_digest,
+            scenario_path=self.workspace.relative(self.path),
+            seed=scenario.seed,
+            harness_name=harness_name,
+            harness_digest=f"sha256:{inputs[harness_name]}" if harness_name else None,
+            assessment_inputs=inputs,
+            submission_artifacts=list(scenario.suite.submission_artifacts),
+            submit_source=scenario.suite.submit_source,
+            conversation_log_required=any(step.expect.log for step in self.steps),
+            steps=self._earlier,
+        )
+        save_record(self.lab, record)
+        result_files.mark_stale(self.lab)
+        record.recovered_logs = list(recover_logs(self.lab, self.steps))
+        return record
+
+    def _annotated(self, result: StepResult, record: RunRecord) -> StepResult:
+        result.attempt_id, result.assessment_inputs = record.attempt_id, record.assessment_inputs
+        wanted = [
+            c.expected
+            for c in result.checks
+            if not c.passed and c.id.startswith("system.contains-")
+        ]
+        instructions = self.workspace.root / INSTRUCTIONS
+        if wanted and instructions.is_file():
+            text = normalise(read_text(instructions, MAX_FILE_BYTES))
+            result.warnings += [
+                f"{INSTRUCTIONS} does not hold {phrase!r}, which this lab requires. Add it there."
+                for phrase in wanted
+                if normalise(phrase) not in text
+            ]
+        return result
+
+    def _conclude(self, record: RunRecord, outcomes: dict[str, Outcome]) -> None:
+        def result_of(step: Step) -> StepResult:
+            if step.id in outcomes:
+                return outcomes[step.id].result
+            kept = self._earlier.get(step.id)
+            return (
+                replace(kept, carried_forward=True)
+                if kept and kept.status != "not_run"
+                else unmarked(step, "not_run")
+            )
+
+        record.steps = {step.id: result_of(step) for step in self.steps}
+        record.mode, record.generated_at = self.mode, datetime.now(UTC).isoformat()
+        changed = _changed(record.assessment_inputs, self._inputs)
+        if file_digest(self.path.read_bytes()) != self._file_digest:
+            changed = changed or record.scenario_path
+        if changed:
+            record.warnings.append(
+                f"{changed} changed during the run, so it cannot be packaged. If your harness "
+                "writes there, write under context.artifacts_directory instead."
+            )
+        record.submission_ready = self.mode == "full" and record.score.complete and not changed
+        result_files.write_results(self.lab, record, outcomes)
+        save_record(self.lab, record)
+
+
+def _changed(before: dict[str, str], look: Callable[[], dict[str, str]]) -> str | None:
+    try:
+        after = look()
+    except PracticumError:
+        return "project/"
+    return next((name for name in before | after if before.get(name) != after.get(name)), None)

@@ -1,0 +1,68 @@
+"""Which of a lab's steps a run covers, and with what program."""
+
+from pathlib import Path
+
+from practicum.grading.plan import Step
+from practicum.grading.results import Mode, StepResult
+from practicum.scenario.graph import Scenario
+from practicum.support.errors import PracticumError, did_you_mean
+from practicum.version import __version__
+from practicum.workspace.paths import DEFAULT_HARNESS, Lab, Workspace
+
+
+def check_suitable(scenario: Scenario, lab: Lab, steps: list[Step]) -> None:
+    suite = scenario.suite
+    if suite.lab_id and suite.lab_id.casefold() != lab.id.casefold():
+        message = f"This scenario is for {suite.lab_id}, but it is in labs/{lab.id}."
+        raise PracticumError(message, f"Move it to labs/{suite.lab_id.lower()}/.")
+    if suite.minimum_version:
+        from packaging.version import Version
+
+        if Version(__version__) < Version(suite.minimum_version):
+            message = f"This lab needs Practicum {suite.minimum_version}; this is {__version__}."
+            raise PracticumError(message, "Install the newer version.")
+    if not steps:
+        fix = "Give a step a `user` line, or in version 1 give a transition an `option`."
+        raise PracticumError("This scenario has no steps to grade.", fix)
+
+
+def choose_harness(workspace: Workspace, scenario: Scenario, typed: str | None) -> Path | None:
+    if typed is None:
+        if not scenario.suite.requires_harness:
+            return None
+        if not (workspace.root / DEFAULT_HARNESS).exists():
+            fix = "Write run_harness(context) in it; project/README.md shows how."
+            raise PracticumError(
+                f"This lab needs {DEFAULT_HARNESS}, which does not exist yet.", fix
+            )
+    path = workspace.locate(typed or DEFAULT_HARNESS)
+    if path.suffix.lower() != ".py" or not path.is_file():
+        raise PracticumError(f"{typed} is not a Python file.", "Name a .py file with --harness.")
+    return path
+
+
+def select_steps(
+    steps: list[Step], earlier: dict[str, StepResult], case: str | None, only_failed: bool
+) -> tuple[Mode, list[Step]]:
+    if case is not None:
+        return "single-case", [_find_case(steps, case)]
+    if only_failed:
+        passed = {name for name, result in earlier.items() if result.status == "passed"}
+        return "continued", [step for step in steps if step.id not in passed]
+    return "full", steps
+
+
+def _find_case(steps: list[Step], case: str) -> Step:
+    def short_name(step: Step) -> str:
+        return step.browser.id if step.browser else step.option.id
+
+    found = [step for step in steps if step.id == case] or [
+        s for s in steps if short_name(s) == case
+    ]
+    if len(found) == 1:
+        return found[0]
+    names = [step.id for step in found or steps]
+    listed = f"Choose from: {', '.join(names[:30])}."
+    if found:
+        raise PracticumError(f"Several steps have the option '{case}'.", listed)
+    raise PracticumError(f"There is no step named '{case}'.", did_you_mean(case, names) or listed)
