@@ -64,7 +64,7 @@ class Fault(Struct, frozen=True):
         return self.kind != "status" or self.status in (408, 409, 429) or self.status >= 500
 
 
-class Answer(Struct):
+class Answer(Struct, gc=False):
     """A reply to one request, with all that a wire format needs to write it."""
 
     request: ChatRequest

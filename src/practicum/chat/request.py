@@ -31,7 +31,7 @@ class OutputFormat(Struct, frozen=True):
     schema: Any = None
 
 
-class ChatRequest(Struct):
+class ChatRequest(Struct, gc=False):
     api: Literal["chat", "responses", "messages"]
     model: str
     messages: list[Message]

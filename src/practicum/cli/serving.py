@@ -1,10 +1,10 @@
-"""What `serve` and `sim serve` share: the banner, the activity lines and waiting for the end."""
+"""What the commands that serve share: the banner, the activity lines and waiting for the end."""
 
 import gc
 import signal
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,19 +44,37 @@ def serve(
     journal = FolderJournal(evidence)
     simulation = Simulation(scenario, chosen, journal, None if no_activity else _Activity(verbose))
     gc.freeze()  # scanning a large graph again and again would make streams stutter
+    banner = (
+        f"{click.style('Model Simulator', bold=True)} at {url}\n"
+        f"  Scenario:  {printable(scenario.title)} ({scenario.id} {scenario.version})\n"
+        f"  Model:     {'any name' if scenario.any_model else printable(scenario.model)}\n"
+        f"  Base URL:  {url}/v1\n"
+        f"  Evidence:  {evidence}\n"
+        f"Tokens and timing are simulated, {_pace(acceleration)}. Ctrl+C stops it."
+    )
+    until_stopped(banner, announce(url), Host({listener: ModelService(simulation)}))
+    journal.flush()
+
+
+def until_stopped(banner: str, *running: AbstractContextManager[object]) -> None:
+    """Returns after Ctrl+C or SIGTERM, with everything in `running` closed."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), announce(url), Host({listener: ModelService(simulation)}):
-        click.echo(
-            f"{click.style('Model Simulator', bold=True)} at {url}\n"
-            f"  Scenario:  {printable(scenario.title)} ({scenario.id} {scenario.version})\n"
-            f"  Model:     {'any name' if scenario.any_model else printable(scenario.model)}\n"
-            f"  Base URL:  {url}/v1\n"
-            f"  Evidence:  {evidence}\n"
-            f"Tokens and timing are simulated, at {acceleration:g}x speed. Ctrl+C stops it."
-        )
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        for item in running:
+            stack.enter_context(item)
+        click.echo(banner)
         while True:
             time.sleep(3600)  # unlike a wait on a lock, Ctrl+C ends this on Windows too
-    journal.flush()
+
+
+def show_activity(line: str, colour: str | None = None) -> None:
+    stamp = click.style(time.strftime("%H:%M:%S"), dim=True)
+    with suppress(OSError):  # a closed pipe must not fail the request
+        click.echo(f"{stamp} {click.style(printable(line), fg=colour)}")
+
+
+def _pace(acceleration: float) -> str:
+    return "with no delay" if acceleration >= NO_DELAY else f"at {acceleration:g}x speed"
 
 
 class _Activity:
@@ -76,8 +94,4 @@ class _Activity:
         line = describe_exchange(exchange, self.verbose)
         if self.lines == MAX_LINES_PER_SECOND:
             line = "(the rest of this second's requests are in the evidence only)"
-        stamp = click.style(time.strftime("%H:%M:%S"), dim=True)
-        with suppress(OSError):  # a closed pipe must not fail the request
-            click.echo(
-                f"{stamp} {click.style(printable(line), fg='red' if exchange.refusal else None)}"
-            )
+        show_activity(line, "red" if exchange.refusal else None)

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from practicum.support.errors import PracticumError
+from practicum.wire.sse import event_data
 
 T = TypeVar("T")
 
@@ -72,6 +73,10 @@ class _Selected(Struct):
     message: dict[str, str]
 
 
+class _Failure(Struct):
+    error: dict[str, Any]
+
+
 class SimulatorUnreachable(PracticumError):
     pass
 
@@ -127,10 +132,10 @@ class SimulatorClient:
             "X-CIT-Sim-Internal": "user-simulator",
         }
         with self._request("POST", "/v1/chat/completions", body, headers) as response:
-            for line in _lines(response):
-                if line.startswith(b"data: {"):
-                    for choice in self._decode(line[6:], dict[str, Any]).get("choices", ()):
-                        yield choice["delta"].get("content") or choice["delta"].get("refusal") or ""
+            for data in event_data(response.iter_bytes()):
+                chunk = {} if data == b"[DONE]" else self._decode(data, dict[str, Any])
+                for choice in chunk.get("choices", ()):
+                    yield choice["delta"].get("content") or choice["delta"].get("refusal") or ""
 
     def _read(self, method: str, path: str, shape: type[T], body: object = None) -> T:
         with self._request(method, path, body) as response:
@@ -150,22 +155,12 @@ class SimulatorClient:
         try:
             with self._http.stream(method, path, json=body, headers=headers) as response:
                 if response.is_error:
-                    error = self._decode(response.read(), dict[str, dict[str, Any]]).get(
-                        "error", {}
-                    )
+                    error = self._decode(response.read(), _Failure).error
                     raise PracticumError(f"The simulator answered: {error.get('message')}")
                 yield response
         except httpx2.HTTPError as error:
             message = f"No Model Simulator answers at {self.url} ({error})."
             raise SimulatorUnreachable(message, "Start one with `practicum serve`.") from error
-
-
-def _lines(response: httpx2.Response) -> Iterator[bytes]:
-    """The library's own `iter_lines` would also break a reply at U+2028."""
-    rest = b""
-    for data in response.iter_bytes():
-        *lines, rest = (rest + data).split(b"\n")
-        yield from lines
 
 
 def _route(session: str, action: str = "") -> str:

@@ -7,7 +7,7 @@ much as the whole engine. So this module, alone, works on uvicorn's request cycl
 import asyncio
 import ipaddress
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import lru_cache
 from http.client import responses
@@ -16,12 +16,16 @@ from urllib.parse import urlsplit
 
 from practicum.chat.reply import Refusal
 from practicum.chat.text import canonical_json
-from practicum.wire.api import Delivery, Frame, Headers, json_delivery
+from practicum.wire.api import Delivery, Frame, json_delivery
 from practicum.wire.delivery import INSTANT_SECONDS
 
 UPLOAD_PAUSE_SECONDS = 10.0
 # A shorter wait is slept through, which is cheaper than watching for the client to leave.
 _WATCHED_WAIT = 0.25
+_STATUS_LINES = {
+    status: f"HTTP/1.1 {status} {responses.get(status, '')}\r\n".encode()
+    for status in range(100, 600)
+}
 _CLOSE = (b"connection", b"close")
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
@@ -35,11 +39,6 @@ class ClientLeft(Exception):
 
 def reply_json(value: object, status: int = 200) -> Delivery:
     return json_delivery(status, canonical_json(value))
-
-
-@lru_cache(maxsize=64)
-def _status_line(status: int) -> bytes:
-    return b"HTTP/1.1 %d %b" % (status, responses.get(status, "").encode())
 
 
 @lru_cache(maxsize=64)
@@ -58,7 +57,7 @@ def is_loopback(authority: bytes) -> bool:
 
 
 class Call:
-    __slots__ = ("_chunked", "_cycle", "_receive", "headers", "method", "path", "query", "started")
+    __slots__ = ("_cycle", "_receive", "headers", "method", "path", "query", "started")
 
     def __init__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         self.started = time.monotonic()
@@ -68,11 +67,6 @@ class Call:
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         self._receive = receive
         self._cycle = send.__self__  # type: ignore[attr-defined]
-        self._chunked = False
-
-    @property
-    def client_left(self) -> bool:
-        return bool(self._cycle.disconnected)
 
     def refuse_foreign(self, *, any_host: bool = False, pages: bool = False) -> None:
         """Keeps out web pages, and the host names that DNS rebinding points at loopback."""
@@ -132,52 +126,63 @@ class Call:
     async def deliver(self, delivery: Delivery) -> bool:
         """Whether the client stayed for all of it."""
         frames, cycle, sent = delivery.frames, self._cycle, 0
+        head = self._head(delivery) if delivery.status else b""
         while sent < len(frames):
-            if frames[sent].due >= INSTANT_SECONDS:
-                await self._wait_until(self.started + frames[sent].due)
+            frame = frames[sent]
+            if frame.due >= INSTANT_SECONDS:
+                await self._wait_until(self.started + frame.due)
             if cycle.flow.write_paused:
                 await cycle.flow.drain()
-            if cycle.disconnected:
+            data, sent = self._due(frames, sent) if len(frames) > 1 else (frame.data, 1)
+            if not self._write(delivery, head, data, sent == len(frames)):
                 return False
-            if not sent and delivery.status:
-                self.begin(delivery.status, delivery.headers, delivery.chunked)
-            data, sent = self._due(frames, sent) if len(frames) > 1 else (frames[0].data, 1)
-            self.write(data)
-        self.end(delivery.abort)
+            head = b""
         return True
 
-    def begin(self, status: int, headers: Headers, chunked: bool) -> None:
-        """Starts a response, which `write` and `end` carry on."""
-        cycle = self._cycle
-        cycle.response_started = True
-        head = [_status_line(status), *map(b": ".join, headers)]
+    async def relay(self, delivery: Delivery, source: AsyncIterator[bytes]) -> bool:
+        """Like `deliver`, for a body that is still on its way from elsewhere."""
+        self._write(delivery, self._head(delivery), b"", False)
+        async for data in source:
+            await self._cycle.flow.drain()
+            if not self._write(delivery, b"", data, False):
+                return False
+        return self._write(delivery, b"", b"", True)
+
+    def _head(self, delivery: Delivery) -> bytes:
+        cycle, headers = self._cycle, delivery.headers
+        end = b"\r\n\r\n"
+        if delivery.chunked and cycle.scope["http_version"] == "1.0":
+            delivery.chunked = False
+        elif delivery.chunked:
+            end = b"\r\ntransfer-encoding: chunked" + end
         if _CLOSE in headers:
             cycle.keep_alive = False
         elif not cycle.keep_alive:
-            head.append(b"connection: close")
-        if chunked and cycle.scope["http_version"] != "1.0":
-            self._chunked = True
-            head.append(b"transfer-encoding: chunked")
-        head.append(b"\r\n")
-        self._send(b"\r\n".join(head))
+            end = b"\r\nconnection: close" + end
+        return _STATUS_LINES[delivery.status] + b"\r\n".join(map(b": ".join, headers)) + end
 
-    def write(self, data: bytes) -> None:
-        if data and self._cycle.scope["method"] != "HEAD":
-            self._send(b"%x\r\n%b\r\n" % (len(data), data) if self._chunked else data)
-
-    def end(self, abort: bool = False) -> None:
-        """To `abort` is to close the connection with the response unfinished."""
+    def _write(self, delivery: Delivery, head: bytes, data: bytes, last: bool) -> bool:
         cycle = self._cycle
-        if self._chunked and not abort:
-            self._send(b"0\r\n\r\n")
-        cycle.response_started = cycle.response_complete = True
-        if abort or not cycle.keep_alive:
-            cycle.transport.close()
-        cycle.on_response()
-
-    def _send(self, data: bytes) -> None:
-        if not (transport := self._cycle.transport).is_closing():
-            transport.write(data)
+        transport = cycle.transport
+        if cycle.disconnected or transport.is_closing():
+            cycle.disconnected = True
+            return False
+        if cycle.scope["method"] == "HEAD":
+            transport.write(head)
+        elif delivery.chunked:
+            end = b"0\r\n\r\n" if last and not delivery.abort else b""
+            transport.write(
+                b"%b%x\r\n%b\r\n%b" % (head, len(data), data, end) if data else head + end
+            )
+        else:
+            transport.write(head + data)
+        cycle.response_started = True
+        if last:
+            cycle.response_complete = True
+            if delivery.abort or not cycle.keep_alive:
+                transport.close()
+            cycle.on_response()
+        return True
 
     def _due(self, frames: list[Frame], first: int) -> tuple[bytes, int]:
         """The frames that are due together, joined into one write."""

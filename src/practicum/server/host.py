@@ -86,6 +86,11 @@ class Host:
 
 
 class _Protocol(HttpToolsProtocol):
+    def on_response_complete(self) -> None:
+        """An idle connection stays open: no client meets it closing, and no timer is paid for."""
+        if self.pipeline or self.flow.read_paused:
+            super().on_response_complete()
+
     def send_400_response(self, msg: str) -> None:
         """What is not HTTP reaches no service, and still gets a JSON error."""
         reason = str(sys.exc_info()[1] or msg)

@@ -5,7 +5,7 @@ import itertools
 import logging
 import os
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
@@ -59,7 +59,7 @@ class FolderJournal:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._waiting: dict[str, list[Lines]] = {}
+        self._waiting: dict[str, list[Lines]] = defaultdict(list)
         self._failing = False
         highest = 0
         for path in folder.glob("*.jsonl"):
@@ -82,7 +82,7 @@ class FolderJournal:
     def append(self, log: str, lines: Lines) -> None:
         if not self._waiting:
             asyncio.get_running_loop().call_later(self.GATHER_SECONDS, self.flush)
-        self._waiting.setdefault(log, []).append(lines)
+        self._waiting[log].append(lines)
 
     def read(self, log: str) -> list[bytes]:
         self.flush()
@@ -94,7 +94,7 @@ class FolderJournal:
             return source.read().splitlines()
 
     def flush(self) -> None:
-        waiting, self._waiting = self._waiting, {}
+        waiting, self._waiting = self._waiting, defaultdict(list)
         for log, lines in waiting.items():
             try:
                 self._write(log, b"".join([make() for make in lines]))

@@ -120,7 +120,7 @@ class ModelService:
         return None
 
     def _body(self, call: Call, data: bytes) -> Body:
-        if not self.simulation.ready:
+        if call.started < self.simulation.ready_at:
             raise Refusal(503, *catalogue.LOADING)
         if not data:
             call.explain_empty_body()

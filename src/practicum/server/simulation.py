@@ -59,14 +59,15 @@ class Simulation:
         self.sessionless = Session(name, SESSIONLESS, self.scenario, start)
         #: The session of requests that name none.
         self.default_session = self.sessionless
-        self._ready_at = time.monotonic() + settings.startup_delay_ms / 1000
+        self.ready_at = time.monotonic() + settings.startup_delay_ms / 1000
         self._awaiting_retry: Recent[int, str] = Recent(MAX_SESSIONS)
+        self._lost_any = False
         self._tickets: Recent[str, Position] = Recent(MAX_SESSIONS)
         self._ticket_numbers = itertools.count(1)
 
     @property
     def ready(self) -> bool:
-        return time.monotonic() >= self._ready_at
+        return time.monotonic() >= self.ready_at
 
     def open_session(self, seed: int | None = None, attempt: int = 1) -> Session:
         try:
@@ -142,6 +143,7 @@ class Simulation:
                 session.last_reply = answer.reply.text
                 session.awaits_results = bool(answer.reply.calls)
         elif lost:
+            self._lost_any = True
             self._awaiting_retry.put(hash(tuple(request.messages)), turn.after.state)
         if request.store and not lost:
             self.stored.keep(answer)
@@ -168,14 +170,13 @@ class Simulation:
     def _place(self, request: ChatRequest, connected: bool) -> Position:
         """A fault leaves no mark in a history, so the retry after one is known by its messages."""
         scenario, messages = self.scenario, request.messages
-        waiting = self._awaiting_retry
-        state = waiting.pop(hash(tuple(messages))) if len(waiting) else None
+        state = self._awaiting_retry.pop(hash(tuple(messages))) if self._lost_any else None
         if len(messages) == 1 and state is None:
             return self.sessionless.position
         return Position(
             state or follow_history(scenario, messages, connected),
             scenario.seed,
-            call_rounds=sum([bool(message.tool_calls) for message in messages]),
+            call_rounds=len([None for message in messages if message.tool_calls]),
         )
 
     def _adjusted(self, scenario: Scenario) -> Scenario:

@@ -1,41 +1,40 @@
 """Requests to Anthropic's Messages API."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from practicum.chat.pairing import append_merging_turns
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
 from practicum.wire.api import to_json
-from practicum.wire.body import Body, invalid, missing
-from practicum.wire.openai_common import Model, Name, Positive
+from practicum.wire.body import Body, invalid, missing, read_as
+from practicum.wire.openai_common import Model, Name
 
 _Unit = Annotated[float, Meta(ge=0, le=1)]
 _CallId = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9_-]+\Z")]
 MIN_THINKING_BUDGET = 1024
 
 
-class _Text(Struct, tag_field="type", tag="text"):
+class _Kind(Struct):
+    type: str
+
+
+class _Text(Struct):
+    type: Literal["text"]
     text: Annotated[str, Meta(min_length=1)]
 
 
-class _Image(Struct, tag_field="type", tag="image"):
+class _Source(Struct):
     source: dict[str, Any]
 
 
-class _Document(_Image, tag="document"):
-    pass
-
-
-class _Thinking(Struct, tag_field="type", tag="thinking"):
+class _Thinking(Struct):
     thinking: str
     signature: str
 
 
-class _HiddenThinking(Struct, tag_field="type", tag="redacted_thinking"):
-    data: str
-
-
-class _ToolUse(Struct, tag_field="type", tag="tool_use"):
+class _ToolUse(Struct):
     id: _CallId
     name: str
     input: dict[str, Any]
@@ -46,22 +45,31 @@ class _ResultPart(Struct):
     text: str = ""
 
 
-class _ToolResult(Struct, tag_field="type", tag="tool_result"):
+class _ToolResult(Struct):
     tool_use_id: _CallId
     content: str | list[_ResultPart] | None = None
     is_error: bool | None = None
 
 
-_Block = _Text | _Image | _Document | _Thinking | _HiddenThinking | _ToolUse | _ToolResult
+_BLOCKS: dict[str, type] = {
+    "text": _Text,
+    "image": _Source,
+    "document": _Source,
+    "thinking": _Thinking,
+    "tool_use": _ToolUse,
+    "tool_result": _ToolResult,
+}
+# The service keeps adding kinds of block, so only those of OpenAI's formats are known to be wrong.
+_FOREIGN_BLOCKS = re.compile(r"image_url|(in|out)put_\w+|function\w*|tool_calls?|file|refusal|")
 
 
-class _Message(Struct):
-    role: Literal["user", "assistant"]
-    content: str | list[_Block]
+class _Message(Struct, gc=False):
+    role: Literal["user", "assistant", "system"]
+    content: str | list[dict[str, Any]]
 
 
 class _Tool(Struct):
-    name: Name
+    name: Name | None = None
     type: str | None = None
     description: str | None = None
     input_schema: dict[str, Any] | None = None
@@ -90,7 +98,7 @@ class _OutputConfig(Struct):
 class _Request(Struct):
     model: Model
     messages: Annotated[list[_Message], Meta(min_length=1)]
-    max_tokens: Positive | None = None
+    max_tokens: Annotated[int, Meta(ge=0, le=2**53)] | None = None
     system: str | list[_Text] | None = None
     stream: bool | None = None
     stop_sequences: list[str] | None = None
@@ -111,21 +119,15 @@ def decode_messages(body: Body, *, counting: bool = False) -> ChatRequest:
     if sent.max_tokens is None and not counting:
         raise missing("max_tokens")
     thinking = sent.thinking
-    if thinking and sent.max_tokens and (thinking.budget_tokens or 0) >= sent.max_tokens:
+    # Between tool calls, the budget is spread over several replies and may exceed one's limit.
+    budget = thinking.budget_tokens if thinking and not sent.tools else None
+    if budget and sent.max_tokens and budget >= sent.max_tokens:
         raise invalid("max_tokens", "it must be greater than 'thinking.budget_tokens'")
-    system = sent.system
-    text = "\n".join(block.text for block in system) if isinstance(system, list) else system
-    messages = [Message("system", text)] if text else []
-    for index, message in enumerate(sent.messages):
-        is_prefill = message.role == "assistant" and index == len(sent.messages) - 1
-        if not message.content and not is_prefill:
-            raise invalid(f"messages[{index}].content", "it must not be empty")
-        messages += _split(message, index)
     wanted = (sent.output_config and sent.output_config.format) or sent.output_format
     request = ChatRequest(
         "messages",
         sent.model,
-        messages,
+        _conversation(sent),
         bool(sent.stream),
         tools=_tools(sent.tools or []),
         response_format=OutputFormat(wanted.type, wanted.schema) if wanted else None,
@@ -141,40 +143,75 @@ def decode_messages(body: Body, *, counting: bool = False) -> ChatRequest:
     return request
 
 
-def _split(message: _Message, index: int) -> list[Message]:
+def _conversation(sent: _Request) -> list[Message]:
+    """System messages go first, since it is still the user's turn that the model answers."""
+    system = sent.system
+    text = "\n".join(block.text for block in system) if isinstance(system, list) else system
+    instructions = [Message("system", text)] if text else []
+    turns: list[Message] = []
+    for index, message in enumerate(sent.messages):
+        place = f"messages[{index}]"
+        if message.role == "system":
+            if index == 0 and message.content:
+                reason = "the first system prompt goes in the top-level 'system' parameter"
+                raise invalid(f"{place}.role", reason)
+            instructions += _split(message, place) if message.content else ()
+            continue
+        is_prefill = message.role == "assistant" and index == len(sent.messages) - 1
+        if not message.content and not is_prefill:
+            raise invalid(f"{place}.content", "it must not be empty")
+        for piece in _split(message, place):
+            append_merging_turns(turns, piece)
+    return instructions + turns
+
+
+def _split(message: _Message, place: str) -> list[Message]:
     """Tool results become messages of their own, in their place among the text."""
     if isinstance(message.content, str):
         return [Message(message.role, message.content)]
     messages: list[Message] = []
     texts: list[str] = []
     calls: list[ToolCall] = []
-    for block in message.content:
-        if isinstance(block, _ToolResult if message.role == "assistant" else _ToolUse):
-            reason = "tool_use belongs in assistant messages, and tool_result in user messages"
-            raise invalid(f"messages[{index}].content", reason)
-        if isinstance(block, _ToolResult):
-            if texts:
-                messages.append(Message("user", "".join(texts)))
+    for index, sent in enumerate(message.content):
+        match _block(sent, f"{place}.content[{index}]"), message.role:
+            case _Text() as block, _:
+                texts.append(block.text)
+            case _ToolUse() as call, "assistant":
+                calls.append(ToolCall(call.id, call.name, to_json(call.input).decode()))
+            case _ToolResult() as result, "user":
+                messages += [Message("user", "".join(texts))] if texts else []
                 texts = []
-            parts = block.content or ""
-            text = parts if isinstance(parts, str) else "".join(part.text for part in parts)
-            messages.append(Message("tool", text, (), block.tool_use_id))
-        elif isinstance(block, _ToolUse):
-            calls.append(ToolCall(block.id, block.name, to_json(block.input).decode()))
-        elif isinstance(block, _Text):
-            texts.append(block.text)
+                parts = result.content or ""
+                text = parts if isinstance(parts, str) else "".join(part.text for part in parts)
+                messages.append(Message("tool", text, (), result.tool_use_id))
+            case _ToolUse() | _ToolResult(), _:
+                reason = "tool_use belongs in assistant messages, and tool_result in user messages"
+                raise invalid(f"{place}.content", reason)
     if texts or not messages:
         messages.append(Message(message.role, "".join(texts), tuple(calls)))
     return messages
 
 
+def _block(sent: dict[str, Any], place: str) -> object:
+    kind = read_as(sent, _Kind, place).type
+    if _FOREIGN_BLOCKS.fullmatch(kind):
+        raise invalid(f"{place}.type", f"{kind[:80]!r} is not a block of the Messages API")
+    return read_as(sent, _BLOCKS.get(kind, _Kind), place)
+
+
 def _tools(sent: list[_Tool]) -> tuple[Tool, ...]:
+    """The service's own tools have no schema, and its toolsets no name."""
     for index, tool in enumerate(sent):
+        if tool.type == "function":
+            raise invalid(f"tools[{index}].type", "give 'name' and 'input_schema', with no type")
+        if tool.type in (None, "custom") and tool.name is None:
+            raise missing(f"tools[{index}].name")
         if tool.type in (None, "custom") and (tool.input_schema or {}).get("type") != "object":
             raise invalid(f"tools[{index}].input_schema", "it is required, with type 'object'")
-    if len({tool.name for tool in sent}) < len(sent):
+    tools = [Tool(t.name, t.description or "", t.input_schema) for t in sent if t.name]
+    if len({tool.name for tool in tools}) < len(tools):
         raise invalid("tools", "tool names must be unique")
-    return tuple(Tool(tool.name, tool.description or "", tool.input_schema) for tool in sent)
+    return tuple(tools)
 
 
 def _read_tool_choice(choice: _ToolChoice, request: ChatRequest) -> None:
@@ -183,9 +220,11 @@ def _read_tool_choice(choice: _ToolChoice, request: ChatRequest) -> None:
         request.tool_choice = choice.type
         return
     request.tool_choice = "required"
-    if not request.tools:
+    if not request.body.get("tools"):
         raise invalid("tool_choice", "it can only force a call when 'tools' are given")
     if choice.type == "tool":
+        if choice.name is None:
+            raise missing("tool_choice.name")
         if all(tool.name != choice.name for tool in request.tools):
             raise invalid("tool_choice.name", f"no tool is named {choice.name!r}")
         request.forced_tool = choice.name

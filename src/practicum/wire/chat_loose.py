@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
 from practicum.wire.api import to_json
-from practicum.wire.chat_requests import text_of
+from practicum.wire.chat_requests import Part, text_of
 
 
 class LooseMessage(Struct, gc=False):
     role: str
-    content: str | list[Any] | None = None
+    content: str | list[Part] | None = None
     tool_calls: Any = None
     tool_call_id: Any = None
 

@@ -6,11 +6,12 @@ from msgspec import Meta, Struct
 
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
 from practicum.wire import openai_common as common
-from practicum.wire.body import Body, invalid, missing, read_as
+from practicum.wire.body import Body, invalid, missing
 from practicum.wire.openai_common import Name, Positive
 
-Role = Literal["system", "developer", "user", "assistant", "tool"]
 _Penalty = Annotated[float, Meta(ge=-2, le=2)]
+_Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+_PLAIN_ROLES = frozenset({"system", "user", "assistant"})
 
 
 class StreamOptions(Struct):
@@ -53,6 +54,14 @@ class Part(Struct):
     type: Literal["text", "image_url", "input_audio", "file", "refusal"]
     text: str | None = None
     refusal: str | None = None
+    image_url: Any = None
+    input_audio: Any = None
+    file: Any = None
+
+
+class _CustomCall(Struct):
+    name: Name
+    input: str
 
 
 class _CalledFunction(Struct):
@@ -62,17 +71,20 @@ class _CalledFunction(Struct):
 
 class _Call(Struct):
     id: Annotated[str, Meta(min_length=1)]
-    type: Literal["function"]
-    function: _CalledFunction
+    type: Literal["function", "custom"]
+    function: _CalledFunction | None = None
+    custom: _CustomCall | None = None
 
 
 class _Message(Struct, gc=False):
-    role: Role
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | Annotated[list[Part], Meta(min_length=1)] | None = None
     tool_calls: Annotated[list[_Call], Meta(min_length=1)] | None = None
     tool_call_id: str | None = None
     refusal: str | None = None
     name: str | None = None
+    function_call: _CalledFunction | None = None
+    audio: dict[str, Any] | None = None
 
 
 class _Function(Struct):
@@ -88,11 +100,16 @@ class _Tool(Struct):
     custom: _Function | None = None
 
 
+class _AllowedTools(Struct):
+    mode: Literal["auto", "required"]
+    tools: list[_Tool]
+
+
 class _ToolChoice(Struct):
     type: Literal["function", "custom", "allowed_tools"]
     function: _Function | None = None
     custom: _Function | None = None
-    allowed_tools: dict[str, Any] | None = None
+    allowed_tools: _AllowedTools | None = None
 
 
 class _JsonSchema(Struct):
@@ -111,9 +128,7 @@ class _Strict(Settings, kw_only=True):
     tools: Annotated[list[_Tool], Meta(max_length=128)] | None = None
     tool_choice: Literal["none", "auto", "required"] | _ToolChoice | None = None
     response_format: _Format | None = None
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = (
-        None
-    )
+    reasoning_effort: _Effort | None = None
 
 
 def decode_strict(body: Body) -> ChatRequest:
@@ -138,38 +153,41 @@ def decode_strict(body: Body) -> ChatRequest:
     return request
 
 
-_PLAIN_ROLES = frozenset({"system", "user", "assistant"})
-
-
-def text_of(content: str | list[Any] | None, place: str) -> str:
+def text_of(content: str | list[Part] | None, place: str) -> str:
     if content is None or isinstance(content, str):
         return content or ""
-    parts = (
-        read_as(content, list[Part], place)
-        if not all(type(p) is Part for p in content)
-        else content
-    )
-    for index, part in enumerate(parts):
-        if part.type == "text" and part.text is None:
-            raise missing(f"{place}[{index}].text")
-    return "".join(part.text or part.refusal or "" for part in parts)
+    for index, part in enumerate(content):
+        if getattr(part, part.type) is None:
+            raise missing(f"{place}[{index}].{part.type}")
+    return "".join(part.text or part.refusal or "" for part in content)
 
 
 def _message(item: _Message, index: int) -> Message:
     place = f"messages[{index}]"
+    spoken = item.tool_calls or item.refusal or item.function_call or item.audio
     if item.content is None and not (
-        item.role == "assistant" and (item.tool_calls or item.refusal)
+        item.role == "function" or (item.role == "assistant" and spoken)
     ):
         raise invalid(f"{place}.content", "expected a string or a list of parts, got null", None)
-    if item.role == "tool" and item.tool_call_id is None:
-        raise missing(f"{place}.tool_call_id")
-    calls = tuple(
-        ToolCall(call.id, call.function.name, call.function.arguments)
-        for call in (item.tool_calls if item.role == "assistant" else None) or ()
-    )
-    role = "system" if item.role == "developer" else item.role
-    text = text_of(item.content, f"{place}.content") or item.refusal or ""
-    return Message(role, text, calls, item.tool_call_id if role == "tool" else None)
+    text = text_of(item.content, f"{place}.content")
+    match item.role:
+        case "tool":
+            if item.tool_call_id is None:
+                raise missing(f"{place}.tool_call_id")
+            return Message("tool", text, (), item.tool_call_id)
+        case "assistant":
+            calls = enumerate(item.tool_calls or ())
+            made = tuple(_call(call, f"{place}.tool_calls[{at}]") for at, call in calls)
+            return Message("assistant", text or item.refusal or "", made)
+    return Message("system" if item.role == "developer" else item.role, text)
+
+
+def _call(call: _Call, place: str) -> ToolCall:
+    if call.type == "function" and call.function:
+        return ToolCall(call.id, call.function.name, call.function.arguments)
+    if call.type == "custom" and call.custom:
+        return ToolCall(call.id, call.custom.name, call.custom.input)
+    raise missing(f"{place}.{call.type}")
 
 
 def _check_combinations(sent: _Strict) -> None:
@@ -197,8 +215,10 @@ def _read_tool_choice(
     if isinstance(choice, str):
         request.tool_choice = choice
     elif choice.type == "allowed_tools":
-        required = (choice.allowed_tools or {}).get("mode") == "required"
-        request.tool_choice = "required" if required else "auto"
+        if (allowed := choice.allowed_tools) is None:
+            raise missing("tool_choice.allowed_tools")
+        names = [tool.function.name for tool in allowed.tools if tool.function]
+        common.allow_only(request, allowed.mode, names)
     elif function := choice.function or choice.custom:
         request.tool_choice, request.forced_tool = "required", function.name
     else:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -11,7 +11,7 @@ from practicum.chat.request import ChatRequest, Message
 from practicum.chat.text import canonical_json
 from practicum.wire.body import Body, invalid
 from practicum.wire.chat_loose import LooseMessage, loose_messages, read_tools_and_format
-from practicum.wire.chat_requests import Role, Settings
+from practicum.wire.chat_requests import Settings
 from practicum.wire.openai_chat import DONE, Delta, OpenAIChat, call_object
 
 MAX_MESSAGES = 512
@@ -27,7 +27,7 @@ _CODES = (
 
 
 class _Message(LooseMessage, gc=False):
-    role: Role
+    role: Literal["system", "developer", "user", "assistant", "tool"]
 
 
 class _Conversation(Struct, gc=False):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -18,7 +18,7 @@ _ERROR_TYPES = {429: "requests"}
 _OUR_OWN_CODES = re.compile(r"invalid_(json|request)|unsupported_media_type")
 
 
-class Sampling(Struct, kw_only=True):
+class Sampling(Struct, kw_only=True, gc=False):
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
     top_p: Annotated[float, Meta(ge=0, le=1)] | None = None
     top_logprobs: Annotated[int, Meta(ge=0, le=20)] | None = None
@@ -54,6 +54,12 @@ def check_tool_choice(request: ChatRequest, offers_tools: bool) -> None:
         raise invalid("tool_choice", "it is only allowed when 'tools' are specified", None)
     if request.forced_tool and all(tool.name != request.forced_tool for tool in request.tools):
         raise invalid("tool_choice", f"no tool is named '{request.forced_tool}'", None)
+
+
+def allow_only(request: ChatRequest, mode: Literal["auto", "required"], names: list[str]) -> None:
+    """A call that has to be made up goes to the first tool that is allowed."""
+    request.tool_choice = mode
+    request.tools = tuple(sorted(request.tools, key=lambda tool: tool.name not in names))
 
 
 def check_json_mode(request: ChatRequest, param: str) -> None:

@@ -39,6 +39,8 @@ def token_in(item_id: str) -> str:
 
 
 class Responses(Api):
+    adjacent_results = False
+
     def decode(self, body: Body) -> ChatRequest:
         return decode_responses(body)
 

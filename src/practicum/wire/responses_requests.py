@@ -1,9 +1,11 @@
 """Requests to OpenAI's Responses API."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from practicum.chat.pairing import append_merging_turns
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
 from practicum.wire import openai_common as common
 from practicum.wire.body import Body, invalid, missing, read_as
@@ -12,7 +14,11 @@ from practicum.wire.openai_common import Name
 #: The role of a message that only names a stored item. The server puts the item in its place.
 REFERENCE = "item_reference"
 _TEXT_PARTS = {"assistant": ("output_text", "refusal")}
-_INPUT_PARTS = ("input_text", "input_image", "input_file", "input_audio")
+_INPUT_PARTS = ("input_text", "input_image", "input_file", "input_audio", "input_video")
+# The service keeps adding kinds of item, so only the usual slips are known to be wrong.
+_NOT_ITEMS = re.compile(
+    r"text|(in|out)put_text|input_image|image_url|function|tool(_call|_use|_result)?|"
+)
 
 
 class _Part(Struct):
@@ -37,9 +43,15 @@ class _Call(Struct):
     arguments: str
 
 
-class _Output(Struct):
+class _CustomCall(Struct):
     call_id: Annotated[str, Meta(min_length=1)]
+    name: Name
+    input: str
+
+
+class _Output(Struct):
     output: str | list[_Part]
+    call_id: Annotated[str, Meta(min_length=1)] | None = None
 
 
 class _Tool(Struct):
@@ -54,6 +66,7 @@ class _ToolChoice(Struct):
     type: str
     name: str | None = None
     mode: Literal["auto", "required"] = "auto"
+    tools: list[_Tool] | None = None
 
 
 class _Format(Struct):
@@ -79,11 +92,15 @@ class _Request(common.Sampling, kw_only=True):
     reasoning: dict[str, Any] | None = None
     truncation: Literal["auto", "disabled"] | None = None
     include: list[str] | None = None
+    prompt: dict[str, Any] | None = None
+    conversation: str | dict[str, Any] | None = None
 
 
 def decode_responses(body: Body) -> ChatRequest:
     sent = body.read(_Request)
-    if not sent.input and not sent.previous_response_id:
+    # A stored prompt or conversation is taken as empty.
+    continues = sent.previous_response_id or sent.prompt or sent.conversation
+    if sent.input in (None, []) and not continues:
         raise missing("input")
     messages = [Message("system", sent.instructions)] if sent.instructions else []
     if isinstance(sent.input, str):
@@ -105,18 +122,19 @@ def decode_responses(body: Body) -> ChatRequest:
         field_tokens=body.tokens_in("tools", "text"),
         digest=body.digest,
         body=body.fields,
+        truncate=sent.truncation == "auto",
     )
     choice = sent.tool_choice or "auto"
     if isinstance(choice, str):
         request.tool_choice = choice
-    elif choice.type == "function":
+    elif choice.type in ("function", "custom"):
         if not choice.name:
             raise missing("tool_choice.name")
         request.tool_choice, request.forced_tool = "required", choice.name
     else:
-        request.tool_choice = choice.mode
+        common.allow_only(request, choice.mode, [tool.name or "" for tool in choice.tools or ()])
     common.check_tool_choice(request, bool(sent.tools))
-    if not sent.previous_response_id:
+    if not continues:
         common.check_json_mode(request, "input")
     return request
 
@@ -126,42 +144,31 @@ def _add_item(messages: list[Message], item: dict[str, Any], place: str) -> None
     match head.type or ("message" if "role" in item or not head.id else REFERENCE):
         case "message":
             message = read_as(item, _Message, place)
+            if "tool_calls" in item:
+                raise invalid(f"{place}.tool_calls", "send each call as a function_call item")
             allowed = _TEXT_PARTS.get(message.role, _INPUT_PARTS)
             text = _text(message.content, allowed, f"{place}.content")
             role = "system" if message.role == "developer" else message.role
-            _append(messages, Message(role, text))
+            append_merging_turns(messages, Message(role, text))
         case "function_call":
             call = read_as(item, _Call, place)
-            _append(
-                messages,
-                Message("assistant", "", (ToolCall(call.call_id, call.name, call.arguments),)),
-            )
-        case "function_call_output":
+            _add_call(messages, ToolCall(call.call_id, call.name, call.arguments))
+        case "custom_tool_call":
+            custom = read_as(item, _CustomCall, place)
+            _add_call(messages, ToolCall(custom.call_id, custom.name, custom.input))
+        case "function_call_output" | "custom_tool_call_output":
             result = read_as(item, _Output, place)
             text = _text(result.output, _INPUT_PARTS, f"{place}.output")
-            messages.append(Message("tool", text, (), result.call_id))
+            # An output may stand alone, answering no call.
+            messages.append(Message("tool" if result.call_id else "user", text, (), result.call_id))
         case "item_reference":
             messages.append(Message(REFERENCE, head.id or ""))
-        case "reasoning":
-            pass
-        case other:
-            raise invalid(
-                f"{place}.type", f"{other[:80]!r} is not an item that the simulator makes"
-            )
+        case other if _NOT_ITEMS.fullmatch(other):
+            raise invalid(f"{place}.type", f"{other!r} is not a kind of input item")
 
 
-def _append(messages: list[Message], message: Message) -> None:
-    """The items of one model turn, its text and each call, make one assistant message."""
-    last = messages[-1] if messages else None
-    if (
-        last
-        and last.role == message.role == "assistant"
-        and (last.tool_calls or message.tool_calls)
-    ):
-        calls = last.tool_calls + message.tool_calls
-        messages[-1] = Message("assistant", last.content + message.content, calls)
-    else:
-        messages.append(message)
+def _add_call(messages: list[Message], call: ToolCall) -> None:
+    append_merging_turns(messages, Message("assistant", "", (call,)))
 
 
 def _text(content: str | list[_Part], allowed: tuple[str, ...], place: str) -> str:

@@ -1,0 +1,1 @@
+"""Writing labs and scenarios."""

@@ -1,0 +1,171 @@
+"""Passes requests on to a real service and its answers back, and records each conversation."""
+
+import math
+import re
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
+from urllib.parse import parse_qsl, quote
+
+import httpx2
+
+from practicum.authoring.recording import Recording
+from practicum.chat.reply import Fault, Refusal
+from practicum.chat.request import ChatRequest
+from practicum.server.call import Call, ClientLeft, is_loopback
+from practicum.support.errors import PracticumError
+from practicum.support.files import MIB
+from practicum.wire.anthropic import Messages
+from practicum.wire.api import Api, Delivery, Headers, json_delivery
+from practicum.wire.body import parse_body
+from practicum.wire.llama_cpp import LlamaChat
+from practicum.wire.openai_common import openai_error
+from practicum.wire.reply_readers import Heard, read_error, read_reply
+from practicum.wire.responses import Responses
+
+MAX_BODY_BYTES = 64 * MIB
+_TIMEOUT = httpx2.Timeout(600.0, connect=15.0)
+# llama.cpp's reading of a chat request is the most forgiving: the real service does the judging.
+_APIS: dict[str, Api] = {
+    "/chat/completions": LlamaChat(""),
+    "/responses": Responses(),
+    "/messages": Messages(),
+}
+_OF_ONE_HOP = re.compile(
+    rb"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|content-length"
+    rb"|(transfer|content|accept)-encoding"
+)
+_CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|sig", re.IGNORECASE)
+
+
+def upstream_url(typed: str) -> httpx2.URL:
+    try:
+        url = httpx2.URL(typed)
+    except httpx2.InvalidURL:
+        url = httpx2.URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        fix = "Write it like https://api.openai.com/v1 or http://127.0.0.1:8080."
+        raise PracticumError("--upstream is not an http or https address.", fix)
+    return url
+
+
+class RecordService:
+    def __init__(
+        self, upstream: httpx2.URL, recording: Recording, report: Callable[[str], None]
+    ) -> None:
+        self.upstream = upstream
+        self.recording = recording
+        self.report = report
+        remote = not is_loopback(upstream.netloc)
+        self._http = httpx2.AsyncClient(timeout=_TIMEOUT, trust_env=remote)
+        recording.withhold(upstream.password)
+
+    async def __call__(self, call: Call) -> None:
+        try:
+            call.refuse_foreign()
+            await self._pass_on(call, await call.read(MAX_BODY_BYTES))
+        except Refusal as refusal:
+            self.report(f"Not recorded: {refusal.message}")
+            await call.deliver(json_delivery(*openai_error(refusal)))
+        except ClientLeft:
+            pass
+
+    async def _pass_on(self, call: Call, body: bytes) -> None:
+        url = self._address(call)
+        self._withhold_credentials(call, url)
+        headers = _end_to_end(list(call.headers.items()))
+        outgoing = self._http.build_request(call.method, url, headers=headers, content=body)
+        try:
+            response = await self._http.send(outgoing, stream=True)
+        except httpx2.HTTPError as error:
+            message = f"{url.host} cannot be reached ({type(error).__name__}). Check --upstream."
+            raise Refusal(502, "upstream_unreachable", message) from None
+        request = self._conversation(call, body)
+        status = min(response.status_code, 599)
+        delivery = Delivery(
+            status, _end_to_end(response.headers.raw), [], chunked=status not in (204, 304)
+        )
+        async with aclosing(response), aclosing(self._heard(request, response, delivery)) as source:
+            await call.relay(delivery, source)
+
+    async def _heard(
+        self, request: ChatRequest | None, response: httpx2.Response, delivery: Delivery
+    ) -> AsyncGenerator[bytes]:
+        """The body as it comes. The file is written before the client is told of its end."""
+        body, client_stayed = bytearray(), False
+        try:
+            try:
+                async for data in response.aiter_bytes():
+                    body += data if request and len(body) <= MAX_BODY_BYTES else b""
+                    yield data
+            except httpx2.HTTPError:
+                delivery.abort = True
+            client_stayed = True
+        finally:
+            if request and not response.is_redirect:
+                outcome = _outcome(request, response, bytes(body), delivery.abort)
+                # A reply that the client cut short is no fault of the service's.
+                if client_stayed or isinstance(outcome, Heard) or response.is_error:
+                    self._record(request, outcome, response)
+
+    def _record(self, request: ChatRequest, outcome: Heard | Fault, reply: httpx2.Response) -> None:
+        if reply.headers.get("server") == "llama.cpp":
+            self.recording.dialect = "llama.cpp"
+        try:
+            step = self.recording.add(request, outcome)
+        except (PracticumError, OSError) as error:
+            self.report(f"Not saved: {error}")
+            return
+        if isinstance(outcome, Fault):
+            what = f"fault {outcome.status if outcome.kind == 'status' else outcome.kind}"
+        else:
+            what = ", ".join(f"call {call.name}" for call in outcome.reply.calls) or "reply"
+        self.report(f"{step}: {what}" if step else "Not recorded: this turn has a reply already.")
+
+    def _conversation(self, call: Call, body: bytes) -> ChatRequest | None:
+        api = _APIS.get(call.path.removeprefix("/v1")) if call.method == "POST" else None
+        try:
+            return api.decode(parse_body(body)) if api else None
+        except Refusal as refusal:
+            self.report(f"Not recorded, as the simulator would refuse it: {refusal.message}")
+            return None
+
+    def _address(self, call: Call) -> httpx2.URL:
+        """An upstream whose path has a version in it stands for our /v1."""
+        base, path = self.upstream.path.rstrip("/"), call.path
+        if not path.startswith("/v1/"):
+            base = base if path in _APIS else base.removesuffix("/v1")
+        elif re.search(r"/v\d", base):
+            path = path.removeprefix("/v1")
+        query = b"&".join(filter(None, (self.upstream.query, call.query)))
+        try:
+            return self.upstream.copy_with(path=quote(base + path), query=query or None)
+        except (httpx2.InvalidURL, ValueError):
+            raise Refusal(400, None, "That path cannot be passed on.") from None
+
+    def _withhold_credentials(self, call: Call, url: httpx2.URL) -> None:
+        sent = [(k.decode("latin-1"), v.decode("latin-1")) for k, v in call.headers.items()]
+        for name, value in (*sent, *parse_qsl(url.query.decode())):
+            if _CREDENTIAL.search(name):
+                self.recording.withhold(value.rpartition(" ")[2])
+
+
+def _end_to_end(headers: Headers) -> Headers:
+    return [(name, value) for name, value in headers if not _OF_ONE_HOP.fullmatch(name.lower())]
+
+
+def _outcome(
+    request: ChatRequest, response: httpx2.Response, body: bytes, broken: bool
+) -> Heard | Fault:
+    if response.is_error:
+        return read_error(response.status_code, body, _retry_after(response.headers))
+    streamed = "text/event-stream" in response.headers.get("content-type", "")
+    outcome = read_reply(request.api, body, streamed)
+    return Fault("cut_stream") if broken and isinstance(outcome, Fault) else outcome
+
+
+def _retry_after(headers: httpx2.Headers) -> float | None:
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            if 0 <= (seconds := float(headers[name]) / per_second) < math.inf:
+                return seconds
+    return None

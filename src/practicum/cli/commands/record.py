@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import click
+
+from practicum.cli.options import PORT
+
+
+@click.command("record")
+@click.option("--upstream", required=True, metavar="URL", help="The real service.")
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="recording.yaml",
+    help="The scenario to write.",
+)
+@click.option("--port", type=PORT, default=8081, help="0 picks a free port.")
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+def command(upstream: str, output: Path, port: int, force: bool) -> None:
+    """Record a live conversation as a scenario.
+
+    Point your program at the address that this prints. Its requests go on to the real service,
+    with its own key, and the file is saved after each reply. Keys never reach the file.
+    """
+    from practicum.authoring.record_service import RecordService, upstream_url
+    from practicum.authoring.recording import Recording
+    from practicum.cli.serving import show_activity, until_stopped
+    from practicum.server.call import is_loopback
+    from practicum.server.host import Host
+    from practicum.support.errors import PracticumError
+    from practicum.support.sockets import listen, url_of
+
+    target = upstream_url(upstream)
+    if output.suffix.lower() not in (".yaml", ".yml"):
+        raise PracticumError(f"{output} is not a YAML file's name.", "End --output with .yaml.")
+    if output.exists() and not force:
+        raise PracticumError(
+            f"{output} exists already.", "Add --force, or choose another --output."
+        )
+    if is_loopback(target.netloc) and target.port == port:
+        raise PracticumError("--upstream is the recorder's own address.", "Choose another --port.")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    recording, listener = Recording(output), listen(port=port)
+    url = url_of(listener)
+    until_stopped(
+        f"{click.style('Recording', bold=True)} {target.host} to {output}\n"
+        f"  OPENAI_BASE_URL={url}/v1\n  ANTHROPIC_BASE_URL={url}\nCtrl+C stops it.",
+        Host({listener: RecordService(target, recording, show_activity)}),
+    )
+    if len(recording):
+        click.echo(f"\nRecorded {len(recording)} step(s). Replay them: practicum serve {output}")
+    else:
+        click.echo("\nNothing was recorded.")
