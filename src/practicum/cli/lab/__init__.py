@@ -1,0 +1,1 @@
+"""The `practicum lab` commands, one to a file."""
