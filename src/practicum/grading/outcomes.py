@@ -9,7 +9,9 @@ from practicum.grading.plan import Step
 from practicum.grading.results import StepResult
 
 if TYPE_CHECKING:
+    from practicum.grading.conductors import Conductor
     from practicum.grading.evidence import Evidence
+    from practicum.grading.stage import Sitting
 
 
 class Outcome(NamedTuple):
@@ -31,3 +33,5 @@ class Run(NamedTuple):
     on_start: Callable[[Step], None] = lambda step: None
     #: Called often while a step runs. To cancel, raise from it: nothing is left running.
     checkpoint: Callable[[], None] = lambda: None
+    #: Told of all that each process did, in steps that carry no marks too.
+    on_sitting: "Callable[[Conductor, Sitting], None]" = lambda conductor, sitting: None

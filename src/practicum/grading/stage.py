@@ -83,7 +83,9 @@ class Stage(AbstractContextManager["Stage"]):
             message = f"{bench.candidate.python} did not get as far as your code: {reason}"
             raise InfrastructureError(message)
         ending, events = read_report(report, worker.exit_code, stopped, output)
-        return Sitting(ending, events, watch.changes())
+        sitting = Sitting(ending, events, watch.changes())
+        self.run.on_sitting(conductor, sitting)
+        return sitting
 
     def _wait(self, conductor: Conductor) -> tuple[str, str] | None:
         while not conductor.wake.wait(_WAIT_SLICE):

@@ -46,7 +46,7 @@ def step_feedback(step: StepResult, width: int, first_seen: dict[str, str] | Non
     has_news = False
     for finding in findings(step):
         trace = step.worker.traceback if step.worker and not finding.tag else ""
-        key = repr((finding.label, finding.hint, finding.message, trace))
+        key = repr((finding.label, finding.hint, finding.message, finding.diff, trace))
         where = first_seen.setdefault(key, step.id)
         has_news = has_news or where == step.id
         lines += _finding(finding, width, None if where == step.id else where)
