@@ -7,11 +7,13 @@ import click
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import load_scenario
 from practicum.support.terminal import printable
-from practicum.workspace.paths import Workspace
+from practicum.workspace.paths import Workspace, scenario_in
 
 
 def load_anywhere(typed: str | None, seed: int | None = None) -> Scenario:
-    """A file or a built-in name; inside a workspace, also a lab's name."""
+    """A file, a lab's folder or a built-in name; inside a workspace, also a lab's name."""
+    if typed and Path(typed).is_dir():
+        return load_scenario(scenario_in(Path(typed), typed), seed)
     workspace = Workspace.around()
     if typed and (typed.startswith("built-in:") or Path(typed).is_file() or not workspace):
         return load_scenario(typed, seed)

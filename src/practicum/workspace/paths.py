@@ -47,23 +47,31 @@ class Lab(NamedTuple):
         return self.root / CONTROL_FOLDER / "state" / f"{self.id}.json"
 
     def scenario_files(self) -> list[Path]:
-        found = self.folder.glob("[!.]*")
-        return sorted(path for path in found if path.suffix.lower() in SUFFIXES)
+        return _scenario_files(self.folder)
 
     def scenario_file(self) -> Path:
-        """The file that `test` grades by."""
-        files = self.scenario_files()
-        preferred = (CLI_GUIDE,) if self.id == GUIDE_LAB else ()
-        named = [path for path in files if path.name in preferred or path.stem in (self.id, "lab")]
-        yaml_files = [path for path in files if path.suffix.lower() != ".json"]
-        for candidates in (named, yaml_files, files):
-            if len(candidates) == 1:
-                return candidates[0]
-        if not files:
-            fix = "Copy your instructor's scenario file there, or run `practicum lab add BUNDLE`."
-            raise PracticumError(f"labs/{self.id} has no scenario file yet.", fix)
-        names = ", ".join(path.name for path in files)
-        raise PracticumError(f"labs/{self.id} has several scenario files: {names}.", "Name one.")
+        return scenario_in(self.folder, f"labs/{self.id}")
+
+
+def _scenario_files(folder: Path) -> list[Path]:
+    found = (path for path in folder.glob("[!.]*") if not path.name.endswith(".schema.json"))
+    return sorted(path for path in found if path.suffix.lower() in SUFFIXES)
+
+
+def scenario_in(folder: Path, shown_as: str) -> Path:
+    """The file in a lab's folder that `test` grades by."""
+    files = _scenario_files(folder)
+    preferred = (CLI_GUIDE,) if folder.name == GUIDE_LAB else ()
+    named = [path for path in files if path.name in preferred or path.stem in (folder.name, "lab")]
+    yaml_files = [path for path in files if path.suffix.lower() != ".json"]
+    for candidates in (named, yaml_files, files):
+        if len(candidates) == 1:
+            return candidates[0]
+    if not files:
+        fix = "Copy your instructor's scenario file there, or run `practicum lab add BUNDLE`."
+        raise PracticumError(f"{shown_as} has no scenario file yet.", fix)
+    names = ", ".join(path.name for path in files)
+    raise PracticumError(f"{shown_as} has several scenario files: {names}.", "Name one.")
 
 
 class Workspace(NamedTuple):

@@ -1,0 +1,1 @@
+"""`lab audit`: shows that a lab's score means something."""

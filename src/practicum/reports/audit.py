@@ -1,0 +1,76 @@
+"""A lab's audit as coloured text."""
+
+import textwrap
+from collections.abc import Iterator
+
+from click import style
+
+from practicum.grading.audit_results import Audit, Trial, Verdict
+from practicum.reports.terminal import step_feedback
+from practicum.support.terminal import printable
+
+_OUTCOMES = {
+    "caught": ("caught", "green"),
+    "slips-through": ("SLIPS", "red"),
+    "does-not-apply": ("n/a", None),
+}
+
+
+def audit_text(audit: Audit, width: int) -> str:
+    lines = [style(printable(f"Audit of {audit.title}"), bold=True), ""]
+    lines += [_trial("Reference", trial, not trial.failed_steps) for trial in audit.reference]
+    if audit.starter:
+        lines.append(_trial("Starter", audit.starter, audit.starter_falls_short))
+    if failed := next((trial for trial in audit.reference if trial.failed_steps), None):
+        seen: dict[str, str] = {}
+        lines += [f"\n{step_feedback(step, width, seen)}" for step in failed.failed_steps]
+    if audit.students:
+        lines += ["", *_table(audit.students, width)]
+    return "\n".join([*lines, "", _conclusion(audit)])
+
+
+def _trial(name: str, trial: Trial, as_it_should_be: bool) -> str:
+    mark = style("ok  ", fg="green") if as_it_should_be else style("FAIL", fg="red", bold=True)
+    return f"  {mark} {name:<9}  seed {trial.seed}  {trial.earned:.2f} / {trial.possible:.2f}"
+
+
+def _table(students: list[Verdict], width: int) -> Iterator[str]:
+    name_width = max(len(student.name) for student in students)
+    margin = name_width + 12
+    yield style(
+        f"  {'Simulated student':<{name_width}}  Result  Caught by, or the line to add", bold=True
+    )
+    for outcome, (word, colour) in _OUTCOMES.items():
+        for student in (student for student in students if student.outcome == outcome):
+            detail = textwrap.wrap(
+                printable(_detail(student)), max(30, width - margin), break_on_hyphens=False
+            )
+            row = f"  {student.name:<{name_width}}  {style(f'{word:<6}', fg=colour)}  "
+            yield style(row, dim=colour is None) + style(
+                ("\n" + " " * margin).join(detail), dim=colour is None
+            )
+
+
+def _detail(student: Verdict) -> str:
+    if student.caught_by:
+        return ", ".join(student.caught_by)
+    place = f"in {student.add_to_step}: " if student.add_to_step else ""
+    return ("needs version 2: " if student.needs_version_2 else place) + (student.line_to_add or "")
+
+
+def _conclusion(audit: Audit) -> str:
+    faults = []
+    if not audit.reference_passes:
+        faults.append("The reference does not pass, so no students were simulated.")
+    if not audit.starter_falls_short:
+        faults.append("The starter already earns full marks.")
+    if audit.holes:
+        faults.append(
+            f"{len(audit.holes)} simulated student(s) earn full marks in spite of their mistake."
+        )
+    if faults:
+        return style("The audit failed. " + " ".join(faults), fg="red", bold=True)
+    caught = sum(student.outcome == "caught" for student in audit.students)
+    return style(
+        f"The audit passed: all {caught} mistakes that apply are caught.", fg="green", bold=True
+    )

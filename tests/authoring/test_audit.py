@@ -1,0 +1,127 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from workspaces import LABS
+
+from practicum.authoring.audit.students import STUDENTS
+from practicum.grading.misconceptions import catalogue
+
+THOROUGH = """
+schema_version: 2
+variables: {town: {choice: [Oslo, Lima, Perth]}, price: {integer: [100, 999]}}
+steps:
+  - {id: greet, user: "Hi, I live in {{ town }}.", expect: {system: true, stream: true}, reply: Good to meet you.}
+  - id: add
+    user: Add these up.
+    expect: {history: true, tools: [add]}
+    reply:
+      - calls:
+          - {call: add, arguments: {x: "{{ price }}", y: 17}, result_contains: "{{ price + 17 }}"}
+          - {call: add, arguments: {x: 1, y: 2}, result_contains: 3}
+      - Both are done.
+  - {id: busy, user: Are you open?, reply: [{fault: {status: 429, retry_after: 0.05}}, We are.]}
+  - {id: cut, user: Until when?, reply: [{fault: {kind: cut_stream, clean: true}}, Until six tonight.]}
+  - {id: long, user: Deliver where?, context_limit: 80, expect: {keeps: ["{{ town }}"]}, reply: To you.}
+  - {id: denied, user: Let me in., reply: {fault: 401}}
+  - {id: down, user: Anyone there?, reply: {fault: 503, repeat: forever}}
+  - {id: loop, user: Keep adding., reply: {call: add, arguments: {x: 1}, repeat: forever}}
+"""
+WEAK = """
+schema_version: 2
+steps:
+  - {id: greet, user: Hi., reply: Good to meet you.}
+  - {id: add, user: Add these., reply: [{call: add, arguments: {x: 1, y: 2}}, It is three.]}
+  - {id: busy, user: Are you open?, reply: [{fault: 429}, We are.]}
+  - {id: long, user: Deliver where?, context_limit: 70, reply: To you.}
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "reference").mkdir()
+    source = Path(__file__).with_name("audited_harness.py")
+    shutil.copy(source, tmp_path / "reference/project_harness.py")
+    return tmp_path
+
+
+def audit(cli, *arguments):
+    result = cli("lab", "audit", *arguments, "--json")
+    findings = json.loads(result.stdout)
+    assert result.returncode == (0 if findings["passed"] else 1)
+    return findings, {student["id"]: student for student in findings["students"]}
+
+
+def having(students, outcome):
+    return {name for name, student in students.items() if student["outcome"] == outcome}
+
+
+def test_every_misconception_has_its_student():
+    assert STUDENTS.keys() == catalogue().keys()
+
+
+def test_a_thorough_lab_catches_each_student_at_the_right_step(cli, folder):
+    (folder / "lab.yaml").write_text(THOROUGH)
+    (folder / "starter").mkdir()
+    findings, students = audit(cli, folder)
+    assert findings["passed"], findings
+    assert [trial["seed"] for trial in findings["reference"]] == [1, 2, 3]
+    assert findings["starter"]["earned"] == 0
+    assert having(students, "does-not-apply") == {"no-output-format", "trusts-bad-output"}
+    for name, step in {
+        "drops-system-prompt": "greet",
+        "keeps-last-chunk": "add",
+        "hard-codes-result": "add",
+        "first-call-only": "add",
+        "retries-at-once": "busy",
+        "accepts-broken-reply": "cut",
+        "never-compacts": "long",
+        "truncates-key-facts": "long",
+        "retries-client-errors": "denied",
+        "retries-forever": "down",
+        "endless-tool-loop": "loop",
+    }.items():
+        assert students[name]["caught_by"] == [step], name
+
+
+def test_a_weak_lab_has_its_holes_reported_with_the_line_to_add(cli, folder):
+    (folder / "lab.yaml").write_text(WEAK)
+    findings, students = audit(cli, folder / "lab.yaml", "--reference", folder / "reference")
+    assert not findings["passed"]
+    assert having(students, "slips-through") >= {
+        "forgets-history",
+        "drops-system-prompt",
+        "keeps-last-chunk",
+        "omits-tools",
+        "hard-codes-result",
+        "retries-at-once",
+        "truncates-key-facts",
+    }
+    assert having(students, "caught") >= {"wrong-call-id", "never-retries", "never-compacts"}
+    assert "first-call-only" in having(students, "does-not-apply")
+
+    forgetful = students["forgets-history"]
+    step = f"id: {forgetful['add_to_step']},"
+    (folder / "lab.yaml").write_text(WEAK.replace(step, f"{step} {forgetful['line_to_add']},"))
+    assert audit(cli, folder)[1]["forgets-history"]["outcome"] == "caught"
+
+
+def test_a_failing_reference_or_a_passing_starter_fails_the_audit(cli, folder):
+    (folder / "lab.yaml").write_text(THOROUGH)
+    same = cli("lab", "audit", folder, "--starter", folder / "reference")
+    assert (same.returncode, "starter already earns full marks" in same.stdout) == (1, True)
+    (folder / "lab.yaml").write_text(THOROUGH.replace("tools: [add]", "tools: [subtract]"))
+    failing = cli("lab", "audit", folder)
+    assert (failing.returncode, "tool.subtract" in failing.stdout) == (1, True)
+
+
+def test_version_one_labs_are_audited_too(cli):
+    lab = LABS / "lab02-seed-library"
+    arguments = ("--reference", lab / "correct", "--starter", lab / "partial")
+    findings, students = audit(cli, lab / "lab02.yaml", *arguments)
+    assert findings["reference"][0]["earned"] == 5
+    assert "remember-name" in students["forgets-replies"]["caught_by"]
+    assert students["wrong-call-id"]["outcome"] == "slips-through"
+    assert students["wrong-call-id"]["needs_version_2"]
+    assert students["never-retries"]["outcome"] == "does-not-apply"
