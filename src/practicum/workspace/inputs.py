@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_bytes
-from practicum.workspace.paths import Workspace
+from practicum.workspace.paths import Workspace, is_link
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 5 * MIB
@@ -23,13 +23,18 @@ def is_litter(name: str) -> bool:
     return any(fnmatch(name.lower(), pattern) for pattern in _LITTER)
 
 
-def project_files(project: Path) -> Iterator[Path]:
+def project_files(
+    project: Path, on_skipped_folder: Callable[[Path], None] = lambda folder: None
+) -> Iterator[Path]:
     """A link is listed, not followed."""
     for folder, inner, names in os.walk(project):
-        kept = (name for name in sorted(inner) if name not in _SKIPPED_FOLDERS)
-        inner[:] = [name for name in kept if not Path(folder, name, "pyvenv.cfg").exists()]
-        links = [name for name in inner if Path(folder, name).is_symlink()]
-        yield from (Path(folder, name) for name in sorted(names + links) if not is_litter(name))
+        folders, inner[:] = sorted(inner), []
+        for path in (Path(folder, name) for name in folders):
+            if path.name in _SKIPPED_FOLDERS or (path / "pyvenv.cfg").exists():
+                on_skipped_folder(path)
+            else:
+                (names if is_link(path) else inner).append(path.name)
+        yield from (Path(folder, name) for name in sorted(names) if not is_litter(name))
 
 
 def file_digest(data: bytes) -> str:
@@ -37,7 +42,7 @@ def file_digest(data: bytes) -> str:
 
 
 def hash_inputs(
-    workspace: Workspace, scenario: Path, others: Iterable[Path] = ()
+    workspace: Workspace, scenario: Path, others: Iterable[Path] = (), *, skip_links: bool = False
 ) -> dict[str, str]:
     """Workspace-relative path to bare SHA-256, for the scenario, `others` and all of project/."""
     hashes = {workspace.relative(scenario): hashlib.sha256(scenario.read_bytes()).hexdigest()}
@@ -45,7 +50,7 @@ def hash_inputs(
         if len(hashes) > MAX_FILES:
             fix = "Move data and installed packages out of it."
             raise PracticumError(f"project/ has more than {MAX_FILES:,} files.", fix)
-        if workspace.checked(path).is_file():
+        if not (skip_links and is_link(path)) and workspace.checked(path).is_file():
             data = read_bytes(path, MAX_FILE_BYTES)
             hashes[workspace.relative(path)] = hashlib.sha256(data).hexdigest()
     return hashes

@@ -1,0 +1,27 @@
+"""Whether a student has written anything in evaluation.md."""
+
+import hashlib
+import re
+
+from practicum.support.errors import PracticumError
+from practicum.support.files import decode_text
+
+_FIRST_QUESTION = re.compile(r"^(##|\d+\.) ", re.M)
+_COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.S)
+_QUESTION = re.compile(r"#[^?]*\??|\d+\. [^?]*\?")
+#: The two templates that cit-course-tools left in its workspaces, by fingerprint.
+_OLDER_TEMPLATES = ("780ef219a3f116cb", "22d5264adb907c94")
+
+
+def is_unanswered(data: bytes) -> bool:
+    """Nothing but headings, questions and comments from the first question on."""
+    try:
+        text = decode_text(data, "evaluation.md")
+    except PracticumError:
+        return False
+    words = " ".join(re.sub(r"lab\d\d", "", text).split())
+    if hashlib.sha256(words.encode()).hexdigest()[:16] in _OLDER_TEMPLATES:
+        return True
+    first = _FIRST_QUESTION.search(text)
+    lines = _COMMENT.sub("", text[first.start() :] if first else text).splitlines()
+    return all(_QUESTION.fullmatch(line.strip()) for line in lines if line.strip())

@@ -1,0 +1,1 @@
+"""Editing history: the recordings that an editor extension writes, checked and summed up."""
