@@ -12,7 +12,10 @@ THOROUGH = """
 schema_version: 2
 variables: {town: {choice: [Oslo, Lima, Perth]}, price: {integer: [100, 999]}}
 steps:
-  - {id: greet, user: "Hi, I live in {{ town }}.", expect: {system: true, stream: true}, reply: Good to meet you.}
+  - id: greet
+    user: Hi, I live in {{ town }}.
+    expect: {system: true, stream: true}
+    reply: Good to meet you.
   - id: add
     user: Add these up.
     expect: {history: true, tools: [add]}
@@ -22,8 +25,8 @@ steps:
           - {call: add, arguments: {x: 1, y: 2}, result_contains: 3}
       - Both are done.
   - {id: busy, user: Are you open?, reply: [{fault: {status: 429, retry_after: 0.05}}, We are.]}
-  - {id: cut, user: Until when?, reply: [{fault: {kind: cut_stream, clean: true}}, Until six tonight.]}
-  - {id: long, user: Deliver where?, context_limit: 80, expect: {keeps: ["{{ town }}"]}, reply: To you.}
+  - {id: cut, user: Until when?, reply: [{fault: {kind: cut_stream, clean: true}}, Until six.]}
+  - {id: long, user: Where to?, context_limit: 80, expect: {keeps: ["{{ town }}"]}, reply: To you.}
   - {id: denied, user: Let me in., reply: {fault: 401}}
   - {id: down, user: Anyone there?, reply: {fault: 503, repeat: forever}}
   - {id: loop, user: Keep adding., reply: {call: add, arguments: {x: 1}, repeat: forever}}

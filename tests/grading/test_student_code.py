@@ -95,7 +95,8 @@ def test_a_raise_shows_the_students_traceback_output_and_request(lab):
     lab.harness("""
         def run_harness(context):
             print("about to \\x1b[2Jask")
-            reply = ask(context, [{"role": "system", "content": "mechanic"}, context.get_user_prompt()])
+            system = {"role": "system", "content": "mechanic"}
+            reply = ask(context, [system, context.get_user_prompt()])
             return reply["text"]
     """)
     result = lab.run("test", *ONE_STEP)

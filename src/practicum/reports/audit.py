@@ -1,6 +1,5 @@
 """A lab's audit as coloured text."""
 
-import textwrap
 from collections.abc import Iterator
 
 from click import style
@@ -11,8 +10,8 @@ from practicum.support.terminal import printable
 
 _OUTCOMES = {
     "caught": ("caught", "green"),
-    "slips-through": ("SLIPS", "red"),
     "does-not-apply": ("n/a", None),
+    "slips-through": ("SLIPS", "red"),
 }
 
 
@@ -36,26 +35,29 @@ def _trial(name: str, trial: Trial, as_it_should_be: bool) -> str:
 
 def _table(students: list[Verdict], width: int) -> Iterator[str]:
     name_width = max(len(student.name) for student in students)
-    margin = name_width + 12
-    yield style(
-        f"  {'Simulated student':<{name_width}}  Result  Caught by, or the line to add", bold=True
-    )
+    yield style(f"  Result  {'Simulated student':<{name_width}}  Caught by", bold=True)
     for outcome, (word, colour) in _OUTCOMES.items():
         for student in (student for student in students if student.outcome == outcome):
-            detail = textwrap.wrap(
-                printable(_detail(student)), max(30, width - margin), break_on_hyphens=False
-            )
-            row = f"  {student.name:<{name_width}}  {style(f'{word:<6}', fg=colour)}  "
-            yield style(row, dim=colour is None) + style(
-                ("\n" + " " * margin).join(detail), dim=colour is None
-            )
+            steps = _first_few(student.caught_by, width - name_width - 12)
+            row = f"  {style(f'{word:<6}', fg=colour)}  {student.name:<{name_width}}  {steps}"
+            yield style(row.rstrip(), dim=colour is None)
+            if outcome == "slips-through":
+                yield printable(f"{'':10}{_where(student)}: {student.line_to_add}")
 
 
-def _detail(student: Verdict) -> str:
-    if student.caught_by:
-        return ", ".join(student.caught_by)
-    place = f"in {student.add_to_step}: " if student.add_to_step else ""
-    return ("needs version 2: " if student.needs_version_2 else place) + (student.line_to_add or "")
+def _first_few(steps: list[str], room: int) -> str:
+    shown = len(steps)
+    while shown > 1 and len(", ".join(steps[:shown])) > room - 4 * (shown < len(steps)):
+        shown -= 1
+    return printable(", ".join(steps[:shown])) + (
+        f" +{len(steps) - shown}" if steps[shown:] else ""
+    )
+
+
+def _where(student: Verdict) -> str:
+    if student.needs_version_2:
+        return "Only version 2 can check this"
+    return f"Add to {student.add_to_step}" if student.add_to_step else "Add to a step"
 
 
 def _conclusion(audit: Audit) -> str:
