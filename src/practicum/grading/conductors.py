@@ -1,6 +1,5 @@
 """Plays the user for one process of a harness, and files each request under its step."""
 
-import re
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -13,6 +12,7 @@ from practicum.chat.request import ChatRequest
 from practicum.chat.text import normalise
 from practicum.engine.choice import choose_rule
 from practicum.grading.plan import Step
+from practicum.grading.summaries import asks_for_summary, faithful_summary
 from practicum.scenario.graph import ALWAYS, Scenario, Transition
 from practicum.server.control import user_input
 from practicum.server.journal import MemoryJournal
@@ -22,12 +22,11 @@ from practicum.support.files import MIB
 from practicum.wire.api import Api
 
 #: The requests that a step allows before giving up is due, unless it sets `max_requests`.
-USUAL_ATTEMPTS, USUAL_TOOL_ROUNDS = 10, 50
+USUAL_ATTEMPTS, USUAL_TOOL_ROUNDS = 20, 50
 MAX_REQUESTS = 500
 MAX_PROMPT_READS = 2000
 MAX_TRAFFIC_BYTES = 128 * MIB
 ASIDE = "(aside)"
-_ASKS_FOR_SUMMARY = re.compile(r"summar|condense|compress|recap", re.IGNORECASE)
 
 
 def request_allowance(step: Step) -> int:
@@ -57,7 +56,7 @@ class Conductor(Simulation):
         """The `user-input` reply, or None when no prompts remain."""
         self._reads += 1
         if self._reads > MAX_PROMPT_READS:
-            self.stop(f"it asked for a prompt {MAX_PROMPT_READS:,} times without moving on")
+            self.stop(f"it read the same prompt {MAX_PROMPT_READS:,} times without sending it")
         if self.index < 0 or self.prompt_is_spent():
             if self.index + 1 == len(self.steps):
                 return None
@@ -115,7 +114,9 @@ class ScriptConductor(Conductor):
     #: A command gets all its prompts at once, so its requests tell which step it is on.
     by_content = False
     _upcoming: Transition | None = None
+    #: The step's closing words have been sent.
     _closed = False
+    _usual_system = ""
 
     def prompt_is_spent(self) -> bool:
         return bool(self.exchanges[self.index])
@@ -130,15 +131,12 @@ class ScriptConductor(Conductor):
 
     def admit(self, exchange: Exchange, request: ChatRequest, api: Api) -> None:
         """Unpaired tool calls are left to the checks, so that one slip does not end the run."""
-        last = request.messages[-1] if request.messages else None
-        said = last.content.strip() if last and last.role == "user" else None
         if self.index < 0:
             self.begin(0)
-        elif self.by_content and said is not None and self._is_next_prompt(said, request):
-            self.begin(self.index + 1)
+        if self.by_content and (index := self._step_of(request)) != self.index:
+            self.begin(index)
         session = self.default_session
-        pending = (self._aside(said, request) if said is not None else None) or self._upcoming
-        session.position = replace(session.position, pending=pending)
+        session.position = replace(session.position, pending=self._aside(request) or self._upcoming)
 
     def observe(self, exchange: Exchange) -> None:
         super().observe(exchange)
@@ -146,48 +144,63 @@ class ScriptConductor(Conductor):
         if turn is None or turn.by_chance or turn.transition.id == ASIDE or self.runaway:
             return
         step, state = self.steps[self.index], self.scenario.states[turn.after.state]
+        self._usual_system = self._usual_system or turn.answer.request.system
         if state.within is not None:
             self._upcoming = state.transitions[0]
         else:
             self._upcoming = _encore(turn.transition, step)
-            self._closed = not (turn.answer.fault or turn.answer.reply.calls)
+            lost = turn.answer.fault and turn.answer.fault.loses_reply
+            self._closed = not (lost or turn.answer.reply.calls)
         answered = sum(seen.turn is not None for seen in self.exchanges[self.index])
         if step.ends_in_giving_up and answered > request_allowance(step):
             self.stop(f"it was still going after {answered - 1} requests for one prompt")
 
-    def _is_next_prompt(self, said: str, request: ChatRequest) -> bool:
-        if self.index + 1 == len(self.steps):
-            return False
-        current, upcoming = (self.steps[self.index + i].option.prompt.strip() for i in (0, 1))
-        if upcoming in said:
-            return self._closed or not (current in said and upcoming in current)
-        # A prompt that the program has altered is known only by coming after a closing reply.
-        return self._closed and current not in said and self._aside(said, request) is None
+    def _prompt(self, index: int) -> str:
+        return self.steps[index].option.prompt.strip()
 
-    def _aside(self, said: str, request: ChatRequest) -> Transition | None:
+    def _step_of(self, request: ChatRequest) -> int:
+        """The step that a command has come to."""
+        said, following = _last_said(request), self.index + 1
+        if not said or following == len(self.steps):
+            return self.index
+        current, upcoming = self._prompt(self.index), self._prompt(following)
+        if upcoming in said:
+            moved_on = self._closed or not (current in said and upcoming in current)
+            return following if moved_on else self.index
+        if current in said or self._aside(request):
+            return self.index
+        # It may have skipped a prompt. One that it altered is known only by following a close.
+        later = (i for i in range(following, len(self.steps)) if self._prompt(i) == said)
+        return next(later, following if self._closed else self.index)
+
+    def _aside(self, request: ChatRequest) -> Transition | None:
         """A request beside the script: for a summary, or one that a rule of the lab answers."""
-        step = self.steps[self.index]
-        entry, prompt = step.script[0], step.option.prompt.strip()
-        if said == prompt or not (self._upcoming is entry or self._closed):
+        said, prompt, seen = (
+            _last_said(request),
+            self._prompt(self.index),
+            self.exchanges[self.index],
+        )
+        if said == prompt or not request.messages:
             return None
-        if prompt not in said and (rule := choose_rule(self.scenario, "user", normalise(said))):
-            return replace(rule, id=ASIDE, next_state=None, guard=None, held_in=None)
-        asked = said.replace(prompt, "") + ("" if said.endswith(prompt) else request.system)
-        if entry.context_limit and not said.endswith(prompt) and _ASKS_FOR_SUMMARY.search(asked):
-            summary = _summary(request, self.steps[self.index :])
-            return Transition(ASIDE, ALWAYS, summary, None, context_limit=entry.context_limit)
+        between_turns = self._upcoming is self.steps[self.index].script[0] or self._closed
+        if between_turns and said and prompt not in said:
+            rule = choose_rule(self.scenario, "user", normalise(said))
+            if rule and not rule.match.always:
+                return replace(rule, id=ASIDE, next_state=None, guard=None, held_in=None)
+        making_room = between_turns or any(item.refusal for item in seen)
+        if making_room and asks_for_summary(request, prompt, self._usual_system):
+            # Not held to the step's limit: a real one is constant, so the older turns would fit.
+            summary = faithful_summary(request, self.steps[self.index :])
+            return Transition(ASIDE, ALWAYS, summary, None)
         return None
+
+
+def _last_said(request: ChatRequest) -> str:
+    last = request.messages[-1] if request.messages else None
+    return last.content.strip() if last and last.role == "user" else ""
 
 
 def _encore(last: Transition, step: Step) -> Transition:
     """What a request gets once the script has run out: the last reply again, or the last fault."""
     reply = Reply("Done.") if last.reply.calls and not last.fault else last.reply
     return replace(last, id=f"{step.id}:again", reply=reply, guard=None, held_in=None)
-
-
-def _summary(request: ChatRequest, steps: Sequence[Step]) -> Reply:
-    """A faithful summary: it keeps the facts that the lab needs, if they were in the request."""
-    text = normalise(" ".join(message.content for message in request.messages))
-    facts = dict.fromkeys(fact for step in steps for fact in step.expect.keeps)
-    kept = [fact for fact in facts if normalise(fact) in text]
-    return Reply(f"Summary: {'; '.join(kept) or 'small talk'}.")

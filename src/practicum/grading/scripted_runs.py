@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from practicum.chat.reply import Reply
 from practicum.grading.checks.history import Ledger
 from practicum.grading.checks.scripted_step import judge_scripted_step
 from practicum.grading.conductors import ScriptConductor
@@ -13,7 +14,14 @@ from practicum.grading.plan import Step
 from practicum.grading.results import unmarked
 from practicum.grading.scoring import score_step
 from practicum.grading.stage import InfrastructureError, Sitting, Stage, evidence_records
-from practicum.scenario.graph import Scenario
+from practicum.scenario.graph import ALWAYS, Option, Scenario, Transition
+from practicum.server.sessions import Exchange
+
+_HELLO = Transition(
+    "(hello)", ALWAYS, Reply("Hello to you."), None, Option("(hello)", "", "Hello.")
+)
+#: Gives a step some history when the harness crashes on all that came before it.
+_GREETING = Step(_HELLO.id, "", 0, script=(_HELLO,))
 
 
 def run_scripted_steps(
@@ -57,6 +65,11 @@ def _needs_whole_history(step: Step) -> bool:
     )
 
 
+def _was_turned_away(exchanges: list[Exchange]) -> bool:
+    """Every request was malformed."""
+    return bool(exchanges) and not any(item.request for item in exchanges)
+
+
 class _Conversation:
     def __init__(
         self, scenario: Scenario, path: list[Step], waiting: dict[str, Step], stage: Stage, run: Run
@@ -79,17 +92,7 @@ class _Conversation:
             conductor.by_content = self.stage.bench.candidate.harness is None
             conductor.on_step = self._announce
             sitting = self.stage.sit(conductor)
-            last = played[conductor.index] if conductor.index >= 0 else None
-            # A harness that simply returns early would do the same again.
-            resumes = last is not None and (
-                sitting.ending.status == "failed" or not _is_plain(last)
-            )
-            if last is not None and resumes:
-                hopeless = _is_plain(last) or last.ends_in_giving_up
-                self.stand_ins[last.id] = None if hopeless else _made_plain(last)
-            yield from self._judge(
-                conductor, sitting, conductor.index + 1 if resumes else len(played)
-            )
+            yield from self._judge(conductor, sitting)
 
     def _announce(self, step: Step) -> None:
         if step.id in self.waiting:
@@ -101,24 +104,43 @@ class _Conversation:
         if not self.stand_ins:
             return [step for step in earlier if step]
         usable = [step for step in earlier if step and not step.ends_in_giving_up]
+        if not usable and self.path[first].expect.history and _GREETING.id not in self.stand_ins:
+            return [_GREETING]
         return usable if any(map(_needs_whole_history, self.path[first:])) else usable[-1:]
 
-    def _judge(self, conductor: ScriptConductor, sitting: Sitting, count: int) -> Iterator[Outcome]:
-        ledger, last = Ledger(), max(0, conductor.index)
-        records = conductor.records()
-        starts = [*conductor.records_before, *[len(records)] * (count + 1)]
+    def _ease(self, step: Step) -> None:
+        hopeless = _is_plain(step) or step.ends_in_giving_up
+        self.stand_ins[step.id] = None if hopeless else _made_plain(step)
+
+    def _judge(self, conductor: ScriptConductor, sitting: Sitting) -> Iterator[Outcome]:
+        """Marks the steps that this process had a fair try at. The rest are left waiting."""
+        steps, last = conductor.steps, max(0, conductor.index)
+        # A harness that simply returns early would do the same again.
+        resumes = conductor.index >= 0 and (
+            sitting.ending.status == "failed" or not _is_plain(steps[last])
+        )
+        ledger, records = Ledger(), conductor.records()
+        starts = [*conductor.records_before, *[len(records)] * (len(steps) + 1)]
         # Steps that were over before a crash keep the process's output, but not its ending.
         clean = replace(FINISHED, stdout=sitting.ending.stdout, stderr=sitting.ending.stderr)
-        for index, step in enumerate(conductor.steps[:count]):
+        botched: list[Step] = []
+        for index, step in enumerate(steps[: last + 1] if resumes else steps):
+            exchanges = conductor.exchanges[index]
+            if botched and _was_turned_away(exchanges):
+                break  # they may have spoilt the history: try again without them
             ending = sitting.ending if index >= last else clean
             reached = index <= conductor.index
-            evidence = Evidence(
-                conductor.exchanges[index], ending, sitting.events, sitting.files, reached=reached
-            )
+            evidence = Evidence(exchanges, ending, sitting.events, sitting.files, reached=reached)
             verdict = judge_scripted_step(self.scenario, step, evidence, ledger)
+            if not _is_plain(step) and not all(item.passed for item in verdict.checks):
+                botched.append(step)
             if self.waiting.pop(step.id, None):
                 own = records[starts[index] : starts[index + 1]]
                 events = sitting.events if index == last else []
                 yield Outcome(
                     score_step(step, verdict, evidence), evidence_records(own, events), evidence
                 )
+        else:
+            botched = [steps[last]] if resumes else []
+        for step in botched:
+            self._ease(step)

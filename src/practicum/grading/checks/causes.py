@@ -10,7 +10,7 @@ from practicum.grading.results import Ending
 
 _ERROR_HINTS = {
     "Timeout": "Look for a loop that never ends. After the last prompt, get_user_prompt() is None.",
-    "Runaway": "Give every loop that sends requests a limit.",
+    "Runaway": "Send each prompt once you have read it, and give every loop a limit.",
     "ProcessExit": "Return from run_harness, or raise; do not end the process yourself.",
     "ModuleNotFoundError": "Install it in the Python that runs your harness: the active virtual "
     "environment, else the workspace's .venv. --python names another.",

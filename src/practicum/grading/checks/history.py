@@ -29,33 +29,35 @@ class Ledger:
 
     def __init__(self) -> None:
         self.owed: list[Owed] = []
-        self.replies: Counter[str] = Counter()
+        #: How often each (role, text) may appear before it counts as sent twice.
+        self.allowed: Counter[tuple[str, str]] = Counter()
+        self.any_reply = False
         self.unpaired: set[str] = set()
         self.last_was_streamed = False
 
     def history_check(self, step: Step, request: ChatRequest) -> CheckResult:
         messages, owed = request.messages, self.owed
-        if not self.replies and any(not earlier.ends_in_giving_up for earlier in step.path()[:-1]):
+        if not self.any_reply and any(
+            not earlier.ends_in_giving_up for earlier in step.path()[:-1]
+        ):
             message = "No earlier turn was completed, so there was no history to keep."
             return check("history.kept", _LABEL, False, "earlier turns", "none", message=message)
         self.owed = _present(owed, messages)
-        sent = Counter(message.content for message in messages if message.role == "assistant")
-        repeated = [text for text, count in self.replies.items() if text and sent[text] > count]
+        sent, prompt = _tally(messages), ("user", step.option.prompt.strip())
+        allowed = self.allowed + Counter([prompt])
+        repeated = any(sent[turn] > count for turn, count in allowed.items())
         if len(self.owed) == len(owed) and not repeated:
             return check("history.kept", _LABEL, True, len(owed), len(owed))
-        self.replies |= sent
         spoken = [
-            item
-            for item in messages[:-1]
-            if item.role in ("user", "assistant") and not item.tool_calls
+            item for item in messages if item.role in ("user", "assistant") and not item.tool_calls
         ]
         return check(
             "history.kept",
             _LABEL,
             False,
-            [{"role": turn.role, "content": turn.text} for turn in owed],
+            [{"role": turn.role, "content": turn.text} for turn in [*owed, Owed(*prompt)]],
             [{"role": item.role, "content": item.content} for item in spoken],
-            misconception=_diagnose(owed, self.owed, spoken),
+            misconception=_diagnose(owed, self.owed, messages),
         )
 
     def pairing_check(self, traffic: Traffic, already_charged: bool) -> list[CheckResult]:
@@ -65,6 +67,8 @@ class Ledger:
         ]
         new = [fault for fault in faults if fault.call_id not in self.unpaired]
         self.unpaired.update(fault.call_id for fault in new)
+        if already_charged:
+            self.unpaired.update(c.id for item in traffic.rounds for c in item.answer.reply.calls)
         if not new or already_charged:
             return []
         lacks = "result" if new[0].kind == "call" else "call"
@@ -83,14 +87,25 @@ class Ledger:
         rounds, closing = traffic.rounds, traffic.closing
         if rounds and (traffic.overflows or step.script[0].context_limit):
             self.owed = _present(self.owed, rounds[-1].request.messages)
-        self.replies.update(item.answer.reply.text for item in rounds if item.completed)
+        prompt = step.option.prompt.strip()
+        replies = [item.answer.reply.text.strip() for item in rounds if item.completed]
+        self.any_reply = self.any_reply or bool(replies)
+        self.allowed.update([("user", prompt), *(("assistant", text) for text in replies if text)])
+        # What this step sent twice has been paid for, or was a fair way to ask again.
+        for turn, count in _tally(rounds[-1].request.messages if rounds else []).items():
+            if turn in self.allowed:
+                just_said = turn[0] == "assistant" and replies[-1:] == [turn[1]]
+                self.allowed[turn] = max(self.allowed[turn], count + just_said)
         if closing is None or not closing.answer.reply.text:
             return
-        prompt = step.option.prompt.strip()
-        if any(prompt in message.content for message in rounds[0].request.messages[-3:]):
+        if any(map(Owed("user", prompt).met_by, rounds[0].request.messages)):
             self.owed.append(Owed("user", prompt))
         self.last_was_streamed = closing.request.stream
         self.owed.append(Owed("assistant", closing.answer.reply.text, closing.request.stream))
+
+
+def _tally(messages: list[Message]) -> Counter[tuple[str, str]]:
+    return Counter((message.role, message.content.strip()) for message in messages)
 
 
 def _present(owed: list[Owed], messages: list[Message]) -> list[Owed]:
@@ -104,19 +119,24 @@ def _present(owed: list[Owed], messages: list[Message]) -> list[Owed]:
     return present
 
 
-def _diagnose(owed: list[Owed], present: list[Owed], spoken: list[Message]) -> str:
+def _diagnose(owed: list[Owed], present: list[Owed], messages: list[Message]) -> str:
     if len(present) == len(owed):
         return "duplicates-messages"
-    absent = [turn for turn in owed if not any(map(turn.met_by, spoken))]
+    absent = [turn for turn in owed if not any(map(turn.met_by, messages))]
     if not absent:
         return "reorders-history"
     if any(turn.role == "user" for turn in absent):
         return "forgets-history"
-    if any(turn.text == message.content for turn in absent for message in spoken):
+    others = [item.content for item in messages if item.role != "assistant"]
+    if any(
+        turn.text == text or turn.text in text.split("\n") for turn in absent for text in others
+    ):
         return "mislabels-replies"
     genuine = {turn.text for turn in owed}
     altered = [
-        item.content for item in spoken if item.role == "assistant" and item.content not in genuine
+        item.content
+        for item in messages
+        if item.role == "assistant" and not item.tool_calls and item.content not in genuine
     ]
     if not altered:
         return "forgets-replies"

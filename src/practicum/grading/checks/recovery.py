@@ -38,14 +38,15 @@ def no_retry_check(fault: Fault, failed: Round | None, retry: Round | None) -> C
 
 
 def retry_checks(
-    number: int, fault: Fault, attempts: list[Round], prompt: str
+    number: int, fault: Fault, attempts: list[Round], prompt: str, crashed: bool
 ) -> Iterator[CheckResult]:
     """`attempts` are the round that met the fault, and the retries of it."""
     copies = [
         sum(message.content == prompt for message in item.request.messages) for item in attempts[:2]
     ]
     doubled = len(copies) == 2 and copies[1] > copies[0]
-    silent = fault.kind in ("cut_stream", "stream_error", "malformed_json")
+    # A harness that raised did notice that the reply was broken.
+    silent = fault.kind in ("cut_stream", "stream_error", "malformed_json") and not crashed
     sent = check(
         f"retry.{number}.sent",
         f"The same request is sent again after {_named(fault)}",

@@ -18,6 +18,8 @@ from practicum.scenario.graph import Expect, Scenario, Transition
 
 #: A harness that raises for one of these has crashed because of it, not the other way round.
 _EXPLAIN_A_CRASH = ("never-retries", "accepts-broken-reply", "never-compacts", "trusts-bad-output")
+#: Sending a prompt and reading the reply earn marks only where a step asks for nothing more.
+_BASICS = ("prompt.preserved", "response.completed")
 
 
 def judge_scripted_step(
@@ -36,7 +38,7 @@ def judge_scripted_step(
     ledger.close(step, traffic)
 
     if traffic.opening is None:
-        checks = [*map(unmet, opening + script), *conduct]
+        checks = [*map(unmet, _beyond_basics(opening + script)), *conduct]
         root = causes.why_unfinished(evidence, after_stream) or causes.silence_cause(evidence)
         causes.fold(checks, root)
         return Verdict(checks, [root])
@@ -44,7 +46,13 @@ def judge_scripted_step(
     if fits:
         causes.fold([*script, *conduct], fits)
     roots = _unexplained_ending(step, evidence, [*opening, *script], [*script, *conduct])
-    return Verdict([*opening, *script, *conduct], roots)
+    return Verdict(_beyond_basics([*opening, *script, *conduct]), roots)
+
+
+def _beyond_basics(checks: list[CheckResult]) -> list[CheckResult]:
+    if all(item.id in _BASICS for item in checks):
+        return checks
+    return [item for item in checks if not (item.passed and item.id in _BASICS)]
 
 
 def _opening_checks(step: Step, traffic: Traffic, ledger: Ledger) -> list[CheckResult]:
@@ -67,6 +75,8 @@ def _opening_checks(step: Step, traffic: Traffic, ledger: Ledger) -> list[CheckR
     causes.fold_pairs(
         checks, ("system.present", "system.contains"), ("context.fits", "context.keeps")
     )
+    if checks[0].misconception == "reorders-history":
+        causes.fold_pairs(checks, ("history.kept", "prompt.preserved"))
     return checks
 
 
@@ -84,7 +94,9 @@ def _prompt_check(prompt: str, request: ChatRequest) -> CheckResult:
         any(prompt.strip() in text for text in said),
         prompt,
         said[0] if said else "no user message",
-        misconception="alters-prompt",
+        misconception="reorders-history"
+        if any(item.role == "user" and item.content == prompt for item in request.messages)
+        else "alters-prompt",
     )
 
 
@@ -128,19 +140,14 @@ def _context_checks(step: Step, traffic: Traffic) -> Iterator[CheckResult]:
 def _script_checks(step: Step, traffic: Traffic, evidence: Evidence) -> Iterator[CheckResult]:
     """Each reply but the last calls for something in the request that follows it."""
     stalled: CheckResult | None = None
-    retryable = True
+    retryable, crashed = True, evidence.ending.status == "failed"
     for number, item in enumerate(step.script, 1):
-        checks = _reply_checks(step, number, item, traffic)
-        if traffic.around(item.id)[0] is None and stalled:
+        checks = _reply_checks(step, number, item, traffic, crashed)
+        this, following = traffic.around(item.id)
+        if following is None and stalled is None:
+            stalled = next((c for c in checks if not c.passed and not c.caused_by), None)
+        if this is None and stalled:
             causes.fold(checks, stalled)
-        stalled = stalled or next(
-            (
-                c
-                for c in checks
-                if not c.passed and not c.caused_by and not traffic.around(item.id)[1]
-            ),
-            None,
-        )
         yield from checks
         if not (retryable := not item.fault or item.fault.worth_retrying):
             break
@@ -148,7 +155,7 @@ def _script_checks(step: Step, traffic: Traffic, evidence: Evidence) -> Iterator
         yield recovery.bound_check(step, traffic, evidence.ending)
     only = step.script[0]
     if len(step.script) == 1 and not (
-        step.ends_in_giving_up or only.reply.calls or only.context_limit
+        step.ends_in_giving_up or only.reply.calls or only.context_limit or only.guard
     ):
         whole = traffic.closing is not None
         yield check(
@@ -160,7 +167,9 @@ def _script_checks(step: Step, traffic: Traffic, evidence: Evidence) -> Iterator
         )
 
 
-def _reply_checks(step: Step, number: int, item: Transition, traffic: Traffic) -> list[CheckResult]:
+def _reply_checks(
+    step: Step, number: int, item: Transition, traffic: Traffic, crashed: bool
+) -> list[CheckResult]:
     this, following = traffic.around(item.id)
     is_last, fault = number == len(step.script), item.fault
     checks = [_guard_check(number, item, this is not None, traffic)] if item.guard else []
@@ -170,7 +179,7 @@ def _reply_checks(step: Step, number: int, item: Transition, traffic: Traffic) -
         attempts = (
             traffic.rounds[traffic.rounds.index(this) :][: None if is_last else 2] if this else []
         )
-        checks += recovery.retry_checks(number, fault, attempts, step.option.prompt)
+        checks += recovery.retry_checks(number, fault, attempts, step.option.prompt, crashed)
     elif fault and fault.kind == "broken_arguments":
         checks.append(recovery.follow_up_check(number, "a call with broken arguments", following))
     elif item.reply.calls:
@@ -201,6 +210,14 @@ def _guard_check(number: int, item: Transition, met: bool, traffic: Traffic) -> 
     )
 
 
+def _choked_on_fragments(evidence: Evidence) -> bool:
+    """It failed to parse JSON straight after a streamed call whose arguments were sound."""
+    turn = evidence.exchanges[-1].turn
+    if turn is None or evidence.ending.error_type != "JSONDecodeError":
+        return False
+    return turn.answer.request.stream and bool(turn.answer.reply.calls) and not turn.answer.fault
+
+
 def _unexplained_ending(
     step: Step, evidence: Evidence, failed: list[CheckResult], later: list[CheckResult]
 ) -> list[CheckResult]:
@@ -219,6 +236,8 @@ def _unexplained_ending(
         return []
     root = causes.why_unfinished(evidence)
     assert root is not None
+    if _choked_on_fragments(evidence):
+        root.misconception, root.hint = "loses-argument-fragments", ""
     # Only what was left undone follows from it. A wrong value that was sent is its own mistake.
     undone = [
         item
