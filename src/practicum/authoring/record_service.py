@@ -18,17 +18,18 @@ from practicum.wire.anthropic import Messages
 from practicum.wire.api import Api, Delivery, Headers, json_delivery
 from practicum.wire.body import parse_body
 from practicum.wire.llama_cpp import LlamaChat
+from practicum.wire.openai_chat import OpenAIChat
 from practicum.wire.openai_common import openai_error
 from practicum.wire.reply_readers import Heard, read_error, read_reply
 from practicum.wire.responses import Responses
 
 MAX_BODY_BYTES = 64 * MIB
 _TIMEOUT = httpx2.Timeout(600.0, connect=15.0)
-# llama.cpp's reading of a chat request is the most forgiving: the real service does the judging.
-_APIS: dict[str, Api] = {
-    "/chat/completions": LlamaChat(""),
-    "/responses": Responses(),
-    "/messages": Messages(),
+# Each path's readers, tried in turn: a service may be as forgiving as llama.cpp.
+_APIS: dict[str, tuple[Api, ...]] = {
+    "/chat/completions": (OpenAIChat(), LlamaChat("")),
+    "/responses": (Responses(),),
+    "/messages": (Messages(),),
 }
 _OF_ONE_HOP = re.compile(
     rb"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|content-length"
@@ -122,12 +123,15 @@ class RecordService:
         self.report(f"{step}: {what}" if step else "Not recorded: this turn has a reply already.")
 
     def _conversation(self, call: Call, body: bytes) -> ChatRequest | None:
-        api = _APIS.get(call.path.removeprefix("/v1")) if call.method == "POST" else None
-        try:
-            return api.decode(parse_body(body)) if api else None
-        except Refusal as refusal:
-            self.report(f"Not recorded, as the simulator would refuse it: {refusal.message}")
-            return None
+        reason = ""
+        for api in _APIS.get(call.path.removeprefix("/v1"), ()) if call.method == "POST" else ():
+            try:
+                return api.decode(parse_body(body))
+            except Refusal as refusal:
+                reason = refusal.message
+        if reason:
+            self.report(f"Not recorded, as the simulator would refuse it: {reason}")
+        return None
 
     def _address(self, call: Call) -> httpx2.URL:
         """An upstream whose path has a version in it stands for our /v1."""

@@ -155,11 +155,12 @@ def _written_call(call: ToolCall) -> dict[str, Any]:
     written = {"call": call.name[:128] or "unnamed", "arguments": call.arguments}
     try:
         arguments = json.loads(call.arguments)
-        json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
+        tidy = json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         return written
     fits = isinstance(arguments, dict) and _depth(arguments) <= _DEEPEST_ARGUMENTS
-    return written | {"arguments": arguments} if fits else written
+    merges = b'"<<":' in tidy  # a key that YAML gives a meaning of its own
+    return written | {"arguments": arguments} if fits and not merges else written
 
 
 def _depth(value: object) -> int:

@@ -68,7 +68,11 @@ def advance(
     reply, put_off = transition.reply, False
     if reply.calls or transition.fills_schema or request.tool_choice != "auto":
         reply, put_off = _fitted_reply(scenario, transition, position, request, call_id)
-    reply, tokens = _limited(reply, request, fault)
+    limit = request.max_tokens
+    if scenario.dialect == "llama.cpp" and context.policy == "reject":
+        room = context.limit - prompt_tokens  # it stops writing when the window is full
+        limit = room if limit is None else min(limit, room)
+    reply, tokens = _limited(reply, request.stop, limit, fault)
 
     timing = transition.timing or scenario.timing
     index = position.requests + 1
@@ -143,12 +147,14 @@ def _fitted_reply(
     return shaping.name_calls(reply, seed, call_id), put_off
 
 
-def _limited(reply: Reply, request: ChatRequest, fault: Fault | None) -> tuple[Reply, int]:
+def _limited(
+    reply: Reply, stops: tuple[str, ...], limit: int | None, fault: Fault | None
+) -> tuple[Reply, int]:
     if fault and fault.kind == "broken_arguments":
         reply = shaping.break_arguments(reply)
-    if request.stop:
-        reply = shaping.cut_at_stop(reply, request.stop)
+    if stops:
+        reply = shaping.cut_at_stop(reply, stops)
     tokens = completion_tokens(reply)
-    if request.max_tokens is not None and tokens > request.max_tokens:
-        return shaping.cut_to_length(reply, request.max_tokens), request.max_tokens
+    if limit is not None and tokens > limit:
+        return shaping.cut_to_length(reply, limit), limit
     return reply, tokens

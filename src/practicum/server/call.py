@@ -106,11 +106,7 @@ class Call:
             if not message["more_body"]:
                 return bytes(parts)
 
-    def explain_empty_body(self) -> None:
-        """Raises Refusal if it is the request's framing that lost the body."""
-        if b"upgrade" in self.headers:
-            message = "This server speaks only HTTP/1.1. Turn off your client's upgrade to HTTP/2."
-            raise Refusal(400, "invalid_request", message, "Upgrade")
+    def require_length(self) -> None:
         if b"content-length" not in self.headers and b"transfer-encoding" not in self.headers:
             raise Refusal(411, "content_length_required", "Send a body, with its Content-Length.")
 

@@ -11,7 +11,7 @@ from practicum.server.call import Call, reply_json
 from practicum.server.control import BACKEND
 from practicum.server.simulation import Simulation
 from practicum.version import __version__
-from practicum.wire import anthropic, llama_cpp
+from practicum.wire import anthropic, llama_routes
 from practicum.wire.anthropic_requests import decode_messages
 from practicum.wire.api import Delivery, json_delivery
 from practicum.wire.body import Body
@@ -45,7 +45,9 @@ def health(simulation: Simulation, call: Call) -> Delivery:
 def models(simulation: Simulation, call: Call) -> Delivery:
     scenario = simulation.scenario
     if scenario.dialect == "llama.cpp":
-        return json_delivery(200, llama_cpp.models(scenario.model, scenario.context.limit, EPOCH))
+        return json_delivery(
+            200, llama_routes.models(scenario.model, scenario.context.limit, EPOCH)
+        )
     if b"anthropic-version" in call.headers:
         return json_delivery(200, anthropic.models(scenario.model))
     return reply_json({"object": "list", "data": [_model(scenario, scenario.model)]})
@@ -81,7 +83,11 @@ def _model(scenario: Scenario, name: str) -> dict[str, object]:
 
 def props(simulation: Simulation, call: Call) -> Delivery:
     scenario = simulation.scenario
-    return json_delivery(200, llama_cpp.props(scenario.model, scenario.context.limit))
+    return json_delivery(200, llama_routes.props(scenario.model, scenario.context.limit))
+
+
+def metrics(simulation: Simulation, call: Call) -> Delivery:
+    raise Refusal(501, None, "This server does not support metrics endpoint.")
 
 
 def input_tokens(simulation: Simulation, body: Body) -> Delivery:
@@ -119,6 +125,8 @@ def response_tokens(simulation: Simulation, body: Body) -> Delivery:
 
 
 def embeddings(simulation: Simulation, body: Body) -> Delivery:
+    if simulation.scenario.dialect == "llama.cpp":
+        body.fields["model"] = simulation.scenario.model
     request = decode_embeddings(body)
     vectors = [embed(text, request.dimensions) for text in request.texts]
     return json_delivery(200, encode_embeddings(request, vectors))
@@ -131,8 +139,9 @@ POSTERS: dict[str, Poster] = {
     "/v1/responses/input_tokens": response_tokens,
     "/v1/embeddings": embeddings,
 }
-LLAMA_GETTERS: dict[str, Getter] = {"/props": props, "/models": models}
+LLAMA_GETTERS: dict[str, Getter] = {"/props": props, "/models": models, "/metrics": metrics}
 LLAMA_POSTERS: dict[str, Poster] = {
-    "/tokenize": lambda _, body: json_delivery(200, llama_cpp.tokenize(body)),
-    "/detokenize": lambda _, body: json_delivery(200, llama_cpp.detokenize(body)),
+    "/apply-template": lambda _, body: json_delivery(200, llama_routes.apply_template(body)),
+    "/tokenize": lambda _, body: json_delivery(200, llama_routes.tokenize(body)),
+    "/detokenize": lambda _, body: json_delivery(200, llama_routes.detokenize(body)),
 }

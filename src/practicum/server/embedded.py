@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 import practicum.scenario.v1.compiler  # loaded now, so that the first start is quick too
 import practicum.scenario.v2.compiler  # noqa: F401
 from practicum.chat.request import ChatRequest
+from practicum.scenario import SUFFIXES
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import DEFAULT_SCENARIO, load_scenario, scenario_from_data
 from practicum.server.host import Host
@@ -17,6 +18,7 @@ from practicum.server.journal import FolderJournal
 from practicum.server.model_service import ModelService
 from practicum.server.sessions import Exchange
 from practicum.server.simulation import NO_DELAY, Settings, Simulation
+from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
 from practicum.support.sockets import listen, url_of
 
@@ -123,6 +125,13 @@ class Simulator:
 def _load(source: Source, seed: int | None) -> Scenario:
     if isinstance(source, Scenario):
         return source.with_seed(seed)
+    if (
+        isinstance(source, str)
+        and not source.startswith("built-in:")
+        and not source.lower().endswith(SUFFIXES)
+    ):
+        fix = f"Name a {', '.join(SUFFIXES)} file, or give a list of replies."
+        raise PracticumError(f"{source[:80]!r} is not a scenario.", fix)
     if isinstance(source, str | os.PathLike):
         return load_scenario(os.fspath(source), seed)
     if isinstance(source, Mapping):

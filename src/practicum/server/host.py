@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import socket
 import sys
 import threading
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 _NEW_LOOP = auto_loop_factory()
 _BACKLOG = 4096
+_HTTP2_OFFER = re.compile(rb"\A([A-Z]+ \S+ HTTP/1\.1\r\n(?:[^\r\n]+\r\n)*?)(?i:upgrade): *h2c\r\n")
 
 
 class Host:
@@ -42,7 +44,6 @@ class Host:
             server_header=False,
             date_header=False,
             backlog=_BACKLOG,
-            # Longer than the SDKs keep an idle connection, so that they never meet it closing.
             timeout_keep_alive=120,
         )
         self._server = _PromptServer(config)
@@ -86,6 +87,12 @@ class Host:
 
 
 class _Protocol(HttpToolsProtocol):
+    def data_received(self, data: bytes) -> None:
+        """Java's client offers HTTP/2 by default, and uvicorn loses the body of such a request."""
+        if b"h2c" in data:
+            data = _HTTP2_OFFER.sub(rb"\1", data)
+        super().data_received(data)
+
     def on_response_complete(self) -> None:
         """An idle connection stays open: no client meets it closing, and no timer is paid for."""
         if self.pipeline or self.flow.read_paused:

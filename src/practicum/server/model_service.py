@@ -63,8 +63,10 @@ class ModelService:
                 delivery = await self._other_route(call)
             else:
                 exchange.internal = call.headers.get(b"x-cit-sim-internal") == b"user-simulator"
+                named = call.headers.get(SESSION_HEADER)
+                unknown = None if named is None else self._attach_session(named, exchange)
                 exchange.body = await call.read(simulation.settings.max_request_bytes)
-                delivery = self._answer(call, api, exchange)
+                delivery = self._answer(call, api, exchange, unknown)
         except ClientLeft:
             left = Refusal(499, "client_disconnected", "The client left in mid-request.")
             simulation.refuse(exchange, left)
@@ -84,10 +86,10 @@ class ModelService:
             delivery.headers += _cors_headers(call.headers[b"origin"])
         simulation.finish(exchange, await call.deliver(delivery))
 
-    def _answer(self, call: Call, api: Api, exchange: Exchange) -> Delivery:
+    def _answer(
+        self, call: Call, api: Api, exchange: Exchange, unknown_session: Refusal | None
+    ) -> Delivery:
         simulation, scenario = self.simulation, self.simulation.scenario
-        named = call.headers.get(SESSION_HEADER)
-        unknown_session = None if named is None else self._attach_session(named, exchange)
         body = self._body(call, exchange.body)
         if unknown_session and unknown_session.status == 400:
             raise unknown_session
@@ -103,7 +105,7 @@ class ModelService:
             return self._annotated(api, exchange.session, turn, connected)
         delivery = encode(api, turn.answer, simulation.settings.acceleration)
         delivery.headers.append((api.id_header, b"req_" + turn.answer.token.encode()))
-        if named:
+        if SESSION_HEADER in call.headers:
             delivery.headers.append((SESSION_HEADER, exchange.session.id.encode()))
         return delivery
 
@@ -123,7 +125,7 @@ class ModelService:
         if call.started < self.simulation.ready_at:
             raise Refusal(503, *catalogue.LOADING)
         if not data:
-            call.explain_empty_body()
+            call.require_length()
         if not self.llama:
             call.require_json()
         return parse_body(data)

@@ -89,6 +89,10 @@ class Api(ABC):
     def whole_stream(self, answer: Answer) -> bytes:
         return b"".join([event.data for event in self.events(answer)])
 
+    def closing_events(self, request: ChatRequest) -> int:
+        """How many of a stream's last events say that the reply is whole."""
+        return 2
+
     def call_id(self, token: str) -> str:
         return f"call_{token[:24]}"
 

@@ -42,7 +42,7 @@ def parse_body(data: bytes) -> Body:
     except RecursionError:
         raise Refusal(400, "invalid_json", TOO_DEEP) from None
     except ValueError as error:
-        if "surrogate" in str(error) and (place := _find_surrogate(data)):
+        if b"\\ud" in data.lower() and (place := _find_surrogate(data)):
             message = f"'{place}' holds a lone surrogate, which is not valid Unicode."
             raise Refusal(400, "invalid_json", message, place) from None
         raise Refusal(400, "invalid_json", f"The body is not valid JSON: {error}.") from None

@@ -36,7 +36,7 @@ def encode(api: Api, answer: Answer, acceleration: float, note: bytes = b"") -> 
         ]
     delivery = Delivery(200, [*api.stream_headers], frames, chunked=True)
     if fault:
-        return _spoil_stream(api, delivery, fault)
+        return _spoil_stream(api, delivery, fault, api.closing_events(answer.request))
     if not api.chunked_streams:
         delivery.chunked = False
         delivery.headers.append((b"content-length", b"%d" % sum([len(f.data) for f in frames])))
@@ -75,11 +75,11 @@ def _spoil_body(delivery: Delivery, fault: Fault) -> Delivery:
     return delivery
 
 
-def _spoil_stream(api: Api, delivery: Delivery, fault: Fault) -> Delivery:
+def _spoil_stream(api: Api, delivery: Delivery, fault: Fault, closing: int) -> Delivery:
     frames = delivery.frames
     usual = 0 if fault.kind in ("drop", "stall") else len(frames) // 2
-    # The last two events say that the reply is whole, so a lost reply never gets to them.
-    sent = min(usual if fault.after is None else fault.after, len(frames) - 2)
+    # A lost reply never gets as far as saying that it is whole.
+    sent = min(usual if fault.after is None else fault.after, len(frames) - closing)
     head, due, struck = frames[:sent], frames[sent].due, frames[sent].data
     match fault.kind:
         case "drop" | "stall":

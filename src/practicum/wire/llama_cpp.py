@@ -1,17 +1,17 @@
-"""The llama.cpp server's dialect of Chat Completions, and its routes of its own."""
+"""The llama.cpp server's dialect of Chat Completions."""
 
 import base64
 import hashlib
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Any, Literal
 
 import msgspec
 
 from practicum.chat.reply import Answer, Refusal, Reply
 from practicum.chat.request import ChatRequest
-from practicum.chat.text import BYTES_PER_TOKEN, parts_of
+from practicum.chat.text import parts_of
 from practicum.wire.api import to_json
-from practicum.wire.body import Body, invalid, read_as
+from practicum.wire.body import Body, invalid, missing, read_as
 from practicum.wire.chat_loose import LooseMessage, loose_messages, read_tools_and_format
 from practicum.wire.openai_chat import DONE, Delta, OpenAIChat, call_object
 
@@ -37,6 +37,33 @@ def _given(body: Body, name: str, kind: type) -> Any:
     return value if type(value) is kind else None
 
 
+class _Function(msgspec.Struct):
+    name: str
+
+
+class _Tool(msgspec.Struct):
+    type: Literal["function"]
+    function: _Function
+
+
+class _Format(msgspec.Struct):
+    type: Literal["", "text", "json_object", "json_schema"] = ""
+
+
+class _Checked(msgspec.Struct):
+    tools: list[_Tool] | None = None
+    response_format: _Format | None = None
+
+
+def _check_shapes(body: Body) -> None:
+    """The few things that llama.cpp does refuse."""
+    body.read(_Checked)
+    for index, message in enumerate(body.fields["messages"]):
+        calls = message["role"] == "assistant" and "tool_calls" in message
+        if "content" not in message and not calls:
+            raise missing(f"messages[{index}].content")
+
+
 class LlamaChat(OpenAIChat):
     stream_headers = (
         (b"content-type", b"text/event-stream"),
@@ -50,6 +77,7 @@ class LlamaChat(OpenAIChat):
 
     def decode(self, body: Body) -> ChatRequest:
         sent = read_as(body.fields.get("messages"), list[LooseMessage], "messages")
+        _check_shapes(body)
         stop = body.fields.get("stop")
         stops = stop if isinstance(stop, list) else [stop]
         limits = (
@@ -175,80 +203,3 @@ def _timings(answer: Answer) -> bytes:
             f"{name}_per_second": 1000 * count / ms if ms else 0.0,
         }
     return b',"timings":%b' % to_json(timings)
-
-
-def models(alias: str, context_limit: int, created: int) -> bytes:
-    details: dict[str, Any] = dict.fromkeys(
-        ("parent_model", "family", "parameter_size", "quantization_level"), ""
-    )
-    listed = dict.fromkeys(("modified_at", "size", "digest", "description", "parameters"), "") | {
-        "name": alias,
-        "model": alias,
-        "type": "model",
-        "tags": [""],
-        "capabilities": ["completion"],
-        "details": details | {"format": "gguf", "families": [""]},
-    }
-    meta = dict.fromkeys(("vocab_type", "n_vocab", "n_embd", "n_params", "size"), 0)
-    model = {
-        "id": alias,
-        "aliases": [alias],
-        "tags": [],
-        "object": "model",
-        "created": created,
-        "owned_by": "llamacpp",
-        "meta": meta | {"n_ctx": context_limit, "n_ctx_train": context_limit},
-    }
-    return to_json({"models": [listed], "object": "list", "data": [model]})
-
-
-def props(alias: str, context_limit: int) -> bytes:
-    switches = ("endpoint_slots", "endpoint_props", "endpoint_metrics", "ui", "webui")
-    return to_json(
-        {
-            "default_generation_settings": {"params": {"n_predict": -1}, "n_ctx": context_limit},
-            "total_slots": 1,
-            "model_alias": alias,
-            "model_path": f"{alias}.gguf",
-            "modalities": {"vision": False, "audio": False},
-            "media_marker": "<__media__>",
-            **dict.fromkeys((*switches, "is_sleeping", "cors_proxy_enabled"), False),
-            "ui_settings": {},
-            "webui_settings": {},
-            "chat_template": "",
-            "chat_template_caps": {"supports_tools": True, "supports_tool_calls": True},
-            "bos_token": "<s>",
-            "eos_token": "</s>",
-            "build_info": BUILD,
-        }
-    )
-
-
-class _Tokenize(msgspec.Struct):
-    content: str = ""
-    with_pieces: bool = False
-
-
-class _Detokenize(msgspec.Struct):
-    tokens: list[Annotated[int, msgspec.Meta(ge=0, le=2**33)]] = msgspec.field(default_factory=list)
-
-
-def tokenize(body: Body) -> bytes:
-    """A token's id is its bytes after a leading 1, so no vocabulary is needed to reverse it."""
-    sent = body.read(_Tokenize)
-    data = sent.content.encode()
-    pieces = [data[at : at + BYTES_PER_TOKEN] for at in range(0, len(data), BYTES_PER_TOKEN)]
-    ids = [int.from_bytes(b"\1" + piece) for piece in pieces]
-    if not sent.with_pieces:
-        return to_json({"tokens": ids})
-    shown = [piece.decode() if _is_text(piece) else list(piece) for piece in pieces]
-    return to_json({"tokens": [{"id": i, "piece": p} for i, p in zip(ids, shown, strict=True)]})
-
-
-def detokenize(body: Body) -> bytes:
-    data = b"".join(token.to_bytes(5).lstrip(b"\0")[1:] for token in body.read(_Detokenize).tokens)
-    return to_json({"content": data.decode(errors="replace")})
-
-
-def _is_text(piece: bytes) -> bool:
-    return piece.decode(errors="ignore").encode() == piece

@@ -87,6 +87,9 @@ class OpenAIChat(Api):
         content = stamp.join(_between_stamps(self, answer.reply, answer.timing.chunk_words))
         return content + b"".join(self.closing(answer)).replace(_STAMP, stamp)
 
+    def closing_events(self, request: ChatRequest) -> int:
+        return request.n + request.include_usage + 1
+
     def message(self, reply: Reply) -> dict[str, Any]:
         silent = not reply.text and (reply.calls or reply.refusal)
         return {

@@ -1,0 +1,219 @@
+"""`record`, with a simulator standing in for the real service."""
+
+import json
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from wire.kit import APIS, LIMA, OSLO, Talk, always, ask, eventually, sdk, send
+from wire.test_faults import FAILURES, LOSING
+
+from practicum import ChatRequest, Message, Simulator, ToolCall, load_scenario
+from practicum.authoring.record_service import RecordService, upstream_url
+from practicum.authoring.recording import Recording
+from practicum.chat.reply import Reply
+from practicum.server.call import reply_json
+from practicum.server.host import Host
+from practicum.support.sockets import listen, url_of
+from practicum.wire.reply_readers import Heard
+
+KEY = "live_0123456789abcdef"
+BUSY = {"fault": {"status": 429, "retry_after": 0.002}}
+both_ways = pytest.mark.parametrize("stream", [False, True], ids=["plain", "streamed"])
+every_api = pytest.mark.parametrize("api", APIS)
+
+
+@contextmanager
+def serving(service):
+    listener = listen()
+    with Host({listener: service}) as host:
+        yield SimpleNamespace(url=url_of(listener), host=host)
+
+
+@contextmanager
+def recorder(upstream, path):
+    lines = []
+    with serving(RecordService(upstream_url(upstream), Recording(path), lines.append)) as proxy:
+        proxy.lines, proxy.path = lines, path
+        yield proxy
+
+
+@pytest.fixture
+def record(simulator, tmp_path):
+    with ExitStack() as stack:
+        yield lambda scenario, **options: stack.enter_context(
+            recorder(simulator(scenario, **options).base_url, tmp_path / "recording.yaml")
+        )
+
+
+def steps(proxy, replies=1):
+    """A streaming client may hear the end of a reply just before the recorder does."""
+    assert eventually(lambda: len(proxy.lines) >= replies)
+    return yaml.safe_load(proxy.path.read_text(encoding="utf-8"))["steps"]
+
+
+@every_api
+@both_ways
+def test_a_recording_replays_the_conversation(record, simulator, api, stream):
+    calls = {"reasoning": "Two towns.", "text": "Looking.", "calls": [OSLO, LIMA]}
+    cut = {"text": "Dear {{ name }},\n  no: 404\n", "finish": "length"}
+    proxy = record([BUSY, calls, BUSY, OSLO, "Mild. ☀", cut, "yes"])
+
+    def converse(server):
+        talk = Talk(server, api, stream, max_retries=1)
+        said = [talk.say("Weather?")]
+        said += [talk.answer(said[0])]
+        return [*said, talk.answer(said[1]), talk.say("A {% letter"), talk.say("Weather?")]
+
+    live = converse(proxy)
+    busy = {"fault": {"status": 429, "retry_after": 0.002}}
+    written = steps(proxy, 7)
+    for reply in written[0]["reply"][0:3:2]:
+        assert "scripts this fault" in reply["fault"].pop("message")
+        reply["fault"].pop("code", None)
+    assert written == [
+        {"id": "step-1", "user": "Weather?", "reply": [busy, calls, busy, OSLO, "Mild. ☀"]},
+        {"id": "step-2", "user": "A {% letter", "reply": cut},
+        {"id": "step-3", "user": "Weather?", "reply": "yes"},
+    ]
+    replay = simulator(proxy.path)
+    assert converse(replay) == live
+    assert len(replay.requests) == 7
+
+
+def test_separate_conversations_become_branches_and_repeats_are_left_out(record, simulator):
+    proxy = record(["Green?", "Black?", "One green tea.", "Oolong?", "No tea, then."])
+    tea, coffee, again = (Talk(proxy, "chat") for _ in range(3))
+    tea.say("Tea"), coffee.say("Coffee"), tea.say("Yes"), again.say("Tea"), again.say("No")
+    assert [(step.get("after"), step["user"], step["reply"]) for step in steps(proxy, 5)] == [
+        (None, "Tea", "Green?"),
+        ("start", "Coffee", "Black?"),
+        ("step-1", "Yes", "One green tea."),
+        ("step-1", "No", "No tea, then."),
+    ]
+    assert "has a reply already" in proxy.lines[3]
+
+
+def test_previous_response_id_is_followed(record, simulator):
+    proxy = record([OSLO, "Mild.", "Bye."])
+
+    def converse(server):
+        create = sdk(server).responses.create
+        first = create(model="m", input="Weather?")
+        result = {"type": "function_call_output", "call_id": first.output[0].call_id, "output": "9"}
+        second = create(model="m", input=[result], previous_response_id=first.id)
+        return second.output_text, create(
+            model="m", input="Ta", previous_response_id=second.id
+        ).output_text
+
+    assert converse(proxy) == converse(simulator(proxy.path)) == ("Mild.", "Bye.")
+    assert [step.get("after") for step in steps(proxy)] == [None, None]
+
+
+@every_api
+@pytest.mark.parametrize("kind", ["cut_stream", "stream_error", "malformed_json"])
+def test_a_broken_stream_reaches_the_client_and_is_recorded_as_a_fault(record, api, kind):
+    proxy = record([{"fault": LOSING[kind]}, "One two three four."])
+    talk = Talk(proxy, api, stream=True)
+    with pytest.raises(FAILURES):
+        talk.say("Hi")
+    steps(proxy)
+    talk.again()
+    fault, reply = steps(proxy, 2)[0]["reply"]
+    assert (fault["fault"]["kind"], reply) == (kind, "One two three four.")
+    assert load_scenario(proxy.path).steps[0].script[0].fault.kind == kind
+
+
+@every_api
+def test_keys_never_reach_the_file(record, api):
+    other = "sk-proj-abcdefghijklmnopqrstuvwx"
+    denied = {"fault": {"status": 401, "message": f"Incorrect key {KEY[:8]}***{KEY[-4:]}"}}
+    call = {"call": "weather", "arguments": {KEY: f"{KEY}!", "api_key": "hunter2"}}
+    proxy = record([denied, {**call, "text": f"Yours is {KEY}, mine {other}"}])
+    talk = Talk(proxy, api, api_key=KEY)
+    with pytest.raises(FAILURES):
+        talk.say(f"My key is {KEY}")
+    assert KEY in talk.again().text  # the conversation itself is untouched
+    written = proxy.path.read_text() + "".join(proxy.lines)
+    assert not [secret for secret in (KEY[:8], KEY[-4:], other, "hunter2") if secret in written]
+    assert len(load_scenario(proxy.path).steps[0].script) == 2
+
+
+@pytest.mark.parametrize(
+    ("base", "path"),
+    [
+        ("", "/v1/models?a=1"),
+        ("/v1/", "/v1/models?a=1"),
+        ("/anthropic", "/anthropic/v1/models?a=1"),
+        ("/v1beta/openai?version=2", "/v1beta/openai/models?version=2&a=1"),
+    ],
+)
+def test_the_key_and_the_path_are_passed_on(tmp_path, base, path):
+    async def echo(call):
+        seen = [f"{call.path}?{call.query.decode()}", call.headers[b"authorization"].decode()]
+        await call.deliver(reply_json(seen))
+
+    with serving(echo) as upstream, recorder(upstream.url + base, tmp_path / "r.yaml") as proxy:
+        reply = send(proxy, "/v1/models?a=1", headers={"Authorization": f"Bearer {KEY}"})
+        assert reply.json == [path, f"Bearer {KEY}"]
+        assert (
+            send(proxy, "/v1/models", headers={"Origin": "https://example.invalid"}).status == 403
+        )
+    assert not proxy.path.exists()
+
+
+def test_an_upstream_that_does_not_answer_is_a_502_and_no_step(record):
+    proxy = record([{"fault": "drop"}])
+    assert ask(proxy).error["code"] == "upstream_unreachable"
+    assert not proxy.path.exists()
+
+
+def test_llama_cpp_is_replayed_in_its_dialect(record):
+    proxy = record(always("Hi"), dialect="llama.cpp")
+    ask(proxy, temperature="hot")
+    assert load_scenario(proxy.path).dialect == "llama.cpp"
+
+
+TEXT = st.text(
+    st.characters(codec="utf-8") | st.sampled_from(" \n\t#:-'\"{%\x85\u2028“”"), max_size=12
+)
+TEXT |= st.sampled_from(
+    ["no", "null", "~", "1e3", "0x1F", "12:30", "2024-01-01", "<<", "=", "a " * 90]
+)
+VALUE = st.recursive(
+    TEXT
+    | st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(TEXT, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=100)
+@given(prompt=TEXT, text=TEXT, arguments=st.dictionaries(TEXT, VALUE, max_size=3))
+def test_any_text_and_arguments_survive_the_file(tmp_path, prompt, text, arguments):
+    recording, call = Recording(tmp_path / "r.yaml"), ToolCall("c", "f", json.dumps(arguments))
+    asked = [Message("user", prompt)]
+    recording.add(ChatRequest("chat", "m", asked), Heard("a", Reply(text, (call,))))
+    asked += [Message("assistant", text, (call,)), Message("tool", "1", (), "c")]
+    recording.add(ChatRequest("chat", "m", asked), Heard("b", Reply(text)))
+    first, second = load_scenario(recording.path).steps[0].script
+    assert (first.reply.text, second.reply.text) == (text, text)
+    assert json.loads(first.reply.calls[0].arguments) == arguments
+    assert (first.option and first.option.prompt) == (prompt if prompt.strip() else None)
+
+
+def test_the_command(spawn, cli, tmp_path):
+    with Simulator(["Hello."]) as upstream:
+        proxy = spawn("record", "--upstream", upstream.url)
+        assert ask(proxy).text == "Hello."
+        assert "step-1: reply" in proxy.stop()[0]
+        again = cli("record", "--upstream", upstream.url, "--port", 0, cwd=tmp_path)
+    assert (again.returncode, "--force" in again.stderr) == (2, True)
+    assert ask(spawn("serve", "recording.yaml")).text == "Hello."
+    assert "http or https" in cli("record", "--upstream", "127.0.0.1").stderr

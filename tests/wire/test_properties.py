@@ -1,0 +1,114 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from wire.kit import APIS, KIOSK, PATHS, TOOLS, Talk, always, ask, body_for, send
+from wire.test_requests import ACCEPTED, REFUSED
+
+from practicum import Simulator
+
+TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from(' \n"\\\0\u2028%é'), max_size=40)
+CALL = st.fixed_dictionaries(
+    {"call": st.just("weather"), "arguments": st.dictionaries(st.sampled_from("abc"), TEXT)}
+)
+REPLY = st.fixed_dictionaries(
+    {"text": TEXT, "reasoning": TEXT, "calls": st.lists(CALL, max_size=3)}
+) | st.fixed_dictionaries({"refusal": TEXT})
+
+
+@pytest.mark.parametrize("api", APIS)
+@settings(max_examples=30)
+@given(reply=REPLY, words=st.integers(1, 4), limit=st.integers(16, 40))
+def test_a_reassembled_stream_equals_the_plain_reply(api, reply, words, limit):
+    # A call that a limit cuts short is, in the plain Messages API alone, an empty object.
+    cuts = api != "messages" or not reply.get("calls")
+    name = "max_output_tokens" if api == "responses" else "max_tokens"
+    more = {name: limit} if cuts else {}
+    with Simulator(always(reply, timing={"chunk_words": words})) as sim:
+        plain, streamed = (Talk(sim, api, stream).say("Hi", **more) for stream in (False, True))
+        assert (streamed, streamed.tokens) == (plain, plain.tokens)
+        if api == "responses":  # its SDK takes the last event's word for it
+            events = ask(sim, api, stream=True, **more).events
+            whole = plain.reasoning + plain.text + plain.refusal
+            whole += "".join(arguments for _, arguments in plain.calls)
+            assert "".join(event.get("delta", "") for event in events) == whole
+
+
+VOCABULARY = """type text role user assistant tool function name content id object array string
+required properties items $ref # anyOf allOf json_schema json_object schema auto any custom input
+arguments tool_use tool_result function_call item_reference allowed_tools minimum"""
+WORDS = st.sampled_from(VOCABULARY.split())
+ODD = st.sampled_from([0, -1, 1.5, 2**63, 10**30, 1e308, "", "\ud800", "\0", None, True, [], {}])
+JSON = st.recursive(
+    ODD | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=4),
+    max_leaves=8,
+)
+SCHEMA = {
+    "type": "object",
+    "properties": {"a": {"type": "array", "items": {"type": "integer", "minimum": 1}}},
+}
+FORMATS = {
+    "chat": {
+        "response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": SCHEMA}}
+    },
+    "responses": {"text": {"format": {"type": "json_schema", "name": "a", "schema": SCHEMA}}},
+    "messages": {"output_config": {"format": {"type": "json_schema", "schema": SCHEMA}}},
+}
+FORCED = {"chat": "required", "responses": "required", "messages": {"type": "any"}}
+SEEDS = [
+    *((PATHS[case[0]], body_for(case[0]) | case[1]) for case in (*ACCEPTED, *REFUSED)),
+    *((PATHS[api], body_for(api, **FORMATS[api])) for api in APIS * 5),
+    *((PATHS[api], body_for(api, tools=TOOLS[api], tool_choice=FORCED[api])) for api in APIS * 5),
+    ("/v1/chat/completions/input_tokens", body_for("chat")),
+    ("/v1/responses/input_tokens", body_for("responses")),
+    ("/v1/messages/count_tokens", body_for("messages")),
+    ("/v1/embeddings", {"model": "e", "input": ["a", "b"], "dimensions": 3}),
+    ("/tokenize", {"content": "é", "with_pieces": True}),
+    ("/detokenize", {"tokens": [1]}),
+    ("/sim/v1/sessions", {"seed": 1, "attempt_number": 1}),
+]
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places(value[key])
+
+
+@pytest.fixture(scope="module")
+def servers():
+    sampling = always({"schema": "request"})
+    with (
+        Simulator(sampling) as strict,
+        Simulator(KIOSK) as legacy,
+        Simulator(sampling, dialect="llama.cpp") as llama,
+    ):
+        yield strict, legacy, llama
+
+
+def assert_no_failure(servers, path, body):
+    for sim in servers:
+        reply = send(sim, path, body)
+        if reply.status >= 500:  # as the real llama.cpp answers what it cannot parse
+            assert sim is servers[2], reply.body
+            assert b"simulator failed" not in reply.body
+
+
+@settings(max_examples=400)
+@given(data=st.data())
+def test_no_change_to_a_request_gives_a_500(servers, data):
+    path, seed = data.draw(st.sampled_from(SEEDS))
+    body = json.loads(json.dumps(seed | {"model": "kiosk-small"}))
+    for _ in range(data.draw(st.integers(1, 2))):
+        spots = list(places(body))
+        holder, key = spots[data.draw(st.integers(0, len(spots) - 1))]
+        holder[key] = json.loads(json.dumps(data.draw(JSON)))
+    assert_no_failure(servers, path, body)
+
+
+@given(path=st.sampled_from([path for path, _ in SEEDS]), body=st.binary(max_size=20) | JSON)
+def test_no_other_body_gives_a_500(servers, path, body):
+    assert_no_failure(servers, path, body if isinstance(body, bytes) else json.dumps(body).encode())
