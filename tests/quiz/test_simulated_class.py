@@ -47,6 +47,12 @@ def test_the_same_seed_gives_the_same_class():
     assert first.students != other.students
 
 
+def test_curly_quotes_and_spacing_change_no_answer():
+    plain = KEYED | {"text": 'What\'s "enough"?', "difficulty": "medium"}
+    saved_again = plain | {"text": "What’s\u00a0“enough”?"}
+    assert simulate([plain]).students == simulate([saved_again]).students
+
+
 def test_more_students_or_questions_change_nobody_else():
     questions = read_quiz(SAMPLE_QUIZ).questions
     few, many = simulate(questions[2:5], 10), simulate(questions, 50)

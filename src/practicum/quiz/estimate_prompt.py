@@ -12,6 +12,7 @@ from practicum.quiz.llm.prompts import PHRASE, TEXT, Prompt, converter, list_of,
 
 ASKED_GRADES = (2, 4, 6, 8, 10, 12)
 
+# There is no worked example, because a weak model copies one and the copy would pass as an answer.
 _INSTRUCTIONS = """\
 You are an experienced teacher who has seen national test results. You predict how real students \
 in ordinary US schools answer a multiple-choice question without help. Real students do far worse \
@@ -29,7 +30,7 @@ the percentage of that grade who pick it; these add up to 100).
 For a question with two options the shape is:
 {"knowledge": ["..."], "options": {"A": {"misconception": "...", "why_attractive": "..."}, \
 "B": {"misconception": null, "why_attractive": "..."}}, \
-"grades": {"2": {"familiarity": <0 to 1>, "percent": {"A": <0 to 100>, "B": <0 to 100>}}, ...}}"""
+"grades": {"2": {"familiarity": <share>, "percent": {"A": <percent>, "B": <percent>}}, ...}}"""
 _NAME_THE_KEY = '\nThe right option is not given. Add "answer": its letter.'
 
 Entry = TypeVar("Entry")
@@ -118,7 +119,10 @@ def _validate(options: Sequence[str], key_index: int | None, value: Any) -> Pred
         knowledge=tuple(filter(None, map(_clean, reply.knowledge[:8]))),
         misconceptions=misconceptions,
         attractions=tuple(_clean(note.why_attractive) for note in notes),
-        shares=[_shares(_in_order(grade.percent, options, "percent")) for grade in grades],
+        shares=[
+            _shares(_in_order(grade.percent, options, "percent"), asked)
+            for grade, asked in zip(grades, ASKED_GRADES, strict=True)
+        ],
         familiarity=[grade.familiarity for grade in grades],
     )
 
@@ -140,10 +144,10 @@ def _in_order(entries: Mapping[str, Entry], options: Sequence[str], field: str) 
     return [by_position[at] for at in range(len(options))]
 
 
-def _shares(percent: list[float]) -> tuple[float, ...]:
+def _shares(percent: list[float], grade: int) -> tuple[float, ...]:
     total = sum(percent)
     if not (85 <= total <= 115 or 0.85 <= total <= 1.15):
-        raise ValueError(f"The percentages of a grade add up to {total:g}, not 100")
+        raise ValueError(f"The percentages of grade {grade} add up to {total:g}, not 100")
     return tuple(part / total for part in percent)
 
 

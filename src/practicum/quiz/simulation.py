@@ -24,7 +24,7 @@ class Source(StrEnum):
         return {
             Source.OBSERVED: "real answers",
             Source.AUTHOR: "the author's notes",
-            Source.MODEL: "a model's estimate",
+            Source.MODEL: "a model",
             Source.PRIOR: "a grade-level prior",
         }[self]
 

@@ -7,6 +7,7 @@ threshold is solved for each grade, so that an ordinary class matches the estima
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,7 @@ FAMILIARITY_WEIGHT = 1.5
 FULL_WORD_LOAD = 12
 """Grades above the student's own, summed over a question's words, at which the load is whole."""
 
+_TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
 _THRESHOLDS = np.linspace(14, -14, 113)
 
 
@@ -127,7 +129,12 @@ def choose_one(
 
 
 def identity(question: Question) -> int:
-    return digest(question.text, question.options)
+    return digest(*map(_folded, (question.text, *question.options)))
+
+
+def _folded(text: str) -> str:
+    """The same for a text that was saved again with curly quotes or other spacing."""
+    return " ".join(normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
 
 
 def _column(traits: Sequence[Traits], name: str) -> Floats:
@@ -196,7 +203,7 @@ def _word_grades(question: Question) -> list[float]:
 
 def _beliefs(estimate: Estimate) -> list[tuple[object, ...]]:
     """A label for each option's pull. Options with the same note still get a pull each."""
-    notes = [" ".join((n or "").casefold().rstrip(".").split()) for n in estimate.misconceptions]
+    notes = [_folded(note or "").rstrip(".") for note in estimate.misconceptions]
     label = identity(estimate.question)
     return [
         ("belief", note, notes[:at].count(note)) if note else ("option", label, at)
