@@ -1,0 +1,39 @@
+"""The assistant at Corner Books: a program that talks to a language model."""
+
+import json
+import urllib.request
+from pathlib import Path
+
+
+def post(context, body):
+    """Send one request to the model's server, and return its open response."""
+    request = urllib.request.Request(
+        context.base_url + "/chat/completions",
+        data=json.dumps(body).encode("utf-8"),
+        headers={"Content-Type": "application/json", "Authorization": "Bearer " + context.api_key},
+    )
+    return urllib.request.urlopen(request, timeout=context.timeout_seconds)
+
+
+def ask(context, messages):
+    """Return the model's next message in this conversation."""
+    body = {"model": context.model_name, "messages": messages}
+    with post(context, body) as response:
+        reply = json.load(response)["choices"][0]["message"]
+    print(reply["content"])
+    return {"role": "assistant", "content": reply["content"]}
+
+
+def run_harness(context):
+    instructions = Path(context.instructions_path).read_text(encoding="utf-8")
+    # The model remembers nothing, so this list is the conversation's only memory.
+    history = [{"role": "system", "content": instructions}]
+    while (prompt := context.get_user_prompt()) is not None:
+        history.append(prompt)
+        history.append(ask(context, history))
+
+
+if __name__ == "__main__":
+    from practicum.harness import run_live_harness
+
+    raise SystemExit(run_live_harness(run_harness))

@@ -1,0 +1,60 @@
+"""The assistant at Corner Books: a program that talks to a language model."""
+
+import json
+import urllib.request
+from pathlib import Path
+
+
+def post(context, body):
+    """Send one request to the model's server, and return its open response."""
+    request = urllib.request.Request(
+        context.base_url + "/chat/completions",
+        data=json.dumps(body).encode("utf-8"),
+        headers={"Content-Type": "application/json", "Authorization": "Bearer " + context.api_key},
+    )
+    return urllib.request.urlopen(request, timeout=context.timeout_seconds)
+
+
+def read_choices(response):
+    """Yield the useful part of each chunk in a stream of server-sent events."""
+    for raw_line in response:
+        line = raw_line.decode("utf-8")
+        if not line.startswith("data:"):
+            continue  # a blank line between two events
+        data = line.removeprefix("data:").strip()
+        if data == "[DONE]":
+            return
+        yield from json.loads(data).get("choices", [])
+
+
+def read_stream(response):
+    """Print a streamed reply as it arrives, and return it as one message."""
+    reply = {"role": "assistant", "content": ""}
+    for choice in read_choices(response):
+        piece = choice["delta"].get("content") or ""
+        print(piece, end="", flush=True)
+        reply["content"] += piece
+    print()
+    return reply
+
+
+def ask(context, messages):
+    """Return the model's next message in this conversation."""
+    body = {"model": context.model_name, "messages": messages, "stream": True}
+    with post(context, body) as response:
+        return read_stream(response)
+
+
+def run_harness(context):
+    instructions = Path(context.instructions_path).read_text(encoding="utf-8")
+    # The model remembers nothing, so this list is the conversation's only memory.
+    history = [{"role": "system", "content": instructions}]
+    while (prompt := context.get_user_prompt()) is not None:
+        history.append(prompt)
+        history.append(ask(context, history))
+
+
+if __name__ == "__main__":
+    from practicum.harness import run_live_harness
+
+    raise SystemExit(run_live_harness(run_harness))

@@ -1,0 +1,48 @@
+"""The assistant at Corner Books: a program that talks to a language model."""
+
+import json
+import urllib.request
+from pathlib import Path
+
+
+def post(context, body):
+    """Send one request to the model's server, and return its open response."""
+    request = urllib.request.Request(
+        context.base_url + "/chat/completions",
+        data=json.dumps(body).encode("utf-8"),
+        headers={"Content-Type": "application/json", "Authorization": "Bearer " + context.api_key},
+    )
+    return urllib.request.urlopen(request, timeout=context.timeout_seconds)
+
+
+def read_stream(response):
+    """Print a streamed reply as it arrives, and return it as one message."""
+    # TODO 2: Loop over the lines of `response`. Skip those that do not start with "data:", and
+    #   stop at "data: [DONE]". Each of the others holds a chunk, as JSON.
+    # TODO 3: Print each chunk's piece of text at once, and join all the pieces into the reply.
+    raise NotImplementedError
+
+
+def ask(context, messages):
+    """Return the model's next message in this conversation."""
+    # TODO 1: Add "stream": True to the body, and return read_stream(response).
+    body = {"model": context.model_name, "messages": messages}
+    with post(context, body) as response:
+        reply = json.load(response)["choices"][0]["message"]
+    print(reply["content"])
+    return {"role": "assistant", "content": reply["content"]}
+
+
+def run_harness(context):
+    instructions = Path(context.instructions_path).read_text(encoding="utf-8")
+    # The model remembers nothing, so this list is the conversation's only memory.
+    history = [{"role": "system", "content": instructions}]
+    while (prompt := context.get_user_prompt()) is not None:
+        history.append(prompt)
+        history.append(ask(context, history))
+
+
+if __name__ == "__main__":
+    from practicum.harness import run_live_harness
+
+    raise SystemExit(run_live_harness(run_harness))

@@ -1,0 +1,158 @@
+"""The assistant at Corner Books: a program that talks to a language model."""
+
+import json
+import urllib.request
+from pathlib import Path
+
+import shop
+
+MAX_ATTEMPTS = 4
+FIRST_WAIT_SECONDS = 0.05
+MAX_TOOL_ROUNDS = 6
+MAX_ORDER_ATTEMPTS = 3
+ORDER_FORMAT = {
+    "type": "json_schema",
+    "json_schema": {
+        "name": "order",
+        "strict": True,
+        "schema": {
+            "type": "object",
+            "properties": {"title": {"type": "string"}, "quantity": {"type": "integer"}},
+            "required": ["title", "quantity"],
+            "additionalProperties": False,
+        },
+    },
+}
+
+
+class ModelError(Exception):
+    """The model gave no reply, and asking again will not help."""
+
+
+def post(context, body):
+    """Send one request to the model's server, and return its open response."""
+    request = urllib.request.Request(
+        context.base_url + "/chat/completions",
+        data=json.dumps(body).encode("utf-8"),
+        headers={"Content-Type": "application/json", "Authorization": "Bearer " + context.api_key},
+    )
+    return urllib.request.urlopen(request, timeout=context.timeout_seconds)
+
+
+def read_choices(response):
+    """Yield the useful part of each chunk in a stream of server-sent events."""
+    for raw_line in response:
+        line = raw_line.decode("utf-8")
+        if not line.startswith("data:"):
+            continue  # a blank line between two events
+        data = line.removeprefix("data:").strip()
+        if data == "[DONE]":
+            return
+        yield from json.loads(data).get("choices", [])
+
+
+def add_fragment(calls, fragment):
+    """Add one streamed piece to the tool call that it belongs to."""
+    if fragment["index"] == len(calls):  # the first piece of a new call
+        function = {"name": fragment["function"]["name"], "arguments": ""}
+        calls.append({"id": fragment["id"], "type": "function", "function": function})
+    calls[fragment["index"]]["function"]["arguments"] += fragment["function"].get("arguments") or ""
+
+
+def read_stream(response):
+    """Print a streamed reply as it arrives, and return it as one message."""
+    reply = {"role": "assistant", "content": ""}
+    for choice in read_choices(response):
+        piece = choice["delta"].get("content") or ""
+        print(piece, end="", flush=True)
+        reply["content"] += piece
+        for fragment in choice["delta"].get("tool_calls") or []:
+            add_fragment(reply.setdefault("tool_calls", []), fragment)
+    # TODO 3: If no chunk had a "finish_reason", the reply was cut short. Raise ConnectionError.
+    print()
+    return reply
+
+
+def ask(context, messages, **settings):
+    """Return the model's next message in this conversation."""
+    body = {"model": context.model_name, "messages": messages, "stream": True, **settings}
+    # TODO 1: Try up to MAX_ATTEMPTS times when the failure may pass: a 408, 409, 429 or 5xx, or a
+    #   lost connection. Raise ModelError for any other status, and when no attempts are left.
+    # TODO 2: Wait between attempts: as long as Retry-After says, or else twice as long each time.
+    with post(context, body) as response:
+        return read_stream(response)
+
+
+def parse_order(text):
+    """Return the order in a reply. Raise ValueError, saying why, if there is none."""
+    order = json.loads(text)  # its JSONDecodeError is a kind of ValueError
+    if not isinstance(order, dict):
+        raise ValueError("it is not a JSON object")
+    if not isinstance(order.get("title"), str):
+        raise ValueError("title must be text")
+    if type(order.get("quantity")) is not int or order["quantity"] < 1:
+        raise ValueError("quantity must be a whole number, at least 1")
+    return order
+
+
+def save_order(context, order):
+    path = Path(context.artifacts_directory) / "orders.jsonl"
+    with path.open("a", encoding="utf-8") as file:
+        file.write(json.dumps(order) + "\n")
+
+
+def take_order(context, history):
+    """Get the customer's order from the model as JSON, and save it."""
+    for _ in range(MAX_ORDER_ATTEMPTS):
+        reply = ask(context, history, response_format=ORDER_FORMAT)
+        history.append(reply)
+        try:
+            order = parse_order(reply["content"])
+        except ValueError as problem:
+            history.append({"role": "user", "content": f"That is not a valid order: {problem}."})
+        else:
+            save_order(context, order)
+            return
+    print("Sorry, I could not take that order.")
+
+
+def run_tool(call):
+    """Carry out one tool call, and return the message that holds its result."""
+    try:
+        function = shop.FUNCTIONS[call["function"]["name"]]
+        result = function(**json.loads(call["function"]["arguments"]))
+    except (KeyError, TypeError, ValueError) as problem:
+        # The model made the mistake, so tell the model. It can try again.
+        result = f"Error: no such tool, or bad arguments ({problem})"
+    return {"role": "tool", "tool_call_id": call["id"], "content": str(result)}
+
+
+def answer(context, history):
+    """Ask the model, and run the tools that it calls, until it has an answer."""
+    for _ in range(MAX_TOOL_ROUNDS):
+        reply = ask(context, history, tools=shop.TOOLS)
+        history.append(reply)
+        if "tool_calls" not in reply:
+            return
+        for call in reply["tool_calls"]:
+            history.append(run_tool(call))
+    print("Sorry, I could not work that out.")
+
+
+def run_harness(context):
+    instructions = Path(context.instructions_path).read_text(encoding="utf-8")
+    # The model remembers nothing, so this list is the conversation's only memory.
+    history = [{"role": "system", "content": instructions}]
+    while (prompt := context.get_user_prompt()) is not None:
+        history.append(prompt)
+        # TODO 4: Catch ModelError, tell the customer, and carry on with the next prompt.
+        if prompt["content"].startswith("/order"):
+            take_order(context, history)
+        else:
+            answer(context, history)
+
+
+if __name__ == "__main__":
+    from practicum.harness import run_live_harness
+
+    raise SystemExit(run_live_harness(run_harness))
