@@ -58,7 +58,28 @@ def practicum(ctx: click.Context) -> None:
     With no command, opens the workbench. New here? Try `practicum demo`.
     """
     if ctx.invoked_subcommand is None:
-        raise PracticumError("Name a command.", "See practicum --help.")
+        raise SystemExit(_open_workbench())
+
+
+def _open_workbench() -> int:
+    from practicum.tui.launch import open_workbench
+    from practicum.workspace.paths import Workspace
+
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        fix = "Run `practicum` in one, or name a command: `practicum --help` lists them."
+        raise PracticumError("The workbench needs a terminal.", fix)
+    if workspace := Workspace.around():
+        return open_workbench(workspace)
+    from practicum.workspace.init import init_workspace
+
+    click.echo("This folder is not inside a workspace, which is where your labs and code live.")
+    if not click.confirm("Make one now?", default=True):
+        click.echo("If you have one already, change to its folder and run `practicum` there.")
+        return 0
+    folder = Path(click.prompt("Its folder", default="my-course").strip(" \"'")).expanduser()
+    code = open_workbench(init_workspace(folder).workspace)
+    click.echo(f'To come back:\n  cd "{folder}"\n  practicum')
+    return code
 
 
 def _tolerate_narrow_consoles() -> None:

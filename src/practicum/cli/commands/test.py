@@ -16,7 +16,8 @@ from practicum.cli.options import PositiveNumber
 @click.option("--python", metavar="PATH", help="The interpreter or environment for the harness.")
 @click.option("--seed", type=click.IntRange(0), help="Draw the lab's variables from this seed.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
-def command(scenario: str | None, as_json: bool, **options: Any) -> None:
+@click.option("--watch", is_flag=True, help="Test again whenever you save, until Ctrl+C.")
+def command(scenario: str | None, as_json: bool, watch: bool, **options: Any) -> None:
     """Grade your work on a lab.
 
     SCENARIO is a lab's name, such as lab01, or a scenario file; by default, Lab 00.
@@ -25,6 +26,12 @@ def command(scenario: str | None, as_json: bool, **options: Any) -> None:
     from practicum.submission.assessment import Assessment, TestOptions
     from practicum.workspace.paths import Workspace
 
+    if watch:
+        from practicum.cli.watching import keep_testing
+
+        show = testing.run_as_json if as_json else testing.run_with_feedback
+        keep_testing(Workspace.find(), scenario, TestOptions(**options), show)
+        return
     assessment = Assessment(Workspace.find(), scenario, TestOptions(**options))
     if as_json:
         record = testing.run_as_json(assessment)

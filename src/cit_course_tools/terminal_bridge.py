@@ -1,0 +1,4 @@
+from practicum.tui.editor.terminal import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The workbench: a lab from its handout to its ZIP, in one terminal."""

@@ -1,0 +1,232 @@
+"""The frame round the pages: the active lab, the tabs, and the keys that work everywhere."""
+
+import asyncio
+from collections.abc import Iterable
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+
+from practicum.support.errors import PracticumError
+from practicum.tui.screens.dashboard import Dashboard
+from practicum.tui.screens.page import Page
+from practicum.tui.text import FAILURES, MUTED, advice, one_line, prose
+from practicum.tui.theme import ACCENTS, feedback_colours, theme_for
+from practicum.tui.widgets.strips import Hint, KeyBar, TabStrip, Toolbar
+from practicum.workspace.paths import GUIDE_LAB, Lab, Workspace
+from practicum.workspace.preferences import Preferences, load_preferences, save_preferences
+
+if TYPE_CHECKING:
+    from practicum.tui.editor.control import Mailbox, Request
+
+#: In the order of their F keys. Each is a module in screens/, loaded on the first visit.
+TABS = ("help", "dashboard", "workbench", "tests", "evidence", "live", "specs")
+_COMMANDS = {
+    "test": ("Run the tests", "Grade your work on this lab"),
+    "package": ("Make the ZIP", "Package this lab for upload"),
+    "labs": ("Choose a lab", "Work on another lab"),
+    "handout": ("Read the handout", "What this lab asks for"),
+    "answer": ("Answer the questions", "Edit this lab's evaluation.md"),
+    "guide": ("Interaction Guide", "The tour from Lab 00"),
+    "show('live')": ("Connect Live Model", "Chat with a real model"),
+    "show('specs')": ("Specs", "Describe this computer"),
+    "show('help')": ("Help", "Every key"),
+    "accents": ("Accent colour", "Change the highlight"),
+    "quit": ("Quit", "Close the workbench"),
+}
+_EVERYWHERE = (Hint("g", "Guide"), Hint("l", "Labs"), Hint("q", "Quit"))
+
+
+class WorkbenchApp(App[None]):
+    TITLE = "Practicum"
+    CSS_PATH = "workbench.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012  (as Textual declares it)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(f"f{number}", f"show('{tab}')") for number, tab in enumerate(TABS, 1)),
+        Binding("left", "step_tab(-1)"),
+        Binding("right", "step_tab(1)"),
+        Binding("question_mark", "show('help')"),
+        Binding("t", "test"),
+        Binding("z", "package"),
+        Binding("l", "labs"),
+        Binding("h", "handout"),
+        Binding("g", "guide"),
+        Binding("q", "quit"),
+        Binding("ctrl+c", "copy_or_quit", priority=True),
+    ]
+
+    def __init__(self, workspace: Workspace, mailbox: "Mailbox | None" = None) -> None:
+        super().__init__()
+        self.workspace, self._mailbox = workspace, mailbox
+        self._trouble: Exception | None = None
+        try:
+            self.preferences = load_preferences(workspace)
+        except FAILURES as error:
+            self.preferences, self._trouble = Preferences(), error
+        if (lab := self.preferences.lab_in(workspace)) is None:
+            raise PracticumError("This workspace has no labs.", "Run `practicum init` to mend it.")
+        self.lab, self.tab = lab, "dashboard"
+        self.page: Page = Dashboard(workspace, lab)
+        self._pages = {(self.tab, lab): self.page}
+        self._toolbar, self._tabs, self._keys = Toolbar(), TabStrip(TABS), KeyBar()
+        self.animation_level = "none"
+        self.ansi_theme_dark = feedback_colours()
+        # Assigning to `theme` would style everything a second time before the first paint.
+        self.register_theme(theme := theme_for(self.preferences.accent))
+        self.set_reactive(App.theme, theme.name)
+        self.stylesheet.set_variables(self.get_css_variables())
+
+    def compose(self) -> ComposeResult:
+        yield from (self._toolbar, self._tabs, self.page, self._keys)
+
+    def on_mount(self) -> None:
+        self.on_page_changed()
+        self.call_after_refresh(self.page.arrive)
+        if self._trouble:
+            self.explain("Your preferences were not loaded", self._trouble)
+        if self._mailbox:
+            from practicum.tui.editor.control import POLL_SECONDS
+
+            self.set_interval(POLL_SECONDS, self._answer_editor)
+
+    def on_page_changed(self) -> None:
+        dashboard = self._pages.get(("dashboard", self.lab))
+        journey = dashboard.journey if isinstance(dashboard, Dashboard) else None
+        self._toolbar.lab, self._toolbar.accent = self.lab.id, self.preferences.accent
+        self._toolbar.lab_title = journey.title if journey else ""
+        self._tabs.current = self.tab
+        self._keys.hints = self.page.hints()
+        self._keys.extras = [Hint("ctrl+q", "Quit")] if self.page.takes_text else _EVERYWHERE
+        self.page.take_focus()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for action, (title, about) in _COMMANDS.items():
+            if action == "quit" or not screen.is_modal:
+                yield SystemCommand(title, about, partial(self.run_action, action))
+
+    def explain(self, title: str, error: Exception) -> None:
+        from practicum.tui.screens.dialogs import Notice
+
+        self.push_screen(Notice(title, advice(error)))
+
+    def remember(self, **changes: str) -> None:
+        self.preferences = self.preferences._replace(**changes)
+        try:
+            save_preferences(self.workspace, **changes)
+        except FAILURES as error:
+            self.explain("Your choice will not be remembered", error)
+
+    async def action_show(self, tab: str, lab: Lab | None = None) -> None:
+        key = (tab, lab or self.lab)
+        with self.batch_update():
+            self.page.display = False
+            if key not in self._pages:
+                module = import_module(f"practicum.tui.screens.{tab}")
+                self._pages[key] = getattr(module, tab.title())(self.workspace, key[1])
+                await self.screen_stack[0].mount(self._pages[key], before=self._keys)
+            self.tab, self.page = tab, self._pages[key]
+            self.page.display = True
+            self.page.arrive()
+            self.on_page_changed()
+
+    async def action_step_tab(self, step: int) -> None:
+        await self.action_show(TABS[(TABS.index(self.tab) + step) % len(TABS)])
+
+    async def action_guide(self) -> None:
+        await self.action_show("workbench", Lab(self.workspace.root, GUIDE_LAB))
+
+    async def action_test(self) -> None:
+        await self.action_show("tests")
+        await self.page.run_action("run")
+
+    def action_package(self) -> None:
+        from practicum.tui.screens.packaging import hand_in
+
+        self.run_worker(hand_in(self))
+
+    def action_handout(self) -> None:
+        from practicum.tui.journey import HANDOUT
+        from practicum.tui.screens.dialogs import Notice, open_file
+
+        if (path := self.lab.folder / HANDOUT).is_file():
+            open_file(self, self.workspace, path)
+        else:
+            news = prose(f"{self.lab.id} came without one. `F2` shows your next step.")
+            self.push_screen(Notice("No handout", news, "news"))
+
+    def action_example(self) -> None:
+        from practicum.tui.screens.dialogs import open_file
+
+        open_file(self, self.workspace, self.workspace.project / "README.md")
+
+    def action_answer(self) -> None:
+        from practicum.tui.screens.answers import Answers
+
+        try:
+            self.push_screen(Answers(self.workspace, self.lab), lambda _: self.page.arrive())
+        except FAILURES as error:
+            self.explain("The questions cannot be opened", error)
+
+    async def action_labs(self) -> None:
+        from practicum.tui.screens.dialogs import Picker
+
+        rows = await asyncio.to_thread(self._lab_rows)
+        self.push_screen(Picker("Choose a lab", rows, self.lab.id), self._choose_lab)
+
+    def action_accents(self) -> None:
+        from practicum.tui.screens.dialogs import Picker
+
+        rows = {name: Content.assemble((" ● ", colour), name) for name, colour in ACCENTS.items()}
+        self.push_screen(Picker("Accent colour", rows, self.preferences.accent), self._recolour)
+
+    def action_copy_or_quit(self) -> None:
+        if text := getattr(self.focused, "selected_text", "") or self.screen.get_selected_text():
+            self.copy_to_clipboard(text)
+            self.screen.clear_selection()
+        else:
+            self.exit()
+
+    def _lab_rows(self) -> dict[str, Content]:
+        from practicum.tui.journey import lab_summary
+
+        rows = {}
+        for lab in self.workspace.labs():
+            title, score = lab_summary(self.workspace, lab)
+            row = one_line(f" {lab.id:<7} {title or 'not added yet'}", "" if title else MUTED)
+            rows[lab.id] = row.truncate(47, ellipsis=True, pad=True) + one_line(
+                f"{score:>15}", MUTED
+            )
+        return rows
+
+    async def _choose_lab(self, name: str | None) -> None:
+        if name:
+            self.lab = Lab(self.workspace.root, name)
+            await self.action_show("dashboard")
+            self.remember(active_lab=name)
+
+    def _recolour(self, accent: str | None) -> None:
+        if accent:
+            self.register_theme(theme := theme_for(accent))
+            self.theme = theme.name
+            self.remember(accent=accent)
+            self.on_page_changed()
+
+    async def _answer_editor(self) -> None:
+        if self._mailbox:
+            await self._mailbox.answer(self._obey)
+
+    async def _obey(self, request: "Request") -> dict[str, Any]:
+        if len(self.screen_stack) > 1:
+            raise PracticumError("The workbench has a dialog open.", "Close it, and try again.")
+        if any(page.busy for page in self._pages.values()):
+            raise PracticumError("The workbench is busy.", "Try again when it has finished.")
+        if request.command == "close":
+            self.call_later(self.exit)
+            return {"active_lab": self.lab.id, "closing": True}
+        if (lab := self.workspace.lab(request.lab)) != self.lab:
+            await self._choose_lab(lab.id)
+        return {"active_lab": self.lab.id}

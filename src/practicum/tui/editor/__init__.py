@@ -1,0 +1,1 @@
+"""What an editor extension talks to. Nothing here loads Textual."""

@@ -1,0 +1,208 @@
+"""How far a student is with a lab, as a list of stages. It reads files and changes none."""
+
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from practicum.grading.results import RunRecord
+from practicum.scenario.graph import Scenario
+from practicum.scenario.load import load_scenario
+from practicum.submission.evaluation import is_unanswered
+from practicum.submission.state import load_record
+from practicum.support.errors import PracticumError
+from practicum.support.files import read_text
+from practicum.tui.changes import Stamps, stamps
+from practicum.workspace.inputs import MAX_FILE_BYTES, hash_inputs
+from practicum.workspace.paths import DEFAULT_HARNESS, GUIDE_LAB, Lab, Workspace
+
+HANDOUT = "handout.md"
+_QUESTION_START = re.compile(r"^(?=## )", re.MULTILINE)
+
+#: An `optional` stage is not done, and no longer worth pointing to.
+Standing = Literal["done", "to do", "attention", "optional"]
+
+
+class Stage(NamedTuple):
+    title: str
+    standing: Standing
+    #: A few words on how it stands.
+    fact: str
+    advice: str
+    #: What Enter does: one of the app's actions, and its label.
+    action: str
+    verb: str
+
+
+class Journey(NamedTuple):
+    title: str
+    stages: list[Stage]
+
+    @property
+    def next(self) -> int:
+        waiting = (n for n, s in enumerate(self.stages) if s.standing in ("to do", "attention"))
+        return next(waiting, 0)
+
+
+def journey_inputs(workspace: Workspace, lab: Lab) -> Stamps:
+    """While these stay the same, so does the journey."""
+    return stamps(workspace, [lab.state_file, lab.session_evidence, *lab.folder.glob("*.*")])
+
+
+def trace_journey(workspace: Workspace, lab: Lab, handout_read: bool = False) -> Journey:
+    try:
+        path = workspace.checked(lab.scenario_file())
+        scenario = load_scenario(path, name=workspace.relative(path))
+    except PracticumError as error:
+        return Journey("", [_missing(lab, error)])
+    record = load_record(lab)
+    tests = _tests(workspace, lab, path, record)
+    stages = [_handout(lab, handout_read, record)] if (lab.folder / HANDOUT).is_file() else []
+    stages.append(_conversation(lab, scenario, record))
+    if scenario.suite.requires_harness:
+        stages.append(_harness(workspace))
+    stages += [tests, _questions(workspace, lab), *_handing_in(workspace, lab, record, path)]
+    return Journey(scenario.suite.title, stages)
+
+
+def lab_summary(workspace: Workspace, lab: Lab) -> tuple[str, str]:
+    """Its title and its last score, either of which may be empty."""
+    if not lab.scenario_files():
+        return "", ""
+    record = load_record(lab)
+    score = _points(record) if record and record.mode != "running" else ""
+    try:
+        return load_scenario(workspace.checked(lab.scenario_file())).suite.title, score
+    except PracticumError:
+        return "Cannot be read", score
+
+
+def _points(record: RunRecord) -> str:
+    score = record.score
+    return f"{score.earned:.2f} / {score.possible + score.ungraded:.2f}"
+
+
+def _missing(lab: Lab, error: PracticumError) -> Stage:
+    if lab.scenario_files():
+        advice = f"{error}\n\nIf you did not change this file, ask your instructor for a new copy."
+        return Stage("Mend the lab's file", "attention", "cannot be read", advice, "labs", "Labs")
+    advice = f"{error.fix} This page notices when it arrives."
+    return Stage("Add this lab", "to do", f"labs/{lab.id} has no scenario", advice, "labs", "Labs")
+
+
+def _introductory(done: bool, record: RunRecord | None) -> Standing:
+    return "done" if done else "optional" if record else "to do"
+
+
+def _handout(lab: Lab, read: bool, record: RunRecord | None) -> Stage:
+    advice = "It says what this lab is about, and what your program must do."
+    standing = _introductory(read or record is not None, record)
+    fact = f"labs/{lab.id}/{HANDOUT}"
+    return Stage("Read the handout", standing, fact, advice, "handout", "Read it")
+
+
+def _conversation(lab: Lab, scenario: Scenario, record: RunRecord | None) -> Stage:
+    standing = _introductory(any(lab.session_evidence.glob("sim-*.jsonl")), record)
+    if lab.id == GUIDE_LAB:
+        title, fact = "Take the tour", "about two minutes"
+        advice = (
+            "Welcome. Talk with the simulated model, and learn how the labs work. "
+            "You choose what to say from a menu, so nothing can go wrong."
+        )
+    else:
+        title, fact = "Try the conversation", f"with {scenario.model}"
+        advice = "Play the user, and see the prompts that the tests will hand to your program."
+    return Stage(title, standing, fact, advice, "show('workbench')", "Start")
+
+
+def _harness(workspace: Workspace) -> Stage:
+    exists = (workspace.root / DEFAULT_HARNESS).is_file()
+    advice = (
+        f"{'Keep building on' if exists else 'In your editor, create'} `{DEFAULT_HARNESS}`. "
+        "Its function `run_harness(context)` takes each prompt and sends it to the model. "
+        "You can leave this window open while you work."
+    )
+    standing: Standing = "done" if exists else "to do"
+    return Stage("Write your harness", standing, DEFAULT_HARNESS, advice, "example", "See how")
+
+
+def _is_current(workspace: Workspace, scenario: Path, record: RunRecord) -> bool:
+    harness = [workspace.root / record.harness_name] if record.harness_name else []
+    tested = {k: v for k, v in record.assessment_inputs.items() if k != "package_version"}
+    try:
+        return hash_inputs(workspace, scenario, harness, skip_links=True) == tested
+    except PracticumError:
+        return False
+
+
+def _tests(workspace: Workspace, lab: Lab, scenario: Path, record: RunRecord | None) -> Stage:
+    def stage(standing: Standing, fact: str, advice: str, read: bool = False) -> Stage:
+        action, verb = ("show('tests')", "See the results") if read else ("test", "Run the tests")
+        return Stage("Pass the tests", standing, fact, advice, action, verb)
+
+    if record is None:
+        advice = "They run on this computer, and you can run them as often as you like."
+        if lab.id == GUIDE_LAB:
+            advice = f"This lab needs no code, so its tests should pass at once. {advice}"
+        return stage("to do", "not run yet", advice)
+    if record.mode == "running":
+        return stage("to do", "last run unfinished", "The last run has not reached its end.")
+    score = _points(record)
+    if not _is_current(workspace, scenario, record):
+        advice = "Your files have changed since the last run. See how they do now."
+        return stage("to do", f"{score}, before your edits", advice)
+    fact = f"{score}, {'full' if record.mode == 'full' else 'partial'} run"
+    if unpassed := sum(step.status in ("failed", "error") for step in record.steps.values()):
+        advice = (
+            f"{unpassed} of {len(record.steps)} steps did not pass. Each one says what was "
+            "expected, what your program did and what to try."
+        )
+        if record.submission_ready:
+            advice += " Out of time? `z` makes the ZIP with the marks that you have."
+        return stage("attention", fact, advice, read=True)
+    from practicum.submission.readiness import packageable_run
+
+    try:
+        packageable_run(workspace, lab)
+    except PracticumError as error:
+        return stage("to do", fact, f"{error.message} The ZIP needs one more full run.")
+    return stage("done", fact, "Every step passed.", read=True)
+
+
+def _questions(workspace: Workspace, lab: Lab) -> Stage:
+    try:
+        text = read_text(workspace.checked(lab.evaluation), MAX_FILE_BYTES)
+    except PracticumError as error:
+        advice = f"{error.message} `practicum init` puts back a missing file."
+        return Stage("Answer the questions", "attention", "cannot be read", advice, "", "")
+    answers = _QUESTION_START.split(text)[1:] or [text]
+    answered = sum(not is_unanswered(answer.encode()) for answer in answers)
+    advice = (
+        f"Write under each question in `{workspace.relative(lab.evaluation)}`, here or in your "
+        "own editor. It goes into your ZIP, and the tests do not mark it."
+    )
+    standing: Standing = "done" if answered == len(answers) else "to do"
+    fact = f"{answered} of {len(answers)} answered"
+    return Stage("Answer the questions", standing, fact, advice, "answer", "Write here")
+
+
+def _handing_in(
+    workspace: Workspace, lab: Lab, record: RunRecord | None, scenario: Path
+) -> list[Stage]:
+    def written(path: Path) -> int:
+        return path.lstat().st_mtime_ns if path.exists() else 0
+
+    newest = max(lab.folder.glob(f"{lab.id}-*-submission.zip"), key=written, default=None)
+    advice = "It holds your results and your answers. You will be asked for your name."
+    making = Stage("Make the ZIP", "to do", "not made yet", advice, "package", "Make it")
+    if newest is None:
+        return [making]
+    fresh = written(newest) >= max(written(lab.state_file), written(lab.evaluation))
+    if not (fresh and record and _is_current(workspace, scenario, record)):
+        return [making._replace(fact="older than your latest work")]
+    advice = (
+        f"Upload this file where your instructor asks for it:\n\n`{workspace.relative(newest)}`"
+    )
+    return [
+        making._replace(standing="done", fact=newest.name, verb="Make it again"),
+        Stage("Upload it", "to do", "on your course's site", advice, "labs", "Choose the next lab"),
+    ]
