@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,7 +18,12 @@ from practicum.cli.options import PositiveNumber
 @click.option("--seed", type=click.IntRange(0), help="Draw the lab's variables from this seed.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
 @click.option("--watch", is_flag=True, help="Test again whenever you save, until Ctrl+C.")
-def command(scenario: str | None, as_json: bool, watch: bool, **options: Any) -> None:
+@click.option(
+    "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML here."
+)
+def command(
+    scenario: str | None, as_json: bool, junit: Path | None, watch: bool, **options: Any
+) -> None:
     """Grade your work on a lab.
 
     SCENARIO is a lab's name, such as lab01, or a scenario file; by default, Lab 00.
@@ -38,4 +44,9 @@ def command(scenario: str | None, as_json: bool, watch: bool, **options: Any) ->
     else:
         record = testing.run_with_feedback(assessment)
         testing.show_result_files(assessment)
+    if junit:
+        from practicum.reports.junit import junit_xml
+        from practicum.support.files import write_atomic
+
+        write_atomic(junit, junit_xml(record))
     raise SystemExit(0 if assessment.succeeded(record) else 1)
