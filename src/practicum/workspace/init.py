@@ -6,6 +6,7 @@ from typing import NamedTuple
 from practicum.scenario import BUILT_IN_FOLDER
 from practicum.support.errors import PracticumError
 from practicum.support.files import write_atomic
+from practicum.workspace.migration import migrate, older_folders
 from practicum.workspace.paths import (
     CLI_GUIDE,
     GUIDE_LAB,
@@ -15,6 +16,7 @@ from practicum.workspace.paths import (
     Lab,
     Workspace,
 )
+from practicum.workspace.specs import write_specs
 
 LAB_COUNT = 12
 _STARTER = Path(__file__).with_name("starter")
@@ -33,36 +35,72 @@ class Initialised(NamedTuple):
     is_new: bool
     written: list[Path]
     warnings: list[str]
+    #: What was moved from an older layout, in sentences.
+    migrated: list[str]
 
 
-def init_workspace(folder: Path) -> Initialised:
+def init_workspace(folder: Path, *, with_specs: bool = False) -> Initialised:
     """Only a missing or empty file is written, except the two guides, which are kept current."""
     workspace = Workspace(folder.resolve())
     _refuse_bad_place(workspace.root)
     is_new = not (workspace.root / MARKER).is_file()
-    labs = [Lab(workspace.root, f"lab{number:02d}") for number in range(LAB_COUNT + 1)]
-    folders = [workspace.control / "runtime", workspace.control / "state"]
-    folders += [folder for lab in labs for folder in (lab.logs, lab.results)]
-    files = {lab.evaluation: evaluation_template(lab.id).encode() for lab in labs}
-    files |= {workspace.root / path: _starter(name).encode() for path, name in _FILES.items()}
-    guides = {
-        labs[0].folder / name: (BUILT_IN_FOLDER / name).read_bytes()
-        for name in (CLI_GUIDE, TUI_GUIDE)
-    }
-    for path in (*folders, *files, *guides):
-        workspace.checked(path)
-
-    for path in folders:
+    layout = _Layout.of(workspace)
+    migrated, warnings = migrate(workspace, layout.labs)
+    for path in layout.folders:
         path.mkdir(parents=True, exist_ok=True)
-    stale = {
-        path: new for path, new in guides.items() if not path.is_file() or path.read_bytes() != new
-    }
-    absent = {
-        path: text for path, text in files.items() if not path.exists() or not path.stat().st_size
-    }
-    for path, content in (*stale.items(), *absent.items()):
+    needed = layout.files_to_write()
+    for path, content in needed.items():
         write_atomic(path, content)
-    return Initialised(workspace, is_new, [*stale, *absent], [])
+    written = list(needed)
+    if with_specs:
+        try:
+            written.append(write_specs(workspace))
+        except (PracticumError, OSError) as error:
+            warnings.append(f"The specs report was not written: {error}")
+    return Initialised(workspace, is_new, written, warnings, migrated)
+
+
+def pending_repairs(workspace: Workspace) -> list[Path]:
+    """What `init` would put back or migrate. Raises PracticumError for a link."""
+    layout = _Layout.of(workspace)
+    older = [path for lab in layout.labs for path in older_folders(workspace, lab)]
+    missing = [folder for folder in layout.folders if not folder.is_dir()]
+    return [*filter(Path.is_dir, older), *layout.files_to_write(), *missing]
+
+
+class _Layout(NamedTuple):
+    labs: list[Lab]
+    folders: list[Path]
+    files: dict[Path, bytes]
+    guides: dict[Path, bytes]
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "_Layout":
+        labs = [Lab(workspace.root, f"lab{number:02d}") for number in range(LAB_COUNT + 1)]
+        folders = [workspace.control / "runtime", workspace.control / "state"]
+        folders += [folder for lab in labs for folder in (lab.logs, lab.results)]
+        files = {lab.evaluation: evaluation_template(lab.id).encode() for lab in labs}
+        files |= {workspace.root / path: _starter(name).encode() for path, name in _FILES.items()}
+        guides = {
+            labs[0].folder / name: (BUILT_IN_FOLDER / name).read_bytes()
+            for name in (CLI_GUIDE, TUI_GUIDE)
+        }
+        for path in (*folders, *files, *guides):
+            workspace.checked(path)
+        return cls(labs, folders, files, guides)
+
+    def files_to_write(self) -> dict[Path, bytes]:
+        stale = {
+            path: new
+            for path, new in self.guides.items()
+            if not path.is_file() or path.read_bytes() != new
+        }
+        absent = {
+            path: text
+            for path, text in self.files.items()
+            if not path.exists() or not path.stat().st_size
+        }
+        return stale | absent
 
 
 def evaluation_template(lab_id: str) -> str:

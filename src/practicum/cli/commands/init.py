@@ -5,16 +5,19 @@ import click
 
 @click.command("init")
 @click.argument("folder", type=click.Path(path_type=Path), default=".")
-def command(folder: Path) -> None:
-    """Make a workspace, or repair one. Your own files are kept."""
+@click.option("--with-specs", is_flag=True, help="Also describe this computer, as `specs` does.")
+def command(folder: Path, with_specs: bool) -> None:
+    """Make a workspace, or repair or update one. Your own files are kept."""
     from practicum.workspace.init import init_workspace
 
-    result = init_workspace(folder)
+    result = init_workspace(folder, with_specs=with_specs)
+    for change in result.migrated:
+        click.echo(change)
     for warning in result.warnings:
         click.echo(f"{click.style('Warning:', fg='yellow')} {warning}", err=True)
     root = result.workspace.root
     if not result.is_new:
-        click.echo(f"The workspace at {root} is in order; {len(result.written)} file(s) restored.")
+        click.echo(f"The workspace at {root} is in order; {len(result.written)} file(s) written.")
         return
     click.secho(f"Made a workspace at {root}", fg="green")
     click.echo("\nNext:")

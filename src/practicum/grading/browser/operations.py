@@ -1,0 +1,122 @@
+"""Carries out one action or assertion on a page. No Playwright error gets past `perform`."""
+
+import asyncio
+from typing import Any, NamedTuple
+
+from playwright.async_api import Error, Locator, Page, expect
+
+from practicum.grading.browser import wording
+from practicum.grading.browser.finding import SETTING, BrowserUnavailable
+from practicum.grading.browser.launching import first_line
+from practicum.grading.browser.watch import Watch
+from practicum.scenario.common import BrowserStep
+
+RETRY_SECONDS = 5
+#: For a question that a live page answers at once.
+ANSWER_SECONDS = 5
+
+
+class Seen(NamedTuple):
+    passed: bool
+    #: None stands for just what was expected.
+    actual: Any = None
+    message: str = ""
+    hint: str = ""
+
+
+class Operator:
+    def __init__(self, page: Page, watch: Watch, origin: str, timeout: float) -> None:
+        self.page = page
+        self._watch = watch
+        self._origin = origin
+        self._longest = 2 * timeout + RETRY_SECONDS
+        #: Each later step would wait out its whole limit too.
+        self.frozen = False
+        page.set_default_timeout(1000 * timeout)
+
+    async def perform(self, item: BrowserStep) -> Seen:
+        try:
+            if not self.frozen:
+                async with asyncio.timeout(self._longest):
+                    return await self._attempt(item)
+        except (Error, AssertionError, TimeoutError) as error:
+            try:
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    return await self._explain(item, error)
+            except TimeoutError:
+                self.frozen = True
+            except Error as cause:
+                return Seen(False, "no answer", first_line(cause))
+        return Seen(False, "no answer", hint=wording.FROZEN)
+
+    async def _attempt(self, item: BrowserStep) -> Seen:
+        target = self.page.locator(item.selector)
+        match item.action:
+            case "open":
+                await self.page.goto(self._origin + item.path, wait_until="domcontentloaded")
+            case "click":
+                await target.click()
+            case "fill":
+                await target.fill(item.value)
+            case "press":
+                await target.press(item.key)
+            case None:
+                return await self._judge(item, target)
+        return Seen(True)
+
+    async def _judge(self, item: BrowserStep, target: Locator) -> Seen:
+        retry_ms = 1000 * RETRY_SECONDS
+        match item.assertion:
+            case "visible":
+                await expect(target).to_be_visible(timeout=retry_ms)
+            case "enabled":
+                await expect(target).to_be_enabled(timeout=retry_ms)
+            case "text":
+                await expect(target).to_contain_text(item.contains, timeout=retry_ms)
+            case "count":
+                await expect(target).to_have_count(item.equals, timeout=retry_ms)
+                return Seen(True, item.equals)
+            case "download":
+                return await self._download(target, item.filename_contains)
+            case "requests_only_to_harness" | "no_console_errors":
+                await self._watch.settle(self.page)
+                is_console = item.assertion == "no_console_errors"
+                notes = self._watch.errors if is_console else self._watch.outside_requests
+                return Seen(not notes, "\n".join(notes) or None)
+        return Seen(True)
+
+    async def _download(self, target: Locator, wanted: str) -> Seen:
+        async with self.page.expect_download() as expected:
+            await target.click()
+        download = await expected.value
+        name = download.suggested_filename
+        if failure := await download.failure():
+            hint = "Check the link's address: the harness did not send a file for it."
+            return Seen(False, f"{name}, which did not arrive ({failure})", hint=hint)
+        try:
+            size = (await download.path()).stat().st_size
+        except OSError as error:
+            fix = f"Run `practicum browser install --force`, or name another browser in {SETTING}."
+            raise BrowserUnavailable("This browser hides its downloads from us.", fix) from error
+        return Seen(size > 0 and wanted in name, f"{name}, {size:,} bytes")
+
+    async def _explain(self, item: BrowserStep, error: Exception) -> Seen:
+        """What the page shows instead, in a student's words."""
+        target = self.page.locator(item.selector)
+        count = await target.count()
+        errors = self._watch.errors
+        message = f"The page's first error: {errors[0]}" if errors else ""
+        if item.action == "open":
+            return Seen(False, first_line(error), message)
+        if item.assertion == "count":
+            return Seen(False, count, message)
+        if count != 1:
+            hint = (wording.SEVERAL_MATCH if count else wording.NO_MATCH).format(item.selector)
+            return Seen(False, f"{count} matching elements", message, hint)
+        if item.assertion == "text":
+            return Seen(False, " ".join((await target.text_content() or "").split()), message)
+        if not await target.is_visible():
+            return Seen(False, "a hidden element", message)
+        if not await target.is_enabled():
+            return Seen(False, "a disabled element", message)
+        return Seen(False, "no download" if item.assertion else first_line(error), message)
