@@ -1,13 +1,16 @@
 """A run's sockets and launcher. It is light to import, so the interpreter starts early."""
 
+import itertools
 import shutil
 import tempfile
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from practicum.grading.files import FileChange, FileWatch
 from practicum.grading.process.environment import harness_environment
-from practicum.grading.process.launchers import Program, start_launcher
+from practicum.grading.process.launchers import Launcher, Program, start_launcher
 from practicum.harness.live import client_environment
 from practicum.support.sockets import listen, url_of
 
@@ -28,27 +31,16 @@ class Candidate(NamedTuple):
 
 
 class Bench:
+    #: Once student code has run, a worker that cannot start is that code's doing.
+    distrusts = False
+    launcher: Launcher
+
     def __init__(self, candidate: Candidate, model_name: str) -> None:
+        #: With paths as its own processes see them.
         self.candidate = candidate
+        self._numbers = itertools.count()
         with ExitStack() as made:
-            scratch = tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True)
-            self.scratch = Path(made.enter_context(scratch)).resolve()
-            self.home = self.scratch / "home"
-            self.home.mkdir()
-            self.model, self.user, self.search = (made.enter_context(listen()) for _ in range(3))
-            environment = harness_environment(self.home) | client_environment(
-                url_of(self.model), API_KEY
-            )
-            environment |= {
-                "OPENAI_MODEL": model_name,
-                "ANTHROPIC_MODEL": model_name,
-                "SEARXNG_URL": url_of(self.search),
-                "PRACTICUM_LOGS": str(candidate.logs),
-            }
-            self.launcher = start_launcher(
-                Program(candidate.python, candidate.root, environment, candidate.harness)
-            )
-            made.callback(self.launcher.close)
+            self._open(made, model_name)
             self._made = made.pop_all()
 
     def __enter__(self) -> Self:
@@ -57,6 +49,40 @@ class Bench:
     def __exit__(self, *exception: object) -> None:
         self._made.close()
 
-    def clear_home(self) -> None:
+    def prepare(self) -> Path:
+        """Makes ready for a new worker. Returns where it is to write its report."""
         shutil.rmtree(self.home, ignore_errors=True)
-        self.home.mkdir(exist_ok=True)
+        for folder in (self.candidate.logs, self.home):
+            with suppress(FileExistsError, NotADirectoryError):  # the harness put a file there
+                folder.mkdir(parents=True, exist_ok=True)
+        return self.scratch / f"report-{next(self._numbers)}.jsonl"
+
+    def from_outside(self, path: Path) -> Path:
+        """Where the grader finds a file that a worker wrote."""
+        return path
+
+    def watch_logs(self, names: Iterable[str]) -> Callable[[], dict[str, FileChange]]:
+        return FileWatch(self.candidate.logs, names).changes
+
+    def _open(self, made: ExitStack, model_name: str) -> None:
+        scratch = tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True)
+        self.scratch = Path(made.enter_context(scratch)).resolve()
+        self.home = self.scratch / "home"
+        self.home.mkdir()
+        self.model, self.user, self.search = (made.enter_context(listen()) for _ in range(3))
+        environment = harness_environment(self.home)
+        environment |= self._services(model_name, url_of(self.model), url_of(self.search))
+        self.launcher = start_launcher(self._program(environment))
+        made.callback(self.launcher.close)
+
+    def _program(self, environment: dict[str, str]) -> Program:
+        candidate = self.candidate
+        return Program(candidate.python, candidate.root, environment, candidate.harness)
+
+    def _services(self, model_name: str, model_url: str, search_url: str) -> dict[str, str]:
+        return client_environment(model_url, API_KEY) | {
+            "OPENAI_MODEL": model_name,
+            "ANTHROPIC_MODEL": model_name,
+            "SEARXNG_URL": search_url,
+            "PRACTICUM_LOGS": str(self.candidate.logs),
+        }

@@ -1,6 +1,6 @@
 """Grades a student's work against a scenario. It reads and writes no workspace state."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
 
 from practicum.grading.bench import Bench, Candidate
@@ -10,14 +10,18 @@ from practicum.scenario.graph import Scenario
 
 
 def grade(
-    scenario: Scenario, steps: Sequence[Step], candidate: Candidate, run: Run
+    scenario: Scenario,
+    steps: Sequence[Step],
+    candidate: Candidate,
+    run: Run,
+    open_bench: Callable[[Candidate, str], Bench] = Bench,
 ) -> Generator[Outcome, None, None]:
     """One outcome for each of `steps`, as soon as it is known. Close it to stop early."""
     spoken = [step for step in steps if step.browser is None]
     with ExitStack() as running:
         has_program = candidate.harness or scenario.suite.command
         bench = (
-            running.enter_context(Bench(candidate, scenario.model))
+            running.enter_context(open_bench(candidate, scenario.model))
             if spoken and has_program
             else None
         )

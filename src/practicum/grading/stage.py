@@ -1,6 +1,5 @@
 """Runs one process of a harness against the run's single server."""
 
-import itertools
 import time
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Self
@@ -9,12 +8,13 @@ import msgspec
 
 from practicum.grading.bench import API_KEY, Bench
 from practicum.grading.conductors import Conductor
-from practicum.grading.files import CONVERSATION_LOG, FileChange, FileWatch
+from practicum.grading.files import CONVERSATION_LOG, FileChange
 from practicum.grading.outcomes import Run
 from practicum.grading.process.report import read_report
 from practicum.grading.results import Ending
 from practicum.grading.transcript import clip
 from practicum.scenario.graph import Scenario
+from practicum.server.call import Call, Service, reply_json
 from practicum.server.host import Host
 from practicum.server.model_service import ModelService
 from practicum.server.search_service import SearchService
@@ -44,7 +44,8 @@ class Stage(AbstractContextManager["Stage"]):
         self.bench = bench
         self.scenario = scenario
         self.run = run
-        self._numbers = itertools.count()
+        self._student_code_ran = False
+        self._keeps_secrets = any(step.hidden for step in scenario.steps)
         self._urls = [url_of(sock) for sock in (bench.model, bench.user, bench.search)]
         search = SearchService(scenario.suite.search)
         self._host = Host(dict.fromkeys((bench.model, bench.user, bench.search), search))
@@ -62,14 +63,13 @@ class Stage(AbstractContextManager["Stage"]):
         async def next_input() -> dict[str, Any] | None:
             return conductor.next_input()
 
-        self._host.route(bench.model, ModelService(conductor, graded=True))
+        model = ModelService(conductor, graded=True)
+        self._host.route(bench.model, _without_menus(model) if self._keeps_secrets else model)
         self._host.route(
             bench.user, UserService(conductor.default_session.id, self._urls[0], next_input)
         )
-        bench.candidate.logs.mkdir(parents=True, exist_ok=True)
-        bench.clear_home()
-        watch = FileWatch(bench.candidate.logs, _watched_files(conductor))
-        report = bench.scratch / f"report-{next(self._numbers)}.jsonl"
+        report = bench.prepare()
+        log_changes = bench.watch_logs(_watched_files(conductor))
         worker = bench.launcher.worker()
         try:
             conductor.clock_started = time.monotonic()
@@ -79,11 +79,17 @@ class Stage(AbstractContextManager["Stage"]):
             output = worker.end()
         self._host.hang_up()
         if not worker.reached_student_code:
-            reason = output[1].strip().rpartition("\n")[2] or f"exit code {worker.exit_code}"
-            message = f"{bench.candidate.python} did not get as far as your code: {reason}"
-            raise InfrastructureError(message)
-        ending, events = read_report(report, worker.exit_code, stopped, output)
-        sitting = Sitting(ending, events, watch.changes())
+            if bench.distrusts and self._student_code_ran:
+                stopped = "Damage", "an earlier step left nothing in which this one could start"
+            else:
+                reason = output[1].strip().rpartition("\n")[2] or f"exit code {worker.exit_code}"
+                message = f"{bench.candidate.python} did not get as far as your code: {reason}"
+                raise InfrastructureError(message)
+        self._student_code_ran = True
+        if worker.overran:
+            stopped = "LimitExceeded", worker.overran
+        ending, events = read_report(bench.from_outside(report), worker.exit_code, stopped, output)
+        sitting = Sitting(ending, events, log_changes())
         self.run.on_sitting(conductor, sitting)
         return sitting
 
@@ -120,6 +126,18 @@ class Stage(AbstractContextManager["Stage"]):
             "timeout_seconds": self.run.timeout,
         }
         return {"harness": str(candidate.harness), "context": context}
+
+
+def _without_menus(service: Service) -> Service:
+    """A session's menu names the next step, which may be a hidden one."""
+
+    async def serve(call: Call) -> None:
+        if call.path.endswith("/options"):
+            await call.deliver(reply_json({"error": {"message": "There is no menu."}}, 404))
+        else:
+            await service(call)
+
+    return serve
 
 
 def _watched_files(conductor: Conductor) -> set[str]:

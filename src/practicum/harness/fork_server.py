@@ -13,7 +13,24 @@ from practicum.harness.preload import preload
 assert sys.platform != "win32"
 
 
-def serve(channel: socket.socket, harness: str) -> bool:
+class Keeper:
+    """What the server does around each worker."""
+
+    def before_fork(self) -> None:
+        pass
+
+    def in_worker(self) -> None:
+        os.setsid()
+
+    def wait(self, worker: int) -> bytes:
+        """The line that tells the grader how the worker ended."""
+        _, status = os.waitpid(worker, 0)
+        with suppress(OSError):
+            os.killpg(worker, signal.SIGKILL)
+        return b"%d\n" % os.waitstatus_to_exitcode(status)
+
+
+def serve(channel: socket.socket, harness: str, keeper: Keeper) -> bool:
     """Returns True in each new worker, and False in the server once the grader hangs up."""
     gc.disable()
     preload(harness)
@@ -22,19 +39,20 @@ def serve(channel: socket.socket, harness: str) -> bool:
     gc.freeze()
     gc.enable()
     channel.sendall(b"ready\n")
-    while streams := socket.recv_fds(channel, 1, 3)[1]:
+    while (message := socket.recv_fds(channel, 1, 3))[0]:
+        if not (streams := message[1]):
+            continue  # an order to stop a worker that had already ended
+        keeper.before_fork()
         if (worker := os.fork()) == 0:
             channel.close()
-            os.setsid()
+            keeper.in_worker()
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)
         for stream in streams:
             os.close(stream)
         if worker == 0:
             return True
-        _, status = os.waitpid(worker, 0)
+        ending = keeper.wait(worker)
         with suppress(OSError):
-            os.killpg(worker, signal.SIGKILL)
-        with suppress(OSError):
-            channel.sendall(b"%d\n" % os.waitstatus_to_exitcode(status))
+            channel.sendall(ending)
     return False

@@ -2,6 +2,7 @@
 
 start.py spawn                 one worker
 start.py fork CHANNEL HARNESS  a fork server on that socket
+start.py keep CHANNEL HARNESS  the same, as the first process of a sandbox
 start.py live FILE [ARG ...]   FILE's harness, with a live model
 """
 
@@ -32,12 +33,17 @@ def main(mode: str, *arguments: str) -> None:
         from practicum.harness.live import run_live_harness
 
         sys.exit(run_live_harness(load_entry(arguments[0]), arguments[1:]))
-    if mode == "fork":
+    if mode in ("fork", "keep"):
         import socket
 
-        from practicum.harness.fork_server import serve
+        from practicum.harness.fork_server import Keeper, serve
 
-        if not serve(socket.socket(fileno=int(arguments[0])), arguments[1]):
+        channel, keeper = socket.socket(fileno=int(arguments[0])), Keeper()
+        if mode == "keep":
+            from practicum.harness.sandbox_keeper import SandboxKeeper
+
+            keeper = SandboxKeeper(channel)
+        if not serve(channel, arguments[1], keeper):
             os._exit(0)
     work()
 

@@ -31,9 +31,9 @@ def _python_in(folder: Path) -> str | None:
     return next((str(place) for place in places if os.path.isfile(place)), None)
 
 
-def harness_environment(home: Path) -> dict[str, str]:
+def harness_environment(home: Path, *, inherit: bool = True) -> dict[str, str]:
     """No key or setting of the person's reaches student code."""
-    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    inherited = {name: os.environ[name] for name in _INHERITED if inherit and name in os.environ}
     return inherited | {
         "HOME": str(home),
         "USERPROFILE": str(home),

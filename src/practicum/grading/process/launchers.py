@@ -24,6 +24,9 @@ class Program(NamedTuple):
     environment: dict[str, str]
     #: Whose libraries to import ahead of time.
     harness: Path | None
+    script: str = START_SCRIPT
+    #: A user and group number for root to run it under.
+    account: int | None = None
 
 
 class Launcher(Protocol):
@@ -44,13 +47,16 @@ def _start(
     marker = os.urandom(12).hex()
     try:
         process = subprocess.Popen(
-            [program.python, START_SCRIPT, *arguments],
+            [program.python, program.script, *arguments],
             cwd=program.root,
             env=program.environment | {RUN_MARKER: marker},
             stdin=streams[0],
             stdout=streams[1],
             stderr=streams[2],
             pass_fds=pass_fds,
+            user=program.account,
+            group=program.account,
+            extra_groups=None if program.account is None else [],
             # Ctrl+C is for the grader, which then ends the workers in order.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

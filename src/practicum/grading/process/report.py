@@ -28,10 +28,13 @@ def read_report(
             if entry["kind"] == "event" and isinstance(entry["event"]["event_type"], str):
                 events.append(entry["event"])
             lines[entry["kind"]] = entry
-    ended = lines.get("ended")
-    if ended is None or (stopped and stopped[0] == "Runaway"):
+    ended = lines.get("ended", {})
+    # What the grader saw for itself outweighs the report.
+    belied = ended.get("status") == "completed" and (exit_code or 0) > 0
+    if stopped or belied or not ended:
         error_type, message = stopped or ("ProcessExit", _sudden_exit(exit_code))
-        ended = lines.get("stopped", {}) | {"error_type": error_type, "message": message}
+        stuck_at = lines.get("stopped", {}).get("traceback", "")
+        ended = {"error_type": error_type, "message": message, "traceback": stuck_at}
     ending = Ending(
         "completed" if ended.get("status") == "completed" else "failed",
         str(ended.get("error_type", "")) or None,

@@ -56,6 +56,8 @@ class Worker:
     def __init__(self, streams: Streams, wait: Callable[[], int], kill: Callable[[], None]) -> None:
         """`wait` blocks until the process ends. `kill` ends it and all that it started."""
         self.exit_code: int | None = None
+        #: The limit for which a sandbox ended it, in words.
+        self.overran = ""
         self._control = os.fdopen(streams.control, "wb", buffering=0)
         self._tails = _Tail(streams.stdout), _Tail(streams.stderr)
         self._wait, self._kill = wait, kill
