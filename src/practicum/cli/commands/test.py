@@ -32,21 +32,23 @@ def command(
     from practicum.submission.assessment import Assessment, TestOptions
     from practicum.workspace.paths import Workspace
 
+    def passes(assessment: Assessment) -> bool:
+        if as_json:
+            record = testing.run_as_json(assessment)
+        else:
+            record = testing.run_with_feedback(assessment)
+            testing.show_result_files(assessment)
+        if junit:
+            from practicum.reports.junit import junit_xml
+            from practicum.support.files import write_atomic
+
+            write_atomic(junit, junit_xml(record))
+        return assessment.succeeded(record)
+
+    workspace, chosen = Workspace.find(), TestOptions(**options)
     if watch:
         from practicum.cli.watching import keep_testing
 
-        show = testing.run_as_json if as_json else testing.run_with_feedback
-        keep_testing(Workspace.find(), scenario, TestOptions(**options), show)
-        return
-    assessment = Assessment(Workspace.find(), scenario, TestOptions(**options))
-    if as_json:
-        record = testing.run_as_json(assessment)
-    else:
-        record = testing.run_with_feedback(assessment)
-        testing.show_result_files(assessment)
-    if junit:
-        from practicum.reports.junit import junit_xml
-        from practicum.support.files import write_atomic
-
-        write_atomic(junit, junit_xml(record))
-    raise SystemExit(0 if assessment.succeeded(record) else 1)
+        keep_testing(workspace, scenario, chosen, passes)
+    elif not passes(Assessment(workspace, scenario, chosen)):
+        raise SystemExit(1)
