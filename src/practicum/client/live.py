@@ -2,15 +2,13 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from ipaddress import ip_address
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import httpx2
 import msgspec
 from msgspec import Struct
 
-from practicum.harness.live import server_root
+from practicum.harness.live import is_local, server_root
 from practicum.support.errors import PracticumError
 
 T = TypeVar("T")
@@ -90,7 +88,7 @@ async def connect(address: str, model: str = "") -> LiveChat:
         url = server_root(address if "://" in address else f"http://{address.strip()}")
     except ValueError as error:
         raise PracticumError(f"'{address}' is not a model's address.", str(error)) from None
-    if not _is_local(url):
+    if not is_local(url):
         if not model:
             message = "Models are looked up only on this computer."
             raise PracticumError(message, "For a server elsewhere, type the model's name too.")
@@ -104,14 +102,6 @@ async def connect(address: str, model: str = "") -> LiveChat:
     return LiveChat(url, model or names[0])
 
 
-def _is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
 @asynccontextmanager
 async def _request(url: str, path: str, body: object = None) -> AsyncIterator[httpx2.Response]:
     method, timeout = ("POST", _REPLY_TIMEOUT) if body else ("GET", _DISCOVERY_SECONDS)
@@ -119,7 +109,7 @@ async def _request(url: str, path: str, body: object = None) -> AsyncIterator[ht
         async with (
             # No proxy for this computer, and no TLS set-up where there is no TLS.
             httpx2.AsyncClient(
-                timeout=timeout, trust_env=not _is_local(url), verify=url.startswith("https")
+                timeout=timeout, trust_env=not is_local(url), verify=url.startswith("https")
             ) as http,
             http.stream(method, url + path, json=body) as response,
         ):

@@ -42,6 +42,16 @@ def server_root(url: str) -> str:
     return parts.geturl().rstrip("/").removesuffix("/v1")
 
 
+def is_local(url: str) -> bool:
+    from ipaddress import ip_address
+
+    host = urlsplit(url).hostname or ""
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
 class LocalHarnessContext(HarnessContext):
     def __init__(
         self,
@@ -78,7 +88,7 @@ class LocalHarnessContext(HarnessContext):
     def get_user_prompt(self, timeout_seconds: float | None = None) -> dict[str, str] | None:
         while not self._ended:
             try:
-                line = input("You: ").strip()
+                line = _read_line().strip()
             except (EOFError, KeyboardInterrupt):
                 print()
                 line = _QUIT[0]
@@ -90,6 +100,21 @@ class LocalHarnessContext(HarnessContext):
 
     def is_complete(self) -> bool:
         return self._ended
+
+
+def _read_line() -> str:
+    """Under asyncio.run, Ctrl+C would only be noted, and the prompt would go on waiting."""
+    import signal
+    import threading
+
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        return input("You: ")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return input("You: ")
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def build_local_harness_parser(*, prog: str | None = None) -> argparse.ArgumentParser:
@@ -127,6 +152,8 @@ def run_live_harness(
     except (HarnessContextError, OSError, ValueError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        return 130
     os.environ.update(client_environment(context.model_url, context.api_key))
     print(f"Connected to {context.model_name!r} at {context.model_url}. Type q to quit.")
     try:
@@ -156,9 +183,10 @@ def _connect(options: argparse.Namespace, workspace: str | Path | None) -> Local
     if (instructions := next((path for path in wanted if path.is_file()), None)) is None:
         raise ValueError(f"{wanted[-1]} is missing. Write it, or name another with --instructions.")
     # A key is sent only when asked for, so that one meant for a hosted service goes nowhere else.
-    key = os.environ.get(options.api_key_env) if options.api_key_env else "not-needed"
+    key = os.environ.get(options.api_key_env, "").strip() if options.api_key_env else "not-needed"
     if not key:
         raise ValueError(f"The environment variable {options.api_key_env} is not set.")
+    _bypass_proxy(url)
     models = _list_models(url, key, options.timeout)
     if options.model and options.model not in models:
         raise ValueError(f"The server has no model {options.model!r}. It has: {models[:20]}.")
@@ -171,6 +199,17 @@ def _connect(options: argparse.Namespace, workspace: str | Path | None) -> Local
         timeout_seconds=options.timeout,
         api_key=key,
     )
+
+
+def _bypass_proxy(url: str) -> None:
+    """A campus proxy cannot reach this computer, and should not see its prompts."""
+    from urllib.request import getproxies, proxy_bypass
+
+    host = urlsplit(url).hostname or ""
+    if is_local(url) and "http" in getproxies() and not proxy_bypass(host):
+        others = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        direct = ",".join(filter(None, (others, host)))
+        os.environ.update(no_proxy=direct, NO_PROXY=direct)
 
 
 def _workspace_around(*starts: Path) -> Path | None:

@@ -100,7 +100,7 @@ class WorkbenchApp(App[None]):
         self._toolbar.lab_title = journey.title if journey else ""
         self._tabs.current = self.tab
         self._keys.hints = self.page.hints()
-        self._keys.extras = [Hint("ctrl+q", "Quit")] if self.page.takes_text else _EVERYWHERE
+        self._keys.extras = [Hint("ctrl+c", "Quit")] if self.page.takes_text else _EVERYWHERE
         self.page.take_focus()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

@@ -1,6 +1,7 @@
 """How far a student is with a lab, as a list of stages. It reads files and changes none."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -59,7 +60,7 @@ def trace_journey(workspace: Workspace, lab: Lab, handout_read: bool = False) ->
     stages = [_handout(lab, handout_read, record)] if (lab.folder / HANDOUT).is_file() else []
     stages.append(_conversation(lab, scenario, record))
     if scenario.suite.requires_harness:
-        stages.append(_harness(workspace))
+        stages.append(_harness(workspace, record, tests))
     stages += [tests, _questions(workspace, lab), *_handing_in(workspace, lab, record, path)]
     return Journey(scenario.suite.title, stages)
 
@@ -114,15 +115,20 @@ def _conversation(lab: Lab, scenario: Scenario, record: RunRecord | None) -> Sta
     return Stage(title, standing, fact, advice, "show('workbench')", "Start")
 
 
-def _harness(workspace: Workspace) -> Stage:
-    exists = (workspace.root / DEFAULT_HARNESS).is_file()
+def _harness(workspace: Workspace, record: RunRecord | None, tests: Stage) -> Stage:
+    stage = partial(Stage, "Write your harness")
+    if not (workspace.root / DEFAULT_HARNESS).is_file():
+        advice = (
+            f"In your editor, create `{DEFAULT_HARNESS}`. Its function `run_harness(context)` "
+            "takes each prompt and sends it to the model. You can leave this window open."
+        )
+        return stage("to do", "not there yet", advice, "example", "See an example")
     advice = (
-        f"{'Keep building on' if exists else 'In your editor, create'} `{DEFAULT_HARNESS}`. "
-        "Its function `run_harness(context)` takes each prompt and sends it to the model. "
-        "You can leave this window open while you work."
+        f"Open `{DEFAULT_HARNESS}` in your editor, and add what this lab asks for. "
+        "Test as you go: a failed step tells you what is still missing."
     )
-    standing: Standing = "done" if exists else "to do"
-    return Stage("Write your harness", standing, DEFAULT_HARNESS, advice, "example", "See how")
+    standing = _introductory(tests.standing == "done", record)
+    return stage(standing, DEFAULT_HARNESS, advice, "test", "Run the tests")
 
 
 def _is_current(workspace: Workspace, scenario: Path, record: RunRecord) -> bool:

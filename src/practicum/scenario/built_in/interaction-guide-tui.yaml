@@ -62,27 +62,27 @@ responses:
     finish_reason: stop
     content: >-
       F2 is the Dashboard, which always names your next step. F3, F4 and F5 are for talking,
-      testing and evidence. F1 lists every key.
+      testing and evidence. The left and right arrows change screen too, and F1 lists every key.
   talk:
     finish_reason: stop
     content: >-
       Guided Interaction is this menu: you choose a prompt and I answer from the lab's scenario.
-      The activity view shows the same conversation from the server's side. You can also connect
-      to a live model and chat freely.
+      Press a to see the same conversation from the server's side. Press g on any screen to come
+      back to this tour. F6 connects to a live model, for free chat.
   test:
     finish_reason: stop
     content: >-
-      F4 runs the lab's steps against your harness. Choose a failed step to see what was
-      expected, what your harness sent and a hint. F5 lists what the server recorded.
+      Press t to run the lab's steps against your harness. On F4, move to a failed step to see
+      what was expected, what your harness sent and a hint. F5 lists what the server recorded.
   package:
     finish_reason: stop
     content: >-
-      Run the full test, answer the questions in the lab's evaluation.md, then make the ZIP from
-      the Dashboard. It asks for your name and shows the path of the file to upload.
+      Run the full test, answer the questions in the lab's evaluation.md, then press z to make
+      the ZIP. It asks for your name and shows the path of the file to upload.
   goodbye:
     finish_reason: stop
     content: >-
-      Good luck. Next, press F4 to run the tests, then F2 for the Dashboard.
+      Good luck. The Dashboard will take you through the rest of this lab, one step at a time.
 states:
   welcome:
     allow_self_loop: true

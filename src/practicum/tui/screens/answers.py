@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
+from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.widgets import TextArea
 
@@ -18,6 +19,28 @@ from practicum.workspace.paths import Lab, Workspace
 _SAVE_SECONDS = 2.0
 
 
+class _Sheet(TextArea):
+    def get_line(self, line_index: int) -> Text:
+        line = super().get_line(line_index)
+        if line.plain.startswith("#"):
+            line.stylize(f"bold {self.app.current_theme.primary}")
+        return line
+
+    def go_to_next_question(self) -> None:
+        """To the end of its answer, with a blank line before the question after it."""
+        lines, (row, _) = self.document.lines, self.cursor_location
+        headings = [number for number, line in enumerate(lines) if line.startswith("## ")]
+        if not headings:
+            return
+        heading = next((number for number in headings if number > row), headings[0])
+        end = next((number for number in headings if number > heading), len(lines))
+        last = max(number for number in range(heading, end) if lines[number].strip())
+        if last == heading:
+            self.insert("\n" * max(0, 3 - (end - heading)), (heading, len(lines[heading])))
+            last += 1
+        self.move_cursor((last, len(self.document.lines[last])), center=True)
+
+
 class Answers(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "next_question", priority=True),
@@ -29,7 +52,7 @@ class Answers(Dialog[None]):
         self._original = self._path = workspace.checked(lab.evaluation)
         self._on_disk = read_text(self._path, MAX_FILE_BYTES)
         self._saved = plain(self._on_disk).plain
-        self._area = TextArea(self._saved, highlight_cursor_line=False, compact=True)
+        self._area = _Sheet(self._saved, highlight_cursor_line=False, compact=True)
         hints = (Hint("tab", "Next question"), Hint("escape", "Save and close"))
         super().__init__(workspace.relative(self._path), [self._area], *hints)
 
@@ -41,16 +64,7 @@ class Answers(Dialog[None]):
         self._save_quietly()
 
     def action_next_question(self) -> None:
-        """Goes to the line under the next heading, and round again after the last."""
-        lines, (row, _) = self._area.document.lines, self._area.cursor_location
-        headings = [number for number, line in enumerate(lines) if line.startswith("## ")]
-        if headings:
-            heading = next((number for number in headings if number > row), headings[0])
-            below = lines[heading + 1 : heading + 2]
-            if not below or below[0].startswith("## "):
-                self._area.insert("\n", (heading, len(lines[heading])))
-            end = len(self._area.document.lines[heading + 1])
-            self._area.move_cursor((heading + 1, end), center=True)
+        self._area.go_to_next_question()
 
     def action_close(self) -> None:
         try:
@@ -72,7 +86,7 @@ class Answers(Dialog[None]):
 
     def _save(self) -> None:
         text = self._area.text
-        if text == self._saved:
+        if text.split() == self._saved.split():
             return
         if self._path.exists() and read_text(self._path, MAX_FILE_BYTES) != self._on_disk:
             self._path = _beside(self._original)

@@ -34,7 +34,7 @@ class Dashboard(Page):
     def arrive(self) -> None:
         if self.display and not self._looking:
             self._looking = True
-            self.run_worker(self._look)
+            self.run_worker(self._look())
 
     def hints(self) -> Sequence[Hint]:
         return [Hint("down", "Move"), Hint("enter", "Go"), Hint("t", "Test"), Hint("z", "ZIP")]

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from practicum.tui.widgets.strips import Hint
 
 SHOWN = 200
 _TAIL_BYTES = 2 * MIB
+_HASH = re.compile(r"\b([0-9a-f]{16})[0-9a-f]{48}\b")
 #: On nearly every record, and so listed after what is particular to one.
 _COMMON = ("scenario_", "event_", "session_id", "attempt_id", "backend", "correlation_id", "run_")
 
@@ -92,10 +94,15 @@ def _row(record: dict[str, Any]) -> Content:
     return one_line(f" {record.get('event_type')!s:<28} ") + one_line(str(where), MUTED)
 
 
+def _abridged(text: str) -> str:
+    """Nobody reads a whole hash."""
+    return _HASH.sub(r"\1…", text[:2000])
+
+
 def _fields(record: dict[str, Any]) -> Content:
     def line(key: str) -> Content:
         value = record[key]
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        return one_line(f"{key:<24} ", MUTED) + one_line(text[:2000])
+        return one_line(f"{key:<24} ", MUTED) + one_line(_abridged(text))
 
     return Content("\n").join(map(line, sorted(record, key=lambda key: key.startswith(_COMMON))))

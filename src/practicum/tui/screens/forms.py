@@ -43,7 +43,7 @@ class Form(Dialog[T]):
         if not self._working:
             self._working = True
             self._status.update(plain("One moment…", MUTED))
-            self.run_worker(self._attempt)
+            self.run_worker(self._attempt())
 
     def action_close(self) -> None:
         if self._interruptible or not self._working:

@@ -1,7 +1,6 @@
 """Making the ZIP: check the last run, confirm the name, and say which file to upload."""
 
 import asyncio
-from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -25,7 +24,10 @@ async def hand_in(app: "WorkbenchApp") -> None:
         app.push_screen(Notice("The ZIP cannot be made yet", advice(error) + shortcut))
         return
     name = Field("Your full name, as your instructor knows it", app.preferences.student_name)
-    package = partial(asyncio.to_thread, package_lab, workspace, lab)
+
+    async def package(student_name: str) -> Packaged:
+        return await asyncio.to_thread(package_lab, workspace, lab, student_name)
+
     form = Form(f"Make the ZIP for {lab.id}", [name], "Make the ZIP", package, interruptible=False)
     if packaged := await app.push_screen_wait(form):
         app.remember(student_name=packaged.student_name)

@@ -44,7 +44,7 @@ class Specs(Page):
         if not self.busy:
             self.busy = True
             self._show(plain("Looking…", MUTED))
-            self.run_worker(self._write)
+            self.run_worker(self._write())
 
     async def _write(self) -> None:
         try:

@@ -113,6 +113,12 @@ class Tests(Page):
     def _assess(self, only_failed: bool, case: str | None) -> None:
         from practicum.submission.assessment import Assessment, TestOptions
 
+        def started(step: Step) -> None:
+            self.call_later(self._step_started, step)
+
+        def ended(result: StepResult) -> None:
+            self.call_later(self._step_ended, result)
+
         def checkpoint() -> None:
             if self._cancel.is_set():
                 raise _Cancelled
@@ -121,11 +127,7 @@ class Tests(Page):
         assessment = Assessment(self.workspace, self.lab.id, options)
         self.call_later(self._begin, assessment.steps, assessment.selected)
         with suppress(_Cancelled):
-            assessment.run(
-                lambda step: self.call_later(self._step_started, step),
-                lambda result: self.call_later(self._step_ended, result),
-                checkpoint,
-            )
+            assessment.run(started, ended, checkpoint)
 
     def _begin(self, steps: list[Step], selected: list[Step]) -> None:
         kept = {step.id: self._steps.get(step.id) or unmarked(step, "not_run") for step in steps}

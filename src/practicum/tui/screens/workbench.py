@@ -95,7 +95,7 @@ class Workbench(Page):
 
         self.busy = True
         self._menu.add_class("waiting")
-        self.run_worker(finish)
+        self.run_worker(finish())
 
     def _start(self) -> None:
         self._started = False
@@ -149,6 +149,6 @@ class Workbench(Page):
         heading = one_line("Guided Interaction" if self._talk.display else "Model activity", "bold")
         if self._started:
             scenario, url = self._rehearsal.scenario, self._rehearsal.session.client.url
-            about = scenario.title if self._talk.display else f"{scenario.model} at {url}"
+            about = f"{scenario.model}, a simulated model" if self._talk.display else url
             heading += one_line(f"  {about}", MUTED)
         self.query_one(".heading", Static).update(heading)
