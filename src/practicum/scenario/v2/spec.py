@@ -8,6 +8,7 @@ from practicum.chat.reply import FaultKind, Finish
 from practicum.scenario import common
 from practicum.scenario.common import Count, Id, Phrases, Section, ShortName, Title, UniqueTexts
 
+UNNAMED = "scenario"
 Status = Annotated[int, Meta(ge=400, le=599)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 FreeMapping = dict[str, Any]
@@ -169,7 +170,7 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
     """A Practicum scenario or lab, version 2."""
 
     schema_version: Literal[2]
-    id: Id = "scenario"
+    id: Id = UNNAMED
     title: Title | None = None
     version: common.Version = "1.0.0"
     model: Annotated[str, Meta(min_length=1, description="The only name accepted.")] | None = None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from contextvars import ContextVar
+from functools import lru_cache, wraps
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, Undefined, nodes
@@ -14,6 +15,10 @@ from practicum.support.errors import did_you_mean
 MAX_CHARACTERS = 200_000
 MAX_NUMBER = 10**30
 MAX_OPERATIONS = 1000
+#: Characters that all of a file's templates may handle between them.
+MAX_WORK = 16_000_000
+# An item of a list takes about as long to handle as this many characters.
+_ITEM_COST = 20
 
 _WHOLE = re.compile(r"\{\{((?:(?!\{\{|\}\}).)*)\}\}", re.DOTALL)
 _ALLOWED = (
@@ -34,7 +39,7 @@ _ALLOWED = (
     nodes.Pair,
 )
 _FILTERS = ["abs", "capitalize", "first", "float", "int", "last", "length", "lower", "max", "min"]
-_FILTERS += ["sort", "string", "sum", "title", "trim", "upper"]
+_FILTERS += ["sort", "string", "title", "trim", "upper"]
 
 
 class TemplateFault(Exception):
@@ -43,14 +48,40 @@ class TemplateFault(Exception):
         self.fix = fix
 
 
-def evaluate(source: str, variables: Mapping[str, Any]) -> Any:
+class Budget:
+    def __init__(self, used: int = 0) -> None:
+        self.used = used
+
+    @property
+    def is_spent(self) -> bool:
+        return self.used > MAX_WORK
+
+    def spend(self, amount: int) -> None:
+        self.used += amount
+        if self.is_spent:
+            message = f"The file's templates handle over {MAX_WORK:,} characters between them."
+            raise TemplateFault(message, "Make them shorter.")
+
+
+_BUDGET: ContextVar[Budget] = ContextVar("budget")
+
+
+def names_in(source: str) -> tuple[str, ...]:
+    """The variables that a valid template reads."""
+    return _compile(source)[1]
+
+
+def evaluate(source: str, variables: Mapping[str, Any], budget: Budget) -> Any:
     """Text, or for one whole `{{ … }}` its value with its type."""
+    _BUDGET.set(budget)
     try:
         render, names = _compile(source)
-        for name in names - variables.keys():
-            fix = did_you_mean(name, variables) or "Define it under `variables`."
-            raise TemplateFault(f"There is no variable named '{name}'.", fix)
-        return _bounded(render(**variables))
+        for name in names:
+            if name not in variables:
+                fix = did_you_mean(name, variables) or "Define it under `variables`."
+                raise TemplateFault(f"There is no variable named '{name}'.", fix)
+            _bounded(variables[name])
+        return _bounded(render({name: variables[name] for name in names}))
     except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         fix = "To write braces as text, put {% raw %} and {% endraw %} around them."
         raise TemplateFault(f"The template cannot be worked out: {error}.", fix) from error
@@ -68,6 +99,7 @@ def _size(value: Any) -> int:
         value._fail_with_undefined_error()
     if isinstance(value, list | tuple | dict):
         size = 0
+        _BUDGET.get().spend(_ITEM_COST * len(value))
         for item in value.items() if isinstance(value, dict) else value:
             if (size := size + 1 + _size(item)) > MAX_CHARACTERS:
                 break
@@ -76,6 +108,7 @@ def _size(value: Any) -> int:
         return 1 if abs(value) < MAX_NUMBER else MAX_CHARACTERS + 1
     if not isinstance(value, str | None):
         raise TypeError("its result is not text, a number, a list or a mapping")
+    _BUDGET.get().spend(len(value or ""))
     return len(value or "")
 
 
@@ -85,8 +118,22 @@ def _bounded(value: Any) -> Any:
     return value
 
 
+def _with_bounds(apply: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(apply)
+    def bounded(*arguments: Any) -> Any:
+        # Jinja passes its environment first to the filters that ask for it.
+        _bounded([item for item in arguments if item is not _SANDBOX])
+        return _bounded(apply(*arguments))
+
+    return bounded
+
+
+def _sum(numbers: Iterable[float]) -> float:
+    return sum(numbers)
+
+
 def _join(items: Iterable[Any], separator: str = "") -> str:
-    texts = [str(item) for item in _bounded(items)]
+    texts = [str(item) for item in items]
     if len(texts) * len(separator) > MAX_CHARACTERS:
         raise _too_large()
     return separator.join(texts)
@@ -128,12 +175,15 @@ _SANDBOX = _Sandbox(
     comment_start_string="\0{#",
 )
 _SANDBOX.globals.clear()
-_SANDBOX.filters = {name: _SANDBOX.filters[name] for name in _FILTERS}
-_SANDBOX.filters |= {"join": _join, "round": _round}
+_OWN_FILTERS: dict[str, Callable[..., Any]] = {"join": _join, "round": _round, "sum": _sum}
+_SANDBOX.filters = {
+    name: _with_bounds(_OWN_FILTERS.get(name) or _SANDBOX.filters[name])
+    for name in (*_FILTERS, *_OWN_FILTERS)
+}
 
 
 @lru_cache(maxsize=4096)
-def _compile(source: str) -> tuple[Callable[..., Any], frozenset[str]]:
+def _compile(source: str) -> tuple[Callable[..., Any], tuple[str, ...]]:
     tree = _SANDBOX.parse(source)
     parts = list(tree.find_all(nodes.Node))
     if len(parts) > MAX_OPERATIONS:
@@ -141,7 +191,7 @@ def _compile(source: str) -> tuple[Callable[..., Any], frozenset[str]]:
     if not all(isinstance(part, _ALLOWED) for part in parts):
         fix = "Use variables, arithmetic, filters and `if` only."
         raise TemplateFault("A template cannot loop, call, assign or load anything.", fix)
-    names = frozenset(part.name for part in parts if isinstance(part, nodes.Name))
+    names = tuple(part.name for part in parts if isinstance(part, nodes.Name))
     if whole := _WHOLE.fullmatch(source):
         return _SANDBOX.compile_expression(whole[1], undefined_to_none=False), names
     return _SANDBOX.from_string(tree).render, names

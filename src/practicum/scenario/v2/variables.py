@@ -13,7 +13,6 @@ from practicum.scenario.v2 import spec
 from practicum.support.shapes import check_shape
 from practicum.support.yaml_document import Block, Items, Node, Unquoted, node_of
 
-MAX_FILLED_CHARACTERS = 16_000_000
 _JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?")
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _SETTINGS = ("variables", "seed", "templates")
@@ -30,11 +29,15 @@ def as_json(node: Node) -> Any:
     return str(node)
 
 
+def is_template(text: str) -> bool:
+    return "{{" in text or "{%" in text
+
+
 class Filler:
     def __init__(self, found: Findings, document: Block, seed: int | None) -> None:
         self.found = found
         self.values: dict[str, Any] = {}
-        self.left = MAX_FILLED_CHARACTERS
+        self.work_done = 0
         settings = Block({key: document[key] for key in _SETTINGS if key in document})
         settings.line, settings.lines = document.line, document.lines
         before = len(found.errors)
@@ -64,7 +67,7 @@ class Filler:
         if not self.enabled:
             return node
         if isinstance(node, str):
-            return self._evaluate(node, place) if "{{" in node or "{%" in node else node
+            return self._evaluate(node, place) if is_template(node) else node
         if isinstance(node, Block):
             block = Block({key: self.fill(value, (*place, key)) for key, value in node.items()})
             block.line, block.lines = node.line, node.lines
@@ -74,18 +77,18 @@ class Filler:
         return items
 
     def _evaluate(self, source: str, place: Place) -> Node:
-        from practicum.scenario.v2.templates import TemplateFault, evaluate
+        from practicum.scenario.v2.templates import Budget, TemplateFault, evaluate
 
+        budget = Budget(self.work_done)
         try:
-            value = evaluate(source, self.values)
+            value = evaluate(source, self.values, budget)
         except TemplateFault as fault:
             self.found.error(place, str(fault), fault.fix)
+            if budget.is_spent:
+                self.found.raise_errors()
             return source
-        self.left -= len(str(value))
-        if self.left < 0:
-            limit = f"{MAX_FILLED_CHARACTERS:,} characters"
-            self.found.error(place, f"Templates together pass {limit}.", "Make them shorter.")
-            self.found.raise_errors()
+        finally:
+            self.work_done = budget.used
         return node_of(value, self.found.line(place) or 1)
 
     def _draw(self, place: Place, variable: spec.Variable) -> Any:

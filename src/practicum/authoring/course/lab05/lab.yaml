@@ -4,7 +4,6 @@ title: Faults and retries
 submit: {source: true}
 variables:
   book: {choice: [Emma, Dracula, Kim, Middlemarch, Walden]}
-  wait: {choice: [0.2, 0.25]}
   status: {choice: [500, 502, 503]}
   copies: {integer: [3, 12]}
 steps:
@@ -12,7 +11,7 @@ steps:
     points: 2
     user: "Can you put {{ book }} aside for me?"
     reply:
-      - fault: {status: 429, retry_after: "{{ wait }}"}
+      - fault: {status: 429, retry_after: 1}
       - "Yes, {{ book }} is behind the counter."
 
   - id: cut-stream
@@ -30,7 +29,7 @@ steps:
   - id: outage
     points: 2
     user: Is anybody there?
-    reply: {fault: {status: "{{ status }}", retry_after: 0.05}, repeat: forever}
+    reply: {fault: "{{ status }}", repeat: forever}
 
   - id: lost-in-tool-round
     hidden: true

@@ -1,0 +1,84 @@
+"""`lab release`: the students' bundle, and proof that it can be passed."""
+
+import os
+import stat
+import tempfile
+from pathlib import Path
+
+from practicum.authoring import bundle
+from practicum.authoring.bundle import Bundle, Member
+from practicum.authoring.install import add_bundle
+from practicum.authoring.lab_folder import LabFolder
+from practicum.grading.results import RunRecord
+from practicum.scenario.load import parse_scenario
+from practicum.scenario.student_copy import released_text
+from practicum.scenario.v2.spec import UNNAMED
+from practicum.submission.assessment import Assessment, TestOptions
+from practicum.support.errors import PracticumError
+from practicum.support.files import MIB, read_bytes
+from practicum.workspace.init import init_workspace
+from practicum.workspace.inputs import MAX_FILE_BYTES, MAX_FILES, project_files
+from practicum.workspace.paths import is_link
+
+
+def make_bundle(lab: LabFolder, starter: Path | None = None) -> Bundle:
+    text, name = lab.text(), str(lab.file)
+    released = released_text(text, name)
+    file = "lab.json" if released is text and lab.file.suffix.lower() == ".json" else "lab.yaml"
+    scenario = parse_scenario(released, f"the students' {file}")
+    lab_id = scenario.suite.lab_id or scenario.id
+    if lab_id == UNNAMED:
+        raise PracticumError(f"{name} has no id.", "Add `id: NAME`, which names the lab's folder.")
+    bundle.check_lab_name(lab_id)
+    files = {file: Member(released.encode())}
+    for handout in filter(Path.is_file, map(lab.file.with_name, bundle.HANDOUTS)):
+        files[handout.name] = Member(read_bytes(handout, bundle.MAX_BYTES))
+    starter = starter or lab.starter
+    if lab.file.resolve().is_relative_to(starter.resolve()):
+        fix = "Name a folder that holds only what students begin with."
+        raise PracticumError(f"The starter, {starter}, holds the lab with its hidden steps.", fix)
+    files |= {bundle.STARTER + path: member for path, member in _project(starter).items()}
+    bundle.check_names(list(files), str(lab.file.parent), "Rename it, so that every system can.")
+    if len(files) > MAX_FILES or sum(len(m.content) for m in files.values()) > bundle.MAX_BYTES:
+        limit = f"{MAX_FILES:,} files or {bundle.MAX_BYTES // MIB} MiB"
+        raise PracticumError(f"The bundle passes the limit of {limit}.", "Leave data out of it.")
+    return Bundle(lab_id, files)
+
+
+def prove_passable(made: Bundle, reference: Path, python: str) -> RunRecord:
+    """Runs the reference on the bundle as a student would. Raises PracticumError if it fails."""
+    solution = _project(reference)
+    if solution and all(made.files.get(bundle.STARTER + k) == v for k, v in solution.items()):
+        message = "The starter is the same as the reference, so it would give the answer away."
+        raise PracticumError(message, "Take the solution out of the starter.")
+    files = {name: item for name, item in made.files.items() if name in bundle.LAB_FILES}
+    files |= {bundle.STARTER + name: item for name, item in solution.items()}
+    with tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True) as scratch:
+        workspace = init_workspace(Path(scratch)).workspace
+        add_bundle(workspace, Bundle(made.lab_id, files))
+        record = Assessment(workspace, made.lab_id, TestOptions(python=python)).run()
+    fix = "Run `practicum lab audit`. If that passes, this depends on a hidden step: unhide it."
+    for step in record.steps.values():
+        if step.status == "failed":
+            why = step.failures()[0][0].label
+            message = f"The reference fails '{step.id}' in the students' copy ({why})."
+            raise PracticumError(message, fix)
+    for name in record.submission_artifacts:
+        if name not in record.submission_digests and record.score.complete:
+            message = f"The reference does not write {name}, which students must hand in."
+            raise PracticumError(message, fix)
+    return record
+
+
+def _project(folder: Path) -> dict[str, Member]:
+    """A copy of project/, without litter or the file in which people keep their keys."""
+    files = {}
+    for path in project_files(folder):
+        if is_link(path):
+            raise PracticumError(f"{path} is a link.", "Replace it with the real file or folder.")
+        if path.name != ".env" and path.is_file():
+            runs = os.name != "nt" and bool(path.stat().st_mode & stat.S_IXUSR)
+            files[path.relative_to(folder).as_posix()] = Member(
+                read_bytes(path, MAX_FILE_BYTES), runs
+            )
+    return files
