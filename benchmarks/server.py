@@ -155,7 +155,7 @@ def aimock(installed, folder):
     return started(["node", program, "--fixtures", "aimock.json", "--chunk-size", "5"], folder)
 
 
-def load(server, body, headers, folder):
+def load(server, body, headers, folder, seconds=1):
     """Requests a second, and the server's CPU microseconds for each."""
     script = folder / "request.lua"
     lines = ['wrk.method = "POST"', f"wrk.body = [==[{json.dumps(body)}]==]"]
@@ -163,7 +163,7 @@ def load(server, body, headers, folder):
         lines.append(f'wrk.headers["{name}"] = "{value}"')
     script.write_text("\n".join(lines))
     before = server.cpu_seconds()
-    wrk = ["wrk", "-t1", "-c16", "-d1s", "-s", script, server.url + CHAT]
+    wrk = ["wrk", "-t1", "-c16", f"-d{seconds}s", "-s", script, server.url + CHAT]
     report = subprocess.run(wrk, capture_output=True, text=True, check=True).stdout
     if "Non-2xx" in report or "Socket errors" in report:
         raise SystemExit(f"Some requests failed:\n{report}")
@@ -177,7 +177,7 @@ def compare(title, body, rivals, folder):
     for _, server, headers in rivals:
         chunks = post(server.url + CHAT, body, headers).count(b'"content":"word "')
         assert chunks == (50 if body["stream"] else 0), chunks
-    load(rivals[0][1], body, {}, folder)  # lets Node compile its hot paths
+    load(rivals[0][1], body, {}, folder, seconds=5)  # lets Node compile its hot paths
     rounds = [
         [load(server, body, headers, folder) for _, server, headers in rivals]
         for _ in range(ROUNDS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,11 @@ def simulator(monkeypatch: pytest.MonkeyPatch) -> Iterator[Callable[..., Simulat
     """Call it like `practicum.Simulator`. It points OpenAI() and Anthropic() at the server."""
     from practicum.server.embedded import Simulator
 
+    # Behind a proxy, the SDKs would send even loopback requests through it.
+    for name in ("NO_PROXY", "no_proxy"):
+        others = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        if others != "*":
+            monkeypatch.setenv(name, f"{others},127.0.0.1" if others else "127.0.0.1")
     with ExitStack() as running:
 
         def start(*scenario: Any, **options: Any) -> Simulator:

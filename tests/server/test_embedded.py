@@ -66,6 +66,16 @@ def test_mistakes_are_named():
         _ = Simulator(["Hi"]).base_url
 
 
+def test_the_fixture_keeps_a_proxy_out_of_the_way(request, monkeypatch):
+    with Simulator(["From the proxy"]) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        request.getfixturevalue("simulator")(["Direct"])
+        with openai.OpenAI() as client:
+            assert client.responses.create(model="m", input="Hi").output_text == "Direct"
+
+
 def test_the_plugin_imports_nothing_until_it_is_used():
     code = "import sys, pytest, practicum.pytest_plugin; print(*sorted(sys.modules))"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

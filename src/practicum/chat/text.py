@@ -17,7 +17,7 @@ canonical_json = msgspec.json.Encoder(order="sorted").encode
 
 
 def count_tokens(text: str | bytes) -> int:
-    size = len(text) if isinstance(text, bytes) or text.isascii() else len(text.encode())
+    size = len(text) if text.isascii() or isinstance(text, bytes) else len(text.encode())
     return (size + BYTES_PER_TOKEN - 1) // BYTES_PER_TOKEN
 
 

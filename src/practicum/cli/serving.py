@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
@@ -65,6 +66,8 @@ def until_stopped(banner: str, *running: AbstractContextManager[object]) -> None
         click.echo(banner)
         while True:
             time.sleep(3600)  # unlike a wait on a lock, Ctrl+C ends this on Windows too
+    if sys.stdout.isatty():
+        click.echo()  # ends the line that shows ^C
 
 
 def show_activity(line: str, colour: str | None = None) -> None:

@@ -5,8 +5,8 @@ import json
 import sys
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -37,7 +37,7 @@ def converse(
     host: str = "127.0.0.1",
     no_activity: bool = False,
 ) -> None:
-    with suppress(KeyboardInterrupt), ExitStack() as running:
+    with _until_interrupted(), ExitStack() as running:
         session = GuidedSession(running.enter_context(SimulatorClient(model_url)))
         listener = listen(host, port)
         user_url, inbox = url_of(listener), _Inbox(session)
@@ -64,6 +64,14 @@ def converse(
         inbox.closed = True
         if harness and inbox.was_read:
             inbox.told.wait(_LINGER_SECONDS)
+
+
+@contextmanager
+def _until_interrupted() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("\nGoodbye.")
 
 
 class _Inbox:

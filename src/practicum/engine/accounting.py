@@ -15,17 +15,18 @@ _REQUEST_OVERHEAD = 2
 _MESSAGE_OVERHEAD = 4
 
 
-def message_tokens(message: Message, format_version: int) -> int:
-    tokens = _MESSAGE_OVERHEAD + (len(message.role) + 3) // 4 + count_tokens(message.content)
-    for call in message.tool_calls if format_version > 1 else ():
-        tokens += count_tokens(call.name + call.arguments)
-    return tokens
+def message_tokens(messages: list[Message], format_version: int) -> list[int]:
+    counts = []
+    for message in messages:
+        tokens = _MESSAGE_OVERHEAD + (len(message.role) + 3) // 4 + count_tokens(message.content)
+        if message.tool_calls and format_version > 1:
+            tokens += sum(count_tokens(call.name + call.arguments) for call in message.tool_calls)
+        counts.append(tokens)
+    return counts
 
 
 def prompt_tokens(request: ChatRequest, format_version: int) -> int:
-    total = _REQUEST_OVERHEAD
-    for message in request.messages:
-        total += message_tokens(message, format_version)
+    total = _REQUEST_OVERHEAD + sum(message_tokens(request.messages, format_version))
     for _, tokens in request.field_tokens:
         total += tokens
     return total
@@ -52,7 +53,7 @@ def fit(request: ChatRequest, context: Context, format_version: int) -> tuple[in
     if tokens <= budget:
         return tokens, 0
     if context.policy == "shift":
-        counts = [message_tokens(message, format_version) for message in request.messages]
+        counts = message_tokens(request.messages, format_version)
         if shifted := _shift(request.messages, counts, tokens, budget):
             return shifted
     message = f"The request has {tokens} tokens, and the context has room for {budget}."

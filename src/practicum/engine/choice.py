@@ -58,6 +58,14 @@ def follow_history(
     return state
 
 
+def has_memory(scenario: Scenario) -> bool:
+    """Whether any reply leads out of the first state. If none does, histories need no replay."""
+    start = scenario.states[scenario.initial_state]
+    chosen = (*start.transitions, *scenario.rules, *scenario.openers.values(), start.default)
+    taken = (way for item in chosen if item for way in (item, item.otherwise, item.without_harness))
+    return any(way and way.next_state not in (None, start.name) for way in taken)
+
+
 def _replay_from(scenario: Scenario, messages: Sequence[Message]) -> int:
     """A prompt that only one step has fixes the state, whatever came before it."""
     if scenario.unique_prompts:

@@ -92,12 +92,9 @@ def metrics(simulation: Simulation, call: Call) -> Delivery:
 
 def input_tokens(simulation: Simulation, body: Body) -> Delivery:
     request, version = decode_for_counting(body), simulation.scenario.format_version
+    counts = accounting.message_tokens(request.messages, version)
     breakdown: list[dict[str, object]] = [
-        {
-            "message_index": index,
-            "role": message.role,
-            "estimated_tokens": accounting.message_tokens(message, version),
-        }
+        {"message_index": index, "role": message.role, "estimated_tokens": counts[index]}
         for index, message in enumerate(request.messages)
     ]
     breakdown += [{"field": name, "estimated_tokens": size} for name, size in request.field_tokens]

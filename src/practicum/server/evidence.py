@@ -1,7 +1,7 @@
 """Evidence records. They hold hashes and counts, never a prompt or a reply.
 
-A request only takes a mark: its place in the session and the time. The journal asks for the lines
-when it writes them, many at once, which costs a third of making each between two requests.
+A request only takes a mark: its place in the session and the time. The journal asks for the
+records when it writes them, many at once, which is far cheaper than between two requests.
 """
 
 import hashlib
@@ -23,10 +23,9 @@ from practicum.support.redaction import REDACTED, redact_text
 
 _COMMON = (
     "scenario_id scenario_version scenario_digest session_id attempt_id run_boundary "
-    "observed_wall_time correlation_id state_before sequence event_id state_after simulated_time_ms"
+    "observed_wall_time correlation_id state_before state_after simulated_time_ms"
 )
 _SIMULATED = {"accounting_mode": "approximate", "timing_kind": "simulated"}
-_encode = msgspec.json.Encoder().encode
 
 
 class _Mark(msgspec.Struct, gc=False):
@@ -35,6 +34,9 @@ class _Mark(msgspec.Struct, gc=False):
     #: Of the record before the first that is made from this mark.
     sequence: int
     wall_time: float
+
+
+Maker = Callable[[_Mark, tuple[Any, ...], tuple[Any, ...]], object]
 
 
 def _mark(session: Session, records: int = 1) -> _Mark:
@@ -63,21 +65,22 @@ def _head(mark: _Mark, correlation: str, state_before: str | None) -> tuple[Any,
     )
 
 
-def _kind(event_type: str, own: str, **constants: Any) -> Callable[..., bytes]:
-    """A maker of lines from a mark, a head, the state after, the clock and the `own` fields."""
+def _kind(event_type: str, own: str, **constants: Any) -> Maker:
+    """A maker of records from a mark and the values of the common fields, then of its `own`."""
     constants |= {"backend": "simulator", "event_schema_version": 1, "event_type": event_type}
-    names = [*_COMMON.split(), *own.split(), *constants]
+    names = [*_COMMON.split(), *own.split(), "sequence", "event_id"]
     # Fields declared in order encode as canonical JSON, with no sorting for each record.
-    record = msgspec.defstruct(event_type, sorted(names), gc=False)
-    in_order = itemgetter(*map(names.index, sorted(names)))
+    ordered = sorted([*names, *constants])
+    record = msgspec.defstruct(event_type, ordered, gc=False)
+    in_order = itemgetter(*map([*constants, *names].index, ordered))
     fixed = tuple(constants.values())
 
-    def line(mark: _Mark, head: tuple[Any, ...], *values: Any) -> bytes:
+    def make(mark: _Mark, head: tuple[Any, ...], values: tuple[Any, ...]) -> object:
         mark.sequence = number = mark.sequence + 1
-        identity = (number, f"evt-{mark.session.id}-{number:06d}")
-        return _encode(record(*in_order(head + identity + values + fixed))) + b"\n"
+        event_id = f"evt-{mark.session.id}-{str(number).zfill(6)}"
+        return record(*in_order([*fixed, *head, *values, number, event_id]))
 
-    return line
+    return make
 
 
 _created = _kind("session_created", "seed")
@@ -147,16 +150,16 @@ class Recorder:
     def accepted(self, session: Session, turn: Turn, harness_connected: bool) -> None:
         fault = turn.answer.fault
         records = 2 + (turn.dropped_messages > 0) + (fault is not None and not fault.loses_reply)
-        lines = partial(_acceptance, _mark(session, records), turn, harness_connected)
-        self.journal.append(session.log, lines)
+        later = partial(_acceptance, _mark(session, records), turn, harness_connected)
+        self.journal.append(session.log, later)
 
     def delivered(self, session: Session, turn: Turn, whole: bool) -> None:
-        lines = partial(_delivery, _mark(session), turn, whole, self.acceleration)
-        self.journal.append(session.log, lines)
+        later = partial(_delivery, _mark(session), turn, whole, self.acceleration)
+        self.journal.append(session.log, later)
 
     def _note(
         self,
-        kind: Callable[..., bytes],
+        kind: Maker,
         session: Session,
         correlation: str,
         state_before: str | None,
@@ -164,20 +167,16 @@ class Recorder:
     ) -> None:
         mark, now = _mark(session), session.position
         head = _head(mark, correlation, state_before)
-        line = kind(mark, head, now.state, _rounded(now.clock_ms), *own)
-        self.journal.append(session.log, partial(_admit_redaction, line))
+        record = kind(mark, head, (now.state, _rounded(now.clock_ms), *own))
+        self.journal.append(session.log, lambda: [_admitting_redaction(record)])
 
 
-def _acceptance(mark: _Mark, turn: Turn, harness_connected: bool) -> bytes:
+def _acceptance(mark: _Mark, turn: Turn, harness_connected: bool) -> list[object]:
     answer, state, onward = turn.answer, turn.before.state, turn.after.state
     request, timing, fault = answer.request, answer.timing, answer.fault
     head, clock = _head(mark, f"corr-{answer.token}", state), _rounded(turn.before.clock_ms)
-    names = sorted(request.body)
-    # A client chooses these names, so odd ones are bounded and redacted like any other text.
-    odd = len(joined := "".join(names)) > 400 or not joined.isidentifier()
-    lines = _received(
-        mark,
-        head,
+    names, redacted = _field_names(tuple(request.body))
+    asked = (
         state,
         clock,
         request.digest,
@@ -186,20 +185,18 @@ def _acceptance(mark: _Mark, turn: Turn, harness_connected: bool) -> bytes:
         answer.prompt_tokens,
         request.stream,
         harness_connected,
-        [redact_text(name)[:64] for name in names[:64]] if odd else names,
+        names,
     )
-    if odd:
-        lines = _admit_redaction(lines)
+    received = _received(mark, head, asked)
+    records = [_admitting_redaction(received) if redacted else received]
     if turn.dropped_messages:
-        lines += _shifted(mark, head, state, clock, turn.dropped_messages)
+        records.append(_shifted(mark, head, (state, clock, turn.dropped_messages)))
     if fault:
         status = fault.status if fault.kind == "status" else None
-        lines += _fault(mark, head, onward, clock, turn.transition.id, fault.kind, status)
+        records.append(_fault(mark, head, (onward, clock, turn.transition.id, fault.kind, status)))
         if fault.loses_reply:
-            return lines
-    return lines + _planned(
-        mark,
-        head,
+            return records
+    planned = (
         onward,
         clock,
         f"chatcmpl-{answer.token}",
@@ -209,15 +206,14 @@ def _acceptance(mark: _Mark, turn: Turn, harness_connected: bool) -> bytes:
         timing.ttft_ms,
         timing.tokens_per_second,
     )
+    return [*records, _planned(mark, head, planned)]
 
 
-def _delivery(mark: _Mark, turn: Turn, whole: bool, acceleration: float) -> bytes:
+def _delivery(mark: _Mark, turn: Turn, whole: bool, acceleration: float) -> list[object]:
     answer, after = turn.answer, turn.after
     streamed = answer.request.stream
     chunks, content_hash = _content_facts(answer.reply, answer.timing.chunk_words)
-    return (_completed if whole else _left)(
-        mark,
-        _head(mark, f"corr-{answer.token}", turn.before.state),
+    values = (
         after.state,
         _rounded(after.clock_ms),
         f"chatcmpl-{answer.token}",
@@ -231,13 +227,22 @@ def _delivery(mark: _Mark, turn: Turn, whole: bool, acceleration: float) -> byte
         chunks if streamed else 0,
         content_hash,
     )
+    head = _head(mark, f"corr-{answer.token}", turn.before.state)
+    return [(_completed if whole else _left)(mark, head, values)]
 
 
-def _admit_redaction(line: bytes) -> bytes:
-    if not (count := line.count(REDACTED.encode())):
-        return line
+@lru_cache(maxsize=8)
+def _field_names(sent: tuple[str, ...]) -> tuple[list[str], bool]:
+    """A client chooses these, so they are bounded and redacted like any other text."""
+    names = [redact_text(name)[:64] for name in sorted(sent)[:64]]
+    return names, any(REDACTED in name for name in names)
+
+
+def _admitting_redaction(record: object) -> object:
+    if not (count := canonical_json(record).count(REDACTED.encode())):
+        return record
     notice = {"redaction_applied": True, "redacted_value_count": count}
-    return canonical_json(msgspec.json.decode(line) | notice) + b"\n"
+    return msgspec.Raw(canonical_json(msgspec.to_builtins(record) | notice))
 
 
 def _rounded(milliseconds: float) -> float:

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+import msgspec
+
 from practicum.support.files import MIB
 
 #: The log that all requests without a session share.
@@ -18,14 +20,15 @@ MAX_SHARED_BYTES = 16 * MIB
 MAX_READ_BYTES = 16 * MIB
 _SESSION_FILE = re.compile(r"sim-(\d{8,})\.jsonl")
 
-#: Makes whole lines. A journal calls it once.
-Lines = Callable[[], bytes]
+#: Makes records, each a line of JSON. A journal calls it once.
+Records = Callable[[], list[object]]
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Journal(Protocol):
     def new_session_id(self) -> str: ...
 
-    def append(self, log: str, lines: Lines) -> None: ...
+    def append(self, log: str, records: Records) -> None: ...
 
     def read(self, log: str) -> list[bytes]:
         """The log's latest whole lines."""
@@ -41,8 +44,8 @@ class MemoryJournal:
     def new_session_id(self) -> str:
         return f"sim-{next(self._numbers):08d}"
 
-    def append(self, log: str, lines: Lines) -> None:
-        self._entries.append((log, lines()))
+    def append(self, log: str, records: Records) -> None:
+        self._entries.append((log, _encode_lines(records())))
 
     def read(self, log: str) -> list[bytes]:
         return b"".join(lines for name, lines in self._entries.copy() if name == log).splitlines()
@@ -59,7 +62,7 @@ class FolderJournal:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._waiting: dict[str, list[Lines]] = defaultdict(list)
+        self._waiting: dict[str, list[Records]] = defaultdict(list)
         self._failing = False
         highest = 0
         for path in folder.glob("*.jsonl"):
@@ -79,10 +82,10 @@ class FolderJournal:
                 continue
             return session_id
 
-    def append(self, log: str, lines: Lines) -> None:
+    def append(self, log: str, records: Records) -> None:
         if not self._waiting:
             asyncio.get_running_loop().call_later(self.GATHER_SECONDS, self.flush)
-        self._waiting[log].append(lines)
+        self._waiting[log].append(records)
 
     def read(self, log: str) -> list[bytes]:
         self.flush()
@@ -95,9 +98,12 @@ class FolderJournal:
 
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, defaultdict(list)
-        for log, lines in waiting.items():
+        for log, makers in waiting.items():
+            records: list[object] = []
+            for make in makers:
+                records += make()
             try:
-                self._write(log, b"".join([make() for make in lines]))
+                self._write(log, _encode_lines(records))
                 self._failing = False
             except OSError as error:
                 if not self._failing:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from practicum.chat.reply import Refusal
 from practicum.chat.request import ChatRequest
-from practicum.engine.choice import follow_history
+from practicum.engine.choice import follow_history, has_memory
 from practicum.engine.turns import Position, Turn, advance
 from practicum.scenario.graph import Dialect, Scenario, Transition
 from practicum.server.evidence import Recorder
@@ -62,6 +62,7 @@ class Simulation:
         self.ready_at = time.monotonic() + settings.startup_delay_ms / 1000
         self._awaiting_retry: Recent[int, str] = Recent(MAX_SESSIONS)
         self._lost_any = False
+        self._has_memory = has_memory(self.scenario)
         self._tickets: Recent[str, Position] = Recent(MAX_SESSIONS)
         self._ticket_numbers = itertools.count(1)
 
@@ -173,11 +174,10 @@ class Simulation:
         state = self._awaiting_retry.pop(hash(tuple(messages))) if self._lost_any else None
         if len(messages) == 1 and state is None:
             return self.sessionless.position
-        return Position(
-            state or follow_history(scenario, messages, connected),
-            scenario.seed,
-            call_rounds=len([None for message in messages if message.tool_calls]),
-        )
+        if state is None and self._has_memory:
+            state = follow_history(scenario, messages, connected)
+        rounds = len([message for message in messages if message.tool_calls])
+        return Position(state or scenario.initial_state, scenario.seed, call_rounds=rounds)
 
     def _adjusted(self, scenario: Scenario) -> Scenario:
         dialect, policy = self.settings.dialect, self.settings.context_policy

@@ -47,6 +47,6 @@ def command(upstream: str, output: Path, port: int, force: bool) -> None:
         Host({listener: RecordService(target, recording, show_activity)}),
     )
     if len(recording):
-        click.echo(f"\nRecorded {len(recording)} step(s). Replay them: practicum serve {output}")
+        click.echo(f"Recorded {len(recording)} step(s). Replay them: practicum serve {output}")
     else:
-        click.echo("\nNothing was recorded.")
+        click.echo("Nothing was recorded.")
