@@ -29,6 +29,7 @@ _COMMANDS = {
     "test": ("Run the tests", "Grade your work on this lab"),
     "package": ("Make the ZIP", "Package this lab for upload"),
     "labs": ("Choose a lab", "Work on another lab"),
+    "add_lab": ("Add a lab", "From your instructor's ZIP, or from the ready course"),
     "handout": ("Read the handout", "What this lab asks for"),
     "answer": ("Answer the questions", "Edit this lab's evaluation.md"),
     "guide": ("Interaction Guide", "The tour from Lab 00"),
@@ -148,6 +149,11 @@ class WorkbenchApp(App[None]):
 
         self.run_worker(hand_in(self))
 
+    def action_add_lab(self) -> None:
+        from practicum.tui.screens.adding import add_lab
+
+        self.run_worker(add_lab(self))
+
     def action_handout(self) -> None:
         from practicum.tui.journey import HANDOUT
         from practicum.tui.screens.dialogs import Notice, open_file
@@ -155,8 +161,8 @@ class WorkbenchApp(App[None]):
         if (path := self.lab.folder / HANDOUT).is_file():
             open_file(self, self.workspace, path)
         else:
-            news = prose(f"{self.lab.id} came without one. `F2` shows your next step.")
-            self.push_screen(Notice("No handout", news, "news"))
+            news = prose(f"labs/{self.lab.id} has no {HANDOUT}. `F2` shows your next step.")
+            self.push_screen(Notice("No handout to show", news, "news"))
 
     def action_example(self) -> None:
         from practicum.tui.screens.dialogs import open_file
@@ -175,7 +181,7 @@ class WorkbenchApp(App[None]):
         from practicum.tui.screens.dialogs import Picker
 
         rows = await asyncio.to_thread(self._lab_rows)
-        self.push_screen(Picker("Choose a lab", rows, self.lab.id), self._choose_lab)
+        self.push_screen(Picker("Choose a lab", rows, self.lab.id), self.choose_lab)
 
     def action_accents(self) -> None:
         from practicum.tui.screens.dialogs import Picker
@@ -202,7 +208,7 @@ class WorkbenchApp(App[None]):
             )
         return rows
 
-    async def _choose_lab(self, name: str | None) -> None:
+    async def choose_lab(self, name: str | None) -> None:
         if name:
             self.lab = Lab(self.workspace.root, name)
             await self.action_show("dashboard")
@@ -228,5 +234,5 @@ class WorkbenchApp(App[None]):
             self.call_later(self.exit)
             return {"active_lab": self.lab.id, "closing": True}
         if (lab := self.workspace.lab(request.lab)) != self.lab:
-            await self._choose_lab(lab.id)
+            await self.choose_lab(lab.id)
         return {"active_lab": self.lab.id}

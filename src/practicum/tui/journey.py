@@ -57,7 +57,7 @@ def trace_journey(workspace: Workspace, lab: Lab, handout_read: bool = False) ->
         return Journey("", [_missing(lab, error)])
     record = load_record(lab)
     tests = _tests(workspace, lab, path, record)
-    stages = [_handout(lab, handout_read, record)] if (lab.folder / HANDOUT).is_file() else []
+    stages = _handout(lab, handout_read, record)
     stages.append(_conversation(lab, scenario, record))
     if scenario.suite.requires_harness:
         stages.append(_harness(workspace, record, tests))
@@ -85,20 +85,28 @@ def _points(record: RunRecord) -> str:
 def _missing(lab: Lab, error: PracticumError) -> Stage:
     if lab.scenario_files():
         advice = f"{error}\n\nIf you did not change this file, ask your instructor for a new copy."
-        return Stage("Mend the lab's file", "attention", "cannot be read", advice, "labs", "Labs")
-    advice = f"{error.fix} This page notices when it arrives."
-    return Stage("Add this lab", "to do", f"labs/{lab.id} has no scenario", advice, "labs", "Labs")
+        return Stage("Mend the lab's file", "attention", "cannot be read", advice, "", "")
+    advice = (
+        "Add it from the ZIP that your instructor gave you, or from the ready course. "
+        f"If you were given a single scenario file, copy it into `labs/{lab.id}`."
+    )
+    return Stage("Add this lab", "to do", "not here yet", advice, "add_lab", "Add it")
 
 
 def _introductory(done: bool, record: RunRecord | None) -> Standing:
     return "done" if done else "optional" if record else "to do"
 
 
-def _handout(lab: Lab, read: bool, record: RunRecord | None) -> Stage:
+def _handout(lab: Lab, read: bool, record: RunRecord | None) -> list[Stage]:
+    stage = partial(Stage, "Read the handout")
     advice = "It says what this lab is about, and what your program must do."
-    standing = _introductory(read or record is not None, record)
-    fact = f"labs/{lab.id}/{HANDOUT}"
-    return Stage("Read the handout", standing, fact, advice, "handout", "Read it")
+    if (lab.folder / HANDOUT).is_file():
+        standing: Standing = "done" if read or record else "to do"
+        advice += " `h` opens it again from any screen."
+        return [stage(standing, f"labs/{lab.id}/{HANDOUT}", advice, "handout", "Read it")]
+    advice += " Open it from your file manager."
+    others = sorted(lab.folder.glob("handout.*"))[:1]
+    return [stage("optional", f"labs/{lab.id}/{path.name}", advice, "", "") for path in others]
 
 
 def _conversation(lab: Lab, scenario: Scenario, record: RunRecord | None) -> Stage:

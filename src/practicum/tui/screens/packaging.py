@@ -1,18 +1,23 @@
 """Making the ZIP: check the last run, confirm the name, and say which file to upload."""
 
 import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from practicum.submission.names import check_student_name
 from practicum.submission.package import Packaged, package_lab
 from practicum.submission.readiness import packageable_run
 from practicum.tui.screens.dialogs import Notice
 from practicum.tui.screens.forms import Field, Form
 from practicum.tui.text import FAILURES, MUTED, advice, plain, prose
+from practicum.workspace.preferences import save_preferences
 
 if TYPE_CHECKING:
     from practicum.tui.app import WorkbenchApp
+
+_NEXT_LINE = "\n" + " " * 10
 
 
 async def hand_in(app: "WorkbenchApp") -> None:
@@ -25,13 +30,21 @@ async def hand_in(app: "WorkbenchApp") -> None:
         return
     name = Field("Your full name, as your instructor knows it", app.preferences.student_name)
 
-    async def package(student_name: str) -> Packaged:
-        return await asyncio.to_thread(package_lab, workspace, lab, student_name)
+    async def package(typed: str) -> Notice:
+        """Only a fault in the name keeps the form open."""
+        student_name = check_student_name(typed)
+        try:
+            packaged = await asyncio.to_thread(package_lab, workspace, lab, student_name)
+        except FAILURES as error:
+            return Notice("The ZIP was not made", advice(error))
+        with suppress(*FAILURES):  # then it is only typed again next time
+            save_preferences(workspace, student_name=student_name)
+        app.preferences = app.preferences._replace(student_name=student_name)
+        return Notice("Ready to upload", _receipt(packaged), "news")
 
     form = Form(f"Make the ZIP for {lab.id}", [name], "Make the ZIP", package, interruptible=False)
-    if packaged := await app.push_screen_wait(form):
-        app.remember(student_name=packaged.student_name)
-        app.push_screen(Notice("Ready to upload", _receipt(packaged), "news"))
+    if (outcome := await app.push_screen_wait(form)) is not None:
+        app.push_screen(outcome)
         app.page.arrive()
 
 
@@ -40,8 +53,8 @@ def _receipt(packaged: Packaged) -> Content:
         "Folder": str(packaged.archive_path.parent),
         "Name": packaged.student_name,
         "Score": str(packaged.score),
-        "Source": ", ".join(packaged.source_taken),
-        "Left out": ", ".join(f"{path} ({why})" for path, why in packaged.source_left_out),
+        "Source": _NEXT_LINE.join(packaged.source_taken),
+        "Left out": _NEXT_LINE.join(f"{path} ({why})" for path, why in packaged.source_left_out),
     }
     lines = [plain(f"{packaged.archive_path.name}\n", "bold $primary")]
     lines += [plain(f"{label:<10}", MUTED) + plain(fact) for label, fact in facts.items() if fact]

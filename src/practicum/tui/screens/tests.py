@@ -108,7 +108,7 @@ class Tests(Page):
             await asyncio.to_thread(self._assess, only_failed, case)
         except FAILURES as error:
             self.app.push_screen(Notice("The tests could not run", advice(error)))
-        self.call_later(self._finish)  # behind the results that are still on their way
+        self.call_later(self._finish, case)  # behind the results that are still on their way
 
     def _assess(self, only_failed: bool, case: str | None) -> None:
         from practicum.submission.assessment import Assessment, TestOptions
@@ -146,9 +146,11 @@ class Tests(Page):
         self._show_progress()
         self._show_feedback()
 
-    def _finish(self) -> None:
+    def _finish(self, case: str | None) -> None:
         self.busy = False
         self._show(load_record(self.lab))
+        if case and case in self._steps:
+            self._list.highlighted = self._list.get_option_index(case)
 
     def _show_progress(self) -> None:
         done = self._selected - self._waiting
