@@ -157,7 +157,8 @@ class Call:
             end = b"\r\ntransfer-encoding: chunked" + end
         if _CLOSE in headers:
             cycle.keep_alive = False
-        elif not cycle.keep_alive:
+        elif not cycle.keep_alive or self.headers.get(b"connection") == b"close":
+            cycle.keep_alive = False
             end = b"\r\nconnection: close" + end
         return _STATUS_LINES[delivery.status] + b"\r\n".join(map(b": ".join, headers)) + end
 
