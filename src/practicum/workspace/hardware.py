@@ -13,7 +13,7 @@ from typing import NamedTuple
 #: Those that decide how fast a local model runs.
 _USEFUL_SETS = ["sse4_2", "avx", "avx2", "fma", "f16c", "avx512f", "avx512_vnni", "amx_int8"]
 _USEFUL_SETS += ["neon", "dotprod", "i8mm", "sve"]
-_OTHER_NAMES = {"asimd": "neon", "asimddp": "dotprod", "avx1_0": "avx"}
+_OTHER_NAMES = {"asimd": "neon", "asimddp": "dotprod", "avx1_0": "avx", "avx2_0": "avx2"}
 _WINDOWS_FEATURES = {"sse4_2": 38, "avx": 39, "avx2": 40, "avx512f": 41, "neon": 19, "dotprod": 43}
 _WINDOWS_DISPLAYS = r"SYSTEM\CurrentControlSet\Control\Class\{4d36e968-e325-11ce-bfc1-08002be10318}"
 _MAKERS = {"0x1002": "AMD", "0x8086": "Intel", "0x10de": "NVIDIA"}

@@ -1,10 +1,12 @@
 import click
 
+from practicum.cli.options import PORT
+
 
 @click.group("browser", invoke_without_command=True)
 @click.pass_context
 def command(ctx: click.Context) -> None:
-    """Check for, or download, the browser that browser labs need.
+    """Set up a browser for browser labs, or try your web client.
 
     An installed Chrome, Edge or Chromium will do. To choose one, set PRACTICUM_BROWSER.
     """
@@ -32,6 +34,35 @@ def install(ctx: click.Context, force: bool) -> None:
         ctx.invoke(status)
     else:
         click.echo("There is nothing to download.")
+
+
+@command.command()
+@click.argument("scenario", metavar="LAB")
+@click.option("--port", type=PORT, default=8083, help="0 picks a free one.")
+def serve(scenario: str, port: int) -> None:
+    """Serve your web client with the tests' mock harness, to try it by hand."""
+    import time
+    from contextlib import suppress
+
+    from practicum.grading.browser.client_files import client_folder, index_page
+    from practicum.grading.browser.mock_harness import MockHarness
+    from practicum.scenario.load import load_scenario
+    from practicum.server.host import Host
+    from practicum.support.errors import PracticumError
+    from practicum.support.sockets import listen, url_of
+    from practicum.workspace.paths import Workspace
+
+    workspace = Workspace.find()
+    lab, path = workspace.scenario(scenario)
+    if (tests := load_scenario(path).suite.browser) is None:
+        raise PracticumError(f"{lab.id} has no browser cases.", "Name a browser lab.")
+    if (folder := client_folder(workspace.root, tests)) is None:
+        raise PracticumError(f"{index_page(tests)} was not found.", "Save your page there.")
+    listener = listen(port=port)
+    with Host({listener: MockHarness(folder)}), suppress(KeyboardInterrupt):
+        click.echo(f"Open {url_of(listener)} in your browser. Ctrl+C stops this.")
+        while True:
+            time.sleep(3600)
 
 
 def _announce_browser() -> str | None:

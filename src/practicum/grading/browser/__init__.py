@@ -6,7 +6,7 @@ from contextlib import closing
 from practicum.engine.check import check
 from practicum.grading.bench import Candidate
 from practicum.grading.browser.captures import Captures
-from practicum.grading.browser.client_files import find_file
+from practicum.grading.browser.client_files import client_folder, index_page
 from practicum.grading.browser.finding import BrowserUnavailable
 from practicum.grading.browser.wording import checked
 from practicum.grading.outcomes import Outcome, Run
@@ -24,16 +24,14 @@ def run_browser_steps(
     assert tests is not None
     for step in steps:
         Captures(candidate, step).clear()
-    page = f"{tests.client_directory.rstrip('/')}/index.html"
-    index = find_file(candidate.root, page)
-    if index is None:
-        yield from (_without_client(step, page) for step in steps)
+    if (client := client_folder(candidate.root, tests)) is None:
+        yield from (_without_client(step, index_page(tests)) for step in steps)
         return
     finished = 0
     try:
         with needs_extra("browser"):
             from practicum.grading.browser.session import Session
-        session = Session(index.parent, tests.viewport, candidate, run)
+        session = Session(client, tests.viewport, candidate, run)
         with closing(session.outcomes(steps)) as outcomes:
             for outcome in outcomes:
                 finished += 1

@@ -3,7 +3,17 @@
 import os
 from pathlib import Path
 
+from practicum.scenario.common import BrowserTests
 from practicum.workspace.paths import is_link
+
+
+def index_page(tests: BrowserTests) -> str:
+    return f"{tests.client_directory.rstrip('/')}/index.html"
+
+
+def client_folder(root: Path, tests: BrowserTests) -> Path | None:
+    index = find_file(root, index_page(tests))
+    return index.parent if index else None
 
 
 def find_file(folder: Path, relative: str) -> Path | None:

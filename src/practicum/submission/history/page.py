@@ -37,4 +37,4 @@ def _facts(session: SessionSummary) -> Iterator[str]:
         f"{session.clipboard_command_failures} failed"
     )
     yield f"Unobserved changes: {session.unobserved}"
-    yield f"Test runs seen: {text(', '.join(session.test_attempt_ids)) or 'none'}"
+    yield f"Test runs seen: {text(', '.join(filter(None, session.test_attempt_ids))) or 'none'}"

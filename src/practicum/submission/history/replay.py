@@ -64,7 +64,8 @@ class _Document(NamedTuple):
     def changed(self, changes: list[Span]) -> str:
         parts: list[str] = []
         done = 0
-        for change in sorted(changes, key=lambda change: (change.offset, change.length)):
+        # An editor applies them in turn, so of two insertions at one place the later comes first.
+        for change in sorted(changes[::-1], key=lambda c: (c.offset, c.length)):  # noqa: C415
             parts += (self.between(done, change.offset), change.text)
             done = change.offset + change.length
         return "".join(parts) + self.between(done, max(done, len(self.units) // 2))

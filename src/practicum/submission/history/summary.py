@@ -15,6 +15,7 @@ _EDIT_CLASSES = ((1000, "heavy"), (100, "moderate"), (2, "minor"))
 
 
 class SessionSummary(Struct, kw_only=True):
+    #: Its name under editing-history/.
     file: str
     session_id: str
     start: str
@@ -32,7 +33,7 @@ class SessionSummary(Struct, kw_only=True):
     clipboard_command_failures: int = 0
     #: Times that a file changed while the recorder was not looking.
     unobserved: int = 0
-    test_attempt_ids: list[str] = field(default_factory=list)
+    test_attempt_ids: list[str | None] = field(default_factory=list)
 
 
 class EditingHistory(Struct, kw_only=True):
@@ -65,7 +66,7 @@ def summarise_session(file: str, recording: Sequence[Event]) -> SessionSummary:
         cut_requests=counts["cut"],
         clipboard_command_failures=counts["failed"],
         unobserved=counts["unobserved"],
-        test_attempt_ids=[name for name in observed if isinstance(name, str)],
+        test_attempt_ids=[name if isinstance(name, str) else None for name in observed],
     )
 
 

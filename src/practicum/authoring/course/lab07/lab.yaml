@@ -1,0 +1,54 @@
+schema_version: 2
+id: lab07
+title: A web page for the shop
+submit: {source: true}
+timeout: 15
+browser:
+  client_directory: project/web
+  viewport: {width: 900, height: 640}
+  cases:
+    - id: chat
+      title: A customer chats, and a blank message is not sent
+      points: 2
+      steps:
+        - {action: open, path: /}
+        - {assert: text, selector: "#model", contains: course-browser-test-model}
+        - {action: fill, selector: "#draft", value: "   "}
+        - {action: press, selector: "#draft", key: Enter}
+        - {action: fill, selector: "#draft", value: Do you have Walden?}
+        - {action: click, selector: "#send"}
+        - {assert: count, selector: "#messages li", equals: 2}
+        - {assert: requests_only_to_harness}
+        - {assert: no_console_errors}
+
+    - id: markup
+      title: A message stays text, whatever is in it
+      points: 2
+      steps:
+        - {action: open, path: /}
+        - {action: fill, selector: "#draft", value: Hello}
+        - {action: click, selector: "#send"}
+        - {assert: count, selector: "#messages li", equals: 2}
+        - {action: fill, selector: "#draft", value: 'Is <img src="cover.png"> in stock?'}
+        - {action: click, selector: "#send"}
+        - {assert: text, selector: "#messages li >> nth=3", contains: in stock?}
+        - {assert: no_console_errors}
+
+    - id: export
+      title: The conversation can be saved
+      steps:
+        - {action: open, path: /}
+        - {action: fill, selector: "#draft", value: Please keep Emma for me.}
+        - {action: click, selector: "#send"}
+        - {assert: download, selector: "#export", filename_contains: conversation-0001.zip}
+
+    - id: title
+      title: Markup in a first message does not run
+      hidden: true
+      viewport: {width: 360, height: 640}
+      steps:
+        - {action: open, path: /}
+        - {action: fill, selector: "#draft", value: 'Hi <img src=x onerror="throw 1">'}
+        - {action: click, selector: "#send"}
+        - {assert: text, selector: "#title", contains: Hi}
+        - {assert: no_console_errors}

@@ -1,0 +1,32 @@
+import socket
+
+NO_BROWSER = {"PRACTICUM_BROWSER": "no-such-browser"}
+
+
+def test_sound_workspace_needs_no_mending(desk):
+    result = desk.run("doctor", "--port", 0, env=NO_BROWSER)
+    assert result.returncode == 0
+    assert "Only browser labs need one" in result.stdout
+
+
+def test_each_problem_comes_with_its_mend(desk):
+    desk.sample("lab04")
+    desk.write("labs/lab02/lab02.yaml", "schema_version: 2\nstepz: []")
+    (desk.root / "project/SIM_AGENTS.md").unlink()
+    desk.write(".venv/bin/python", "")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = desk.run("doctor", "--port", port, env=NO_BROWSER)
+    assert result.returncode == 1
+    for said in (
+        "python does not start",
+        "-m venv",
+        "Missing or out of date: project/SIM_AGENTS.md",
+        "practicum init",
+        "labs/lab02/lab02.yaml:",
+        f"Port {port} is already in use",
+        "PRACTICUM_BROWSER names 'no-such-browser'",
+        "4 problem(s)",
+    ):
+        assert said in result.stdout
+    assert not (desk.root / "project/SIM_AGENTS.md").exists()
