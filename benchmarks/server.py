@@ -237,7 +237,6 @@ class Listener(asyncio.Protocol):
         self.data += data
         if self.data.endswith(b"\r\n0\r\n\r\n"):
             self.took.set_result(time.perf_counter() - self.began)
-            self.transport.close()
 
     def connection_lost(self, error):
         if not self.took.done():
@@ -255,6 +254,8 @@ async def paced_streams(port, count):
     for listener in listeners:
         listener.ask(request)
     times = await asyncio.gather(*(listener.took for listener in listeners))
+    for listener in listeners:
+        listener.transport.close()
     whole = [listener.data.count(b'"content":"word "') == 50 for listener in listeners]
     return [took for took, ok in zip(times, whole, strict=True) if ok and took]
 

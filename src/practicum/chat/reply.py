@@ -33,7 +33,7 @@ class Reply(Struct, frozen=True, cache_hash=True):
         return Message("assistant", self.text or self.refusal, self.calls)
 
 
-class Timing(Struct, frozen=True):
+class Timing(Struct, frozen=True, cache_hash=True):
     ttft_ms: int
     tokens_per_second: float
     chunk_words: int

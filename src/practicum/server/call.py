@@ -61,7 +61,7 @@ class Call:
     __slots__ = ("_cycle", "_receive", "headers", "method", "path", "query", "started")
 
     def __init__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        self.started = time.monotonic()
+        self.started: float = scope.get("arrived") or time.monotonic()
         self.method: str = "GET" if scope["method"] == "HEAD" else scope["method"]
         self.path: str = scope["path"]
         self.query: bytes = scope["query_string"]

@@ -6,6 +6,7 @@ import re
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar
@@ -92,6 +93,9 @@ class _Protocol(HttpToolsProtocol):
         if b"h2c" in data:
             data = _HTTP2_OFFER.sub(rb"\1", data)
         super().data_received(data)
+        if self.scope:
+            # In a crowd, a request's turn comes later. Its scripted timing counts from now.
+            self.scope.setdefault("arrived", time.monotonic())  # type: ignore[typeddict-item]
 
     def on_response_complete(self) -> None:
         """An idle connection stays open: no client meets it closing, and no timer is paid for."""
