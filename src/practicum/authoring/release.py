@@ -10,6 +10,7 @@ from practicum.authoring.bundle import Bundle, Member
 from practicum.authoring.install import add_bundle
 from practicum.authoring.lab_folder import LabFolder
 from practicum.grading.results import RunRecord
+from practicum.scenario.graph import Scenario
 from practicum.scenario.load import parse_scenario
 from practicum.scenario.student_copy import released_text
 from practicum.scenario.v2.spec import UNNAMED
@@ -26,9 +27,7 @@ def make_bundle(lab: LabFolder, starter: Path | None = None) -> Bundle:
     released = released_text(text, name)
     file = "lab.json" if released is text and lab.file.suffix.lower() == ".json" else "lab.yaml"
     scenario = parse_scenario(released, f"the students' {file}")
-    lab_id = scenario.suite.lab_id or scenario.id
-    if lab_id == UNNAMED:
-        raise PracticumError(f"{name} has no id.", "Add `id: NAME`, which names the lab's folder.")
+    lab_id = _name_of(scenario, lab.file)
     bundle.check_lab_name(lab_id)
     files = {file: Member(released.encode())}
     for handout in filter(Path.is_file, map(lab.file.with_name, bundle.HANDOUTS)):
@@ -68,6 +67,15 @@ def prove_passable(made: Bundle, reference: Path, python: str) -> RunRecord:
             message = f"The reference does not write {name}, which students must hand in."
             raise PracticumError(message, fix)
     return record
+
+
+def _name_of(scenario: Scenario, file: Path) -> str:
+    """A lab that does not say what its folder is called takes its file's name, or its folder's."""
+    if scenario.format_version > 1 and scenario.id != UNNAMED:
+        return scenario.id
+    return scenario.suite.lab_id or (
+        file.resolve().parent.name if file.stem == "lab" else file.stem
+    )
 
 
 def _project(folder: Path) -> dict[str, Member]:

@@ -183,8 +183,8 @@ class ScriptConductor(Conductor):
         if said == prompt or not request.messages:
             return None
         between_turns = self._upcoming is self.steps[self.index].script[0] or self._closed
-        if between_turns and said and prompt not in said:
-            rule = choose_rule(self.scenario, "user", normalise(said))
+        if between_turns and said:
+            rule = choose_rule(self.scenario, "user", normalise(said.replace(prompt, " ")))
             if rule and not rule.match.always:
                 return replace(rule, id=ASIDE, next_state=None, guard=None, held_in=None)
         making_room = between_turns or any(item.refusal for item in seen)

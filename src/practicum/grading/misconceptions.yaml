@@ -57,8 +57,8 @@ keeps-last-chunk:
   catch_v1: *sequence
 
 no-output-format:
-  name: Asks for JSON in words alone
-  hint: Set the request's output format (`response_format` in Chat Completions) as well.
+  name: Does not set an output format
+  hint: Set the request's output format, which is `response_format` in Chat Completions.
   catch: "expect: {response_format: json}"
   catch_v1: "expect: {response_format_type: json_object}"
 trusts-bad-output:
@@ -100,7 +100,9 @@ first-call-only:
   catch_v1: "expect: {required_message_sequence: [{role: tool, content: ...}]}"
 hard-codes-result:
   name: Sends a result that does not come from the arguments
-  hint: Work each result out from the call's own arguments. They change with the seed.
+  hint: >-
+    Run the tool on the call's own arguments, and send what it returns. The arguments change with
+    the seed. If you do that already, check the tool's own code.
   catch: "result_contains: \"{{ an expression of a variable }}\""
 endless-tool-loop:
   name: Lets the model call tools for ever
@@ -132,7 +134,9 @@ accepts-broken-reply:
 
 never-compacts:
   name: Lets the history outgrow the context
-  hint: When a request is refused as too long, shorten the history and send it again.
+  hint: >-
+    When a request is refused as too long, shorten the history and send it again. The system
+    message and the tools count towards its length too.
   catch: "context_limit: (less than the history needs)"
 truncates-key-facts:
   name: Truncates away the key facts
@@ -143,5 +147,7 @@ truncates-key-facts:
   catch_v1: "expect: {required_message_sequence: [{role: user, content: ...}]}"
 splits-tool-round:
   name: Parts a tool call from its result
-  hint: A call and its results stand or fall together. Keep all of them, or drop all of them.
+  hint: >-
+    Keep a call together with all its results, or drop them together. When you shorten the history,
+    cut just before a user message. When you stop a tool loop, leave no call unanswered.
   catch: "context_limit: (less than the history needs)"

@@ -10,6 +10,7 @@ from practicum.grading.misconceptions import catalogue
 from practicum.grading.results import RunRecord, StepResult
 
 STATUS_WORDS = {"passed": "PASSED", "failed": "FAILED", "error": "ERROR", "not_run": "NOT RUN"}
+DIFF_LEGEND = ("- expected, but missing", "+ there, but not expected")
 _SHOWN_LINES = 12
 
 
@@ -28,6 +29,18 @@ class Finding(NamedTuple):
     misconception: str
     hint: str
     consequences: list[str]
+
+    @property
+    def pair(self) -> tuple[str, str] | None:
+        """What was expected and what came, when each is one line: plainer than a diff."""
+        if [line.sign for line in self.diff] != ["-", "+"]:
+            return None
+        return self.diff[0].text, self.diff[1].text
+
+    @property
+    def likely_cause(self) -> str:
+        name = self.misconception
+        return name and f"Likely cause: your program {name[0].lower()}{name[1:]}."
 
 
 def findings(step: StepResult) -> list[Finding]:
@@ -88,6 +101,8 @@ def _shortened(sign: Literal[" ", "-", "+"], lines: list[str], most: int) -> Ite
 
 
 def _lines(value: Any, quoted: bool) -> list[str]:
+    if value is None or value == []:
+        return ["nothing"]
     if isinstance(value, str) and not quoted:
         return value.rstrip("\n").split("\n")
     if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from click import style
 
 from practicum.grading.results import RunRecord, SeenExchange, SeenMessage, StepResult
-from practicum.reports.feedback import STATUS_WORDS, Finding, findings, points
+from practicum.reports.feedback import DIFF_LEGEND, STATUS_WORDS, Finding, findings, points
 from practicum.support.terminal import printable
 
 _COLOURS = {"passed": "green", "failed": "red", "error": "yellow", "not_run": "yellow"}
@@ -66,13 +66,8 @@ def _finding(finding: Finding, width: int, explained_in: str | None) -> Iterator
         yield style(printable(f"     As in {explained_in}, above."), dim=True)
     else:
         yield from _wrapped(finding.message, width, 5)
-        if finding.diff:
-            yield f"     {style('- expected', fg='green')}  {style('+ actual', fg='red')}"
-        for sign, text in finding.diff:
-            for line in _wrapped(text, width, 7, lead=f"     {sign} ")[:6] or [f"     {sign}"]:
-                yield style(line, fg=_DIFF_COLOURS[sign], dim=sign == " ")
-        if finding.misconception:
-            yield from _wrapped(f"Likely cause: {finding.misconception}.", width, 5)
+        yield from _difference(finding, width)
+        yield from _wrapped(finding.likely_cause, width, 5)
         if finding.hint:
             yield from (
                 style(line, fg="cyan") for line in _wrapped(f"Hint: {finding.hint}", width, 5)
@@ -82,13 +77,25 @@ def _finding(finding: Finding, width: int, explained_in: str | None) -> Iterator
         yield from (style(line, dim=True) for line in _wrapped(folded, width, 5))
 
 
+def _difference(finding: Finding, width: int) -> Iterator[str]:
+    leads = {"-": "Expected: ", "+": "Got:      "} if finding.pair else {}
+    if finding.diff and not leads:
+        yield f"     {style(DIFF_LEGEND[0], fg='green')}   {style(DIFF_LEGEND[1], fg='red')}"
+    for sign, text in finding.diff:
+        lead = "     " + leads.get(sign, f"{sign} ")
+        for line in _wrapped(text, width, len(lead), lead)[:6] or [lead.rstrip()]:
+            yield style(line, fg=_DIFF_COLOURS[sign], dim=sign == " ")
+
+
 def _circumstances(step: StepResult, width: int) -> Iterator[str]:
     if worker := step.worker:
         title = "Where it was stuck" if worker.was_stopped else "Your traceback"
         yield from _block(title, worker.traceback.rstrip().split("\n"))
-        for title, text in (("Your output", worker.stdout), ("Your error output", worker.stderr)):
+        for title, text in (("output", worker.stdout), ("error output", worker.stderr)):
             tail = text.rstrip().split("\n")[-_OUTPUT_LINES:]
-            yield from _block(title, [_cut(line, 2 * width) for line in tail])
+            yield from _block(
+                f"Your {title}, as it ended", [_cut(line, 2 * width) for line in tail]
+            )
     if step.conversation:
         last = step.conversation[-1]
         yield from _block(

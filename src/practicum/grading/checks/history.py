@@ -48,8 +48,11 @@ class Ledger:
         repeated = any(sent[turn] > count for turn, count in allowed.items())
         if len(self.owed) == len(owed) and not repeated:
             return check("history.kept", _LABEL, True, len(owed), len(owed))
+        texts = {turn.text for turn in owed}
         spoken = [
-            item for item in messages if item.role in ("user", "assistant") and not item.tool_calls
+            item
+            for item in messages
+            if item.content in texts or (item.role in ("user", "assistant") and not item.tool_calls)
         ]
         return check(
             "history.kept",
@@ -76,7 +79,7 @@ class Ledger:
             "request.valid",
             "Every tool call in the history has its result, and every result its call",
             False,
-            f"a {lacks} for {new[0].call_id}",
+            f"both the call {new[0].call_id} and its result",
             f"no {lacks}",
             message="A real service refuses such a request.",
             misconception="splits-tool-round",

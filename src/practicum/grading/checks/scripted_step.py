@@ -226,7 +226,7 @@ def _unexplained_ending(
     named = {item.misconception for item in failed}
     was_refused = evidence.exchanges[-1].refusal is not None
     is_allowed = step.expect.status == "failed" or (
-        step.ends_in_giving_up and not ending.was_stopped
+        step.ends_in_giving_up and not ending.was_stopped and "ignores-tool-calls" not in named
     )
     if not was_refused and (ending.status == "completed" or is_allowed):
         return []

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from practicum.chat.request import Message, ToolCall
@@ -110,13 +110,14 @@ def _result_checks(
 
     own = [result for result in results if result.tool_call_id == call.id]
     under_ids = {result.tool_call_id for result in results} & {item.id for item in calls}
+    sent_ids = dict.fromkeys(result.tool_call_id or "no id" for result in results)
     has_spare = len(results) > len(under_ids)
     identified = check(
         f"{prefix}.id",
         f"The result of {call.name} is sent under its call's id",
         own,
-        call.id,
-        [result.tool_call_id for result in results] or "no tool result",
+        f"a result for {call.id}",
+        f"results only for {', '.join(sent_ids)}" if results else "no tool result",
         misconception="wrong-call-id"
         if has_spare
         else "first-call-only"
@@ -141,6 +142,8 @@ def _result_checks(
     yield valued
 
 
-def _is_swapped(own: list[Message], results: list[Message], fits: Any) -> bool:
+def _is_swapped(
+    own: list[Message], results: list[Message], fits: Callable[[Message], bool]
+) -> bool:
     """The right value was sent, under another call's id, and the results are not all alike."""
     return bool(own) and any(map(fits, results)) and len({item.content for item in results}) > 1

@@ -101,7 +101,7 @@ class Student:
         return status == 429 or status >= 500
 
     def wait(self, error):
-        time.sleep(float(error.headers.get("Retry-After", 0)))
+        time.sleep(int(error.headers.get("Retry-After-Ms", 0)) / 1000)
 
     def send(self, body):
         url, headers = (
@@ -135,3 +135,7 @@ class Student:
 
     def join_arguments(self, pieces):
         return "".join(pieces)
+
+
+def run_harness(context):
+    Student(context).run()

@@ -1,0 +1,88 @@
+"""Whatever a harness sends, marks are bounded, repeatable and explained."""
+
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+from scripted_labs import EVERY_SKILL
+
+from practicum.chat.reply import Refusal
+from practicum.chat.request import ChatRequest, Message, ToolCall
+from practicum.engine.check import check
+from practicum.grading.checks.history import Ledger
+from practicum.grading.checks.scripted_step import judge_scripted_step
+from practicum.grading.checks.tool_rounds import holds
+from practicum.grading.conductors import ScriptConductor
+from practicum.grading.evidence import Evidence
+from practicum.grading.misconceptions import catalogue
+from practicum.grading.plan import Step, plan
+from practicum.grading.results import Ending
+from practicum.grading.scoring import marked, score_step
+from practicum.scenario.load import parse_scenario
+from practicum.server.model_service import chat_api
+from practicum.server.sessions import Exchange
+
+SCENARIO = parse_scenario(EVERY_SKILL, "lab.yaml")
+STEPS = plan(SCENARIO)
+messages = st.builds(
+    Message,
+    st.sampled_from(["system", "user", "assistant", "tool"]),
+    st.sampled_from(["", "Summarise this.", "922", *(step.option.prompt for step in STEPS)]),
+    st.sampled_from([(), (ToolCall("c", "add", "{"),)]),
+    st.sampled_from([None, "c"]),
+)
+requests = st.builds(
+    ChatRequest, st.just("chat"), st.just("m"), st.lists(messages, max_size=4), st.booleans()
+)
+endings = st.sampled_from(
+    [Ending("completed"), Ending("failed", "KeyError", "x"), Ending("failed", "Timeout", "slow")]
+)
+
+
+def marks(traffic, ending):
+    conductor, ledger, results = ScriptConductor(SCENARIO, STEPS), Ledger(), []
+    for index, (step, own) in enumerate(zip(STEPS, traffic, strict=True)):
+        conductor.begin(index)
+        for request in own:
+            exchange = Exchange(conductor.default_session, b"", 0.0)
+            try:
+                conductor.answer(exchange, request, chat_api(conductor), True)
+            except Refusal as refusal:
+                conductor.refuse(exchange, refusal)
+            conductor.observe(exchange)
+            conductor.finish(exchange, whole=True)
+        evidence = Evidence(conductor.exchanges[index], ending)
+        verdict = judge_scripted_step(SCENARIO, step, evidence, ledger)
+        results.append(score_step(step, verdict, evidence))
+    return results
+
+
+@given(st.tuples(*[st.lists(requests, max_size=3)] * len(STEPS)), endings)
+def test_any_traffic_gets_sound_marks(traffic, ending):
+    results = marks(traffic, ending)
+    assert [item.checks for item in results] == [item.checks for item in marks(traffic, ending)]
+    for result, own in zip(results, traffic, strict=True):
+        assert 0 <= result.score <= (result.possible if own else 0)
+        assert (result.status == "passed") == (result.score == result.possible)
+        assert len({item.id for item in result.checks}) == len(result.checks)
+        shown = {item.id for root, folded in result.failures() for item in (root, *folded)}
+        assert {item.id for item in result.checks if not item.passed} <= shown
+        assert set(result.misconceptions) <= set(catalogue())
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=30), st.integers(1, 1000))
+def test_each_check_is_worth_an_equal_share(passes, points):
+    def score(outcomes):
+        checks = [check(f"c{n}", "A check", passed, 1, 1) for n, passed in enumerate(outcomes)]
+        return marked(Step("s", "S", points), checks).score
+
+    assert abs(score(passes) - points * sum(passes) / len(passes)) < 1e-9
+    assert score([*passes, False]) <= score(passes) <= score([*passes, True]) <= points
+
+
+@given(st.integers(10, 10**8))
+def test_a_number_counts_in_any_spelling_but_not_inside_another(number):
+    for text in (f"{number}", f"It is {number:,}.", f"{number}.0", json.dumps([1, number])):
+        assert holds(text, str(number))
+    for text in (f"{number}0", f"1{number}", f"-{number}", f"{number}.5", f"{number + 1}"):
+        assert not holds(text, str(number))
