@@ -16,8 +16,14 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--starter", type=_FOLDER, help="Instead of starter/ beside the lab.")
 @click.option("--reference", type=_FOLDER, help="Instead of reference/ beside the lab.")
 @click.option("--python", metavar="PATH", help="The interpreter or environment for the reference.")
+@click.option("--gradescope", is_flag=True, help="Also write the autograder, ID-gradescope.zip.")
 def command(
-    lab: str, output: Path | None, starter: Path | None, reference: Path | None, python: str | None
+    lab: str,
+    output: Path | None,
+    starter: Path | None,
+    reference: Path | None,
+    python: str | None,
+    gradescope: bool,
 ) -> None:
     """Make the students' bundle: the handout, the starter, and the lab without its hidden steps.
 
@@ -46,3 +52,11 @@ def command(
     for name in bundle.files:
         click.echo(printable(f"  {name}"))
     click.echo(f"\nStudents add it with: practicum lab add {output.name}")
+    if gradescope:
+        from practicum.classroom.gradescope.bundle import autograder_zip
+        from practicum.scenario.load import load_scenario
+
+        private = output.with_name(f"{output.stem.removesuffix('-students')}-gradescope.zip")
+        write_atomic(private, autograder_zip(load_scenario(folder.file)))
+        click.secho(f"\nWrote {private}", fg="green")
+        click.echo("Upload it as the autograder. It holds the hidden steps: keep it from students.")

@@ -1,0 +1,1 @@
+"""Grading a whole class: from the LMS download to the LMS upload."""

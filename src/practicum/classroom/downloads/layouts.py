@@ -1,0 +1,174 @@
+"""Whose each file is, in each kind of download.
+
+The end of a file's name is the student's to choose, so every pattern takes its first match.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from practicum.classroom.downloads.items import Item
+from practicum.submission.manifest import MANIFEST
+from practicum.support.errors import PracticumError
+from practicum.support.files import MIB, decode_text
+
+HARNESS = "project_harness.py"
+_CANVAS = re.compile(
+    r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"
+    r"|(?P<name>[^/\d]*?\d*)(?P<late>_(?:LATE|late))?_(?P<user>[1-9]\d*))"
+    r"_(?:(?P<file>\d+)_(?P<original>.+)|(?:text|link)\.html)"
+)
+_BLACKBOARD = re.compile(
+    r"(?P<stem>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<original>.+)|\.txt)"
+)
+_MOODLE = re.compile(
+    r"(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_(?P<kind>[a-z]+)(?:_?/|_)(?P<original>.+)"
+)
+_PATTERNS = {"moodle": _MOODLE, "blackboard": _BLACKBOARD, "canvas": _CANVAS}
+_RECEIPT_NAME = re.compile(r"[^:\n]+: *(.*) \(([^()\n]+)\)\s*$")
+_RECEIPT_FILE = re.compile(r"Original filename: *(.+)\n\s*Filename: *(.+)")
+_PACKAGED = re.compile(r"lab\d+-(.+)-submission")
+_UPLOADS = (".zip", ".py", ".rar", ".7z", ".tar", ".gz", ".tgz")
+
+
+class Upload(NamedTuple):
+    id: str
+    name: str
+    #: None for a receipt or a text entry, which show only that something was handed in.
+    file: Item | None
+    order: float = 0
+    late: bool = False
+    attempt: datetime | None = None
+
+
+def recognise(items: list[Item]) -> str:
+    tops = {item.name.partition("/")[0]: item.name for item in items}.values()
+    for layout, pattern in _PATTERNS.items():
+        matches = [found for name in tops if (found := pattern.fullmatch(name))]
+        if layout == "canvas":
+            # Its pattern is loose. In lab_1_2041_ann.zip and lab_1_2042_bo.zip, 1 is no student.
+            users = {found["user"] or found["code"] for found in matches}
+            if len(users) == 1 and len(matches) > 1:
+                message = f"It is unclear whether {matches[0][0]} and the like are from Canvas."
+                fix = "Add --layout canvas if all are one student's, or else --layout folder."
+                raise PracticumError(message, fix)
+        if matches and (layout != "canvas" or 2 * len(matches) >= len(tops)):
+            return layout
+    return "folder"
+
+
+def unwrapped(items: list[Item]) -> list[Item]:
+    """Without a folder that was put round the whole download."""
+    while len(tops := {item.name.partition("/")[0] for item in items}) == 1:
+        first, top = items[0].name, tops.pop()
+        inner = [item._replace(name=item.name[len(top) + 1 :]) for item in items]
+        if first == top or _MOODLE.fullmatch(first) or is_one_project(inner):
+            break
+        items = inner
+    return items
+
+
+def is_one_project(items: list[Item]) -> bool:
+    """One student's work, not a class's."""
+    names = {item.name for item in items}
+    if names & {MANIFEST, f"project/{HARNESS}"}:
+        return True
+    others = (name for name in names if name.lower().endswith((".zip", f"/{HARNESS}")))
+    return HARNESS in names and not any(others)
+
+
+def _canvas(items: list[Item]) -> Iterator[Upload | None]:
+    for item in items:
+        if not (found := _CANVAS.fullmatch(item.name)):
+            yield None
+            continue
+        yield Upload(
+            found["user"] or f"anon-{found['code']}",
+            found["name"] or "",
+            item._replace(name=found["original"]) if found["file"] else None,
+            int(found["file"] or 0),
+            bool(found["late"] or found["early"]),
+        )
+
+
+def _moodle(items: list[Item]) -> Iterator[Upload | None]:
+    for item in items:
+        if found := _MOODLE.fullmatch(item.name):
+            file = item._replace(name=found["original"]) if found["kind"] == "file" else None
+            yield Upload(found["number"], found["name"], file, item.order)
+        else:
+            yield None
+
+
+def _blackboard(items: list[Item]) -> Iterator[Upload | None]:
+    matches = [_BLACKBOARD.fullmatch(item.name) for item in items]
+    people: dict[str, tuple[str, str]] = {}
+    renamed: dict[str, list[tuple[re.Match[str], str]]] = {}
+    for item, found in zip(items, matches, strict=True):
+        if found and not found["original"]:
+            first_line, _, rest = _receipt(item).partition("\n")
+            if named := _RECEIPT_NAME.match(first_line):
+                people[found["stem"]] = named[2], named[1]
+            # The student's own comments come before this list, and could imitate it.
+            for original, saved in _RECEIPT_FILE.findall(rest.rpartition("\nFiles:")[2]):
+                renamed.setdefault(saved.strip(), []).append((found, original.strip()))
+    assignment = _assignment({found["stem"] for found in matches if found}, people)
+    for item, found in zip(items, matches, strict=True):
+        original = found["original"] if found else None
+        if not found and len(owners := renamed.get(item.name, [])) == 1:
+            [(found, original)] = owners
+        if not (found and (time := _time(found["time"]))):
+            yield None
+            continue
+        username, name = people.get(found["stem"], (found["stem"].removeprefix(assignment), ""))
+        file = item._replace(name=original) if original else None
+        yield Upload(username, name, file, item.order, attempt=time)
+
+
+def _assignment(stems: set[str], people: dict[str, tuple[str, str]]) -> str:
+    """What comes before each username. Either of the two may hold underscores."""
+    for stem, (username, _) in people.items():
+        if stem.endswith(f"_{username}"):
+            return stem.removesuffix(username)
+    shared = os.path.commonprefix(list(stems))  # noqa: RUF071  (these are not paths)
+    return "".join(shared.rpartition("_")[:2])
+
+
+def _receipt(item: Item) -> str:
+    with suppress(PracticumError):
+        if item.size <= MIB:
+            return decode_text(item.read(), item.name).replace("\r\n", "\n").lstrip()
+    return ""
+
+
+def _time(text: str) -> datetime | None:
+    try:
+        return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
+    except ValueError:
+        return None
+
+
+def _folder(items: list[Item]) -> Iterator[Upload | None]:
+    """Each ZIP, Python file or folder is a student. Two are never taken for the same one."""
+    owners: dict[str, str] = {}
+    for item in items:
+        top, _, rest = item.name.partition("/")
+        stem, suffix = (top, "") if rest else os.path.splitext(top)
+        if top.startswith(".") or not (rest or suffix.lower() in _UPLOADS):
+            yield None
+            continue
+        student = packaged[1] if (packaged := _PACKAGED.fullmatch(stem)) else stem
+        if owners.setdefault(student, top) != top:
+            student = top
+        yield Upload(student, "", item._replace(name=rest or top), item.order)
+
+
+LAYOUTS: dict[str, Callable[[list[Item]], Iterator[Upload | None]]] = {
+    "canvas": _canvas,
+    "blackboard": _blackboard,
+    "moodle": _moodle,
+    "folder": _folder,
+}

@@ -1,0 +1,1 @@
+"""The autograder for Gradescope: `bundle` builds its ZIP, and `autograder` runs inside it."""

@@ -1,0 +1,71 @@
+"""Builds the autograder ZIP. It carries Practicum's grader, so the image fetches only libraries."""
+
+import io
+import secrets
+import stat
+from collections.abc import Iterator
+from importlib.metadata import requires
+from pathlib import Path
+from typing import Literal
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import msgspec
+from packaging.requirements import Requirement
+
+import cit_course_tools
+import practicum
+from practicum.scenario.graph import Scenario
+from practicum.scenario.load import MAX_FILE_BYTES
+from practicum.support.files import MIB, read_text
+
+SETTINGS = "autograder.json"
+_USUAL_REQUIREMENTS = "openai\nanthropic\nrequests\n"
+# The first holds the bundled course's solutions.
+_NOT_NEEDED = ("authoring", "cli", "quiz", "tui")
+
+
+class Settings(msgspec.Struct, kw_only=True):
+    version: Literal[1] = 1
+    lab_file: str
+    secret: str
+
+
+def autograder_zip(lab: Scenario) -> bytes:
+    """Students may import what requirements.txt, beside the lab's file, lists."""
+    file, here = Path(lab.source), Path(__file__).parent
+    listed = file.with_name("requirements.txt")
+    settings = Settings(lab_file=f"lab{file.suffix.lower()}", secret=secrets.token_hex(32))
+    texts = {
+        "setup.sh": (here / "setup.sh").read_text(),
+        "run_autograder": (here / "run_autograder.sh").read_text(),
+        settings.lab_file: read_text(file, MAX_FILE_BYTES),
+        SETTINGS: msgspec.json.encode(settings).decode(),
+        "requirements.txt": read_text(listed, MIB) if listed.is_file() else _USUAL_REQUIREMENTS,
+        "grader-requirements.txt": "".join(_our_requirements(lab)),
+    }
+    members = {name: text.encode() for name, text in texts.items()} | dict(_our_files())
+    target = io.BytesIO()
+    with ZipFile(target, "w") as zipped:
+        for name, data in members.items():
+            member = ZipInfo(name)
+            member.create_system = 3  # Unix, or the mode would be ignored
+            mode = 0o755 if name in ("setup.sh", "run_autograder") else 0o644
+            member.external_attr = (stat.S_IFREG | mode) << 16
+            zipped.writestr(member, data, ZIP_DEFLATED)
+    return target.getvalue()
+
+
+def _our_requirements(lab: Scenario) -> Iterator[str]:
+    there = {"sys_platform": "linux", "extra": "browser" if lab.suite.browser else ""}
+    for wanted in map(Requirement, requires("practicum") or ()):
+        if wanted.marker is None or wanted.marker.evaluate(there):
+            yield f"{wanted.name}{wanted.specifier}\n"
+
+
+def _our_files() -> Iterator[tuple[str, bytes]]:
+    for package in (practicum, cit_course_tools):
+        folder = Path(package.__path__[0])
+        for path in sorted(folder.rglob("*")):
+            parts = path.relative_to(folder).parts
+            if path.is_file() and parts[0] not in _NOT_NEEDED and "__pycache__" not in parts:
+                yield "/".join(["packages", folder.name, *parts]), path.read_bytes()

@@ -1,0 +1,43 @@
+"""What is sent to a worker, and what comes back. All travels by value: no disk is shared."""
+
+import hashlib
+import hmac
+from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
+
+from practicum.classroom.sandbox.bubblewrap import Limits
+from practicum.classroom.unpacking import File
+from practicum.grading.results import StepResult
+from practicum.reports.class_results import Marking
+
+
+class Setup(NamedTuple):
+    lab_text: str
+    #: What messages call the lab's file.
+    lab_name: str
+    python: str | None = None
+    #: The text of a pip requirements file.
+    requirements: str | None = None
+    confinement: Literal["sandbox", "guest", "none"] = "sandbox"
+    timeout: float | None = None
+    limits: Limits = Limits()
+    #: Paths that no sandbox may show.
+    private: tuple[str, ...] = ()
+
+
+class Job(NamedTuple):
+    seed: int
+    #: Newest first.
+    uploads: list[File]
+
+
+class Marked(Struct):
+    marking: Marking
+    #: As the student may see them.
+    steps: list[StepResult] = field(default_factory=list)
+
+
+def seed_for(secret: str, student: str) -> int:
+    digest = hmac.digest(secret.encode(), student.encode(), hashlib.sha256)
+    return 1 + int.from_bytes(digest[:4]) // 4

@@ -1,0 +1,170 @@
+"""Grades one submission. The same code runs in a local worker, on a cluster and on Gradescope."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from practicum.classroom.disclosure import Disclosure
+from practicum.classroom.interpreter import find_python, prepare_interpreter
+from practicum.classroom.jobs import Job, Marked, Setup
+from practicum.classroom.sandbox.bench import ROOT, SandboxBench
+from practicum.classroom.sandbox.bubblewrap import plan_sandbox
+from practicum.classroom.sandbox.unconfined import GuestBench, OpenBench
+from practicum.classroom.sandbox.view import KIT
+from practicum.classroom.unpacking import Work, unpack
+from practicum.grading.bench import Bench, Candidate
+from practicum.grading.grade import grade
+from practicum.grading.outcomes import Run, new_attempt_id
+from practicum.grading.plan import plan
+from practicum.grading.results import StepResult
+from practicum.reports.class_results import Marking, StepMark
+from practicum.scenario.graph import Scenario
+from practicum.scenario.load import parse_scenario
+from practicum.support.errors import InvalidFile, PracticumError
+from practicum.version import __version__
+from practicum.workspace.paths import DEFAULT_HARNESS, Lab
+
+_SEEDS_TRIED = 20
+_MISSING_MODULE = re.compile(r"No module named '(\w{1,60})")
+_NOT_PACKAGED = (
+    "This ZIP holds a report but no source, so there is nothing to run. "
+    "`practicum verify` exports the score that it reports."
+)
+
+
+class _Sat(NamedTuple):
+    results: list[StepResult]
+    shown: list[StepResult]
+
+
+class Marker:
+    """Making one checks the set-up, and raises PracticumError if nothing could be graded."""
+
+    def __init__(self, setup: Setup, checkpoint: Callable[[], None] = lambda: None) -> None:
+        self._setup, self._checkpoint = setup, checkpoint
+        self._lab = lab = parse_scenario(setup.lab_text, setup.lab_name)
+        spoken = any(step.browser is None for step in plan(lab))
+        optional = lab.suite.command or (lab.suite.browser and not lab.suite.requires_harness)
+        self._needs_harness = spoken and not optional
+        self._kit = tempfile.TemporaryDirectory(prefix="practicum-kit-", ignore_cleanup_errors=True)
+        kit, python = Path(self._kit.name), find_python(setup.python, setup.requirements)
+        sandboxed = setup.confinement == "sandbox"
+        self._interpreter = prepare_interpreter(python, kit, KIT if sandboxed else str(kit))
+        if sandboxed:
+            private = [*map(Path, setup.private), Path.home(), Path.cwd()]
+            self._sandbox = plan_sandbox(
+                self._interpreter, kit, lab.suite.command, private, setup.limits
+            )
+            with SandboxBench(self._sandbox, {}, self._candidate(ROOT, None), lab.model):
+                pass
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all but the submission that a mark depends on."""
+        setup = self._setup
+        facts = [__version__, self._lab.digest, self._interpreter.fingerprint, setup.confinement]
+        return hashlib.sha256(repr([*facts, setup.timeout, setup.limits]).encode()).hexdigest()
+
+    def mark(self, job: Job) -> Marked:
+        try:
+            work = unpack(job.uploads)
+        except PracticumError as error:
+            return Marked(Marking(standing="unreadable", reason=str(error)))
+        claim, evaluation, history, _ = work.papers
+        blank = Marking(standing="error", claim=claim, evaluation=evaluation, history=history)
+        if not work.files or (self._needs_harness and not work.harness):
+            wanted = DEFAULT_HARNESS if self._needs_harness else "project folder"
+            reason = _NOT_PACKAGED if claim and not work.files else f"There is no {wanted} in it."
+            return Marked(replace(blank, standing="no-source", reason=reason))
+        try:
+            scenario = self._draw(job.seed)
+            return self._summed_up(self._sit(scenario, work), replace(blank, seed=scenario.seed))
+        except Exception as error:  # whatever went wrong, it costs only this submission
+            told = isinstance(error, PracticumError | OSError)
+            return Marked(
+                replace(blank, reason=str(error) if told else f"Grading failed: {error!r}")
+            )
+
+    def _draw(self, seed: int) -> Scenario:
+        """A lab may fail for a rare draw of its variables, which is not the student's doing."""
+        for offset in range(_SEEDS_TRIED):
+            with suppress(InvalidFile):
+                return self._lab.with_seed(seed + offset)
+        return self._lab.with_seed(seed)
+
+    def _sit(self, scenario: Scenario, work: Work) -> _Sat:
+        benches: list[SandboxBench] = []
+
+        def open_sandbox(_: Candidate, model: str) -> Bench:
+            inside = self._candidate(ROOT, work.harness)
+            benches.append(SandboxBench(self._sandbox, work.files, inside, model))
+            return benches[-1]
+
+        openers: dict[str, Callable[[Candidate, str], Bench]] = {
+            "sandbox": open_sandbox,
+            "guest": partial(GuestBench, Path(self._kit.name)),
+            "none": OpenBench,
+        }
+        sat = self._run(scenario, work, openers[self._setup.confinement])
+        if benches and benches[0].lost:
+            # Once may be the machine's doing. If it happens again, it is the student's.
+            sat = self._run(scenario, work, open_sandbox)
+        return sat
+
+    def _run(
+        self, scenario: Scenario, work: Work, open_bench: Callable[[Candidate, str], Bench]
+    ) -> _Sat:
+        steps = {step.id: step for step in plan(scenario)}
+        disclosure = Disclosure(prompts_come_at_once=not self._needs_harness)
+        timeout = self._setup.timeout or scenario.suite.timeout_seconds
+        run = Run(new_attempt_id(), timeout, checkpoint=self._checkpoint, on_sitting=disclosure.saw)
+        results, shown = {}, {}
+        with tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True) as folder:
+            root = Path(folder).resolve()
+            if self._setup.confinement != "sandbox" or scenario.suite.browser:
+                _write(work, root)
+            candidate = self._candidate(root, work.harness)
+            with closing(grade(scenario, [*steps.values()], candidate, run, open_bench)) as graded:
+                for result, *_ in graded:
+                    in_browser = steps[result.id].browser is not None
+                    results[result.id] = result
+                    shown[result.id] = disclosure.shown(result, in_browser=in_browser)
+        return _Sat([results[name] for name in steps], [shown[name] for name in steps])
+
+    def _candidate(self, root: Path, harness: str | None) -> Candidate:
+        lab = Lab(root, (self._lab.suite.lab_id or self._lab.id).lower())
+        program = root / harness if harness and self._needs_harness else None
+        return Candidate(root, program, self._interpreter.executable, lab.logs, lab.results)
+
+    def _summed_up(self, sat: _Sat, marking: Marking) -> Marked:
+        if faults := [step.infrastructure_error or "" for step in sat.results if not step.graded]:
+            return Marked(replace(marking, reason=faults[0]))
+        endings = (step.worker for step in sat.results if step.worker and step.status == "failed")
+        said = (end.message or "" for end in endings if end.error_type == "ModuleNotFoundError")
+        missing = next((found[1] for found in map(_MISSING_MODULE.match, said) if found), "")
+        chosen = self._setup.python or self._setup.requirements is not None
+        if missing in self._interpreter.lacks and not chosen:
+            reason = f"It imports {missing}, which {self._interpreter.executable} lacks. "
+            reason += "Say what the class may use, with --python or --requirements."
+            return Marked(replace(marking, reason=reason))
+        marking.standing, marking.missing_module = "graded", missing
+        marking.steps = {step.id: StepMark(step.status, step.score) for step in sat.results}
+        marking.misconceptions = sorted({m for step in sat.results for m in step.misconceptions})
+        return Marked(marking, sat.shown)
+
+
+def _write(work: Work, root: Path) -> None:
+    for name, data in work.files.items():
+        path = root / name
+        if not path.resolve().is_relative_to(root):  # Windows reads some names in its own way
+            raise PracticumError(f"{name} cannot be saved on this system.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        path.chmod(0o755)

@@ -1,0 +1,1 @@
+"""Where a submission runs: one bubblewrap sandbox each, with the simulator outside."""
