@@ -91,7 +91,7 @@ def test_the_root_cause_comes_first_with_its_consequences_folded(desk):
     shown = desk.run("test", "lab05", "--case", "ask-care").stdout
     assert shown.count("\nFAIL ") == 1
     assert "An earlier prompt was refused for this: 'My chain skips on hills.'" in shown
-    assert "- mechanic\n     + You are a pirate." in shown
+    assert "Expected: mechanic\n     Got:      You are a pirate." in shown
     assert "Failed only because of this: prompt.final-role" in shown
 
 
