@@ -1,15 +1,12 @@
 """The frame round the pages: the active lab, the tabs, and the keys that work everywhere."""
 
 import asyncio
-from collections.abc import Iterable
-from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import Screen
 
 from practicum.support.errors import PracticumError
 from practicum.tui.screens.dashboard import Dashboard
@@ -25,27 +22,14 @@ if TYPE_CHECKING:
 
 #: In the order of their F keys. Each is a module in screens/, loaded on the first visit.
 TABS = ("help", "dashboard", "workbench", "tests", "evidence", "live", "specs")
-_COMMANDS = {
-    "test": ("Run the tests", "Grade your work on this lab"),
-    "package": ("Make the ZIP", "Package this lab for upload"),
-    "labs": ("Choose a lab", "Work on another lab"),
-    "add_lab": ("Add a lab", "From your instructor's ZIP, or from the ready course"),
-    "handout": ("Read the handout", "What this lab asks for"),
-    "answer": ("Answer the questions", "Edit this lab's evaluation.md"),
-    "guide": ("Interaction Guide", "The tour from Lab 00"),
-    "show('live')": ("Connect Live Model", "Chat with a real model"),
-    "show('specs')": ("Specs", "Describe this computer"),
-    "show('help')": ("Help", "Every key"),
-    "accents": ("Accent colour", "Change the highlight"),
-    "quit": ("Quit", "Close the workbench"),
-}
 _EVERYWHERE = (Hint("g", "Guide"), Hint("l", "Labs"), Hint("q", "Quit"))
 
 
 class WorkbenchApp(App[None]):
     TITLE = "Practicum"
+    ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "workbench.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012  (as Textual declares it)
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (140, "wide")]  # noqa: RUF012  (as Textual declares it)
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(f"f{number}", f"show('{tab}')") for number, tab in enumerate(TABS, 1)),
         Binding("left", "step_tab(-1)"),
@@ -57,6 +41,7 @@ class WorkbenchApp(App[None]):
         Binding("h", "handout"),
         Binding("g", "guide"),
         Binding("q", "quit"),
+        Binding("ctrl+p", "palette"),
         Binding("ctrl+c", "copy_or_quit", priority=True),
     ]
 
@@ -103,11 +88,6 @@ class WorkbenchApp(App[None]):
         self._keys.hints = self.page.hints()
         self._keys.extras = [Hint("ctrl+c", "Quit")] if self.page.takes_text else _EVERYWHERE
         self.page.take_focus()
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for action, (title, about) in _COMMANDS.items():
-            if action == "quit" or not screen.is_modal:
-                yield SystemCommand(title, about, partial(self.run_action, action))
 
     def explain(self, title: str, error: Exception) -> None:
         from practicum.tui.screens.dialogs import Notice
@@ -181,7 +161,8 @@ class WorkbenchApp(App[None]):
         from practicum.tui.screens.dialogs import Picker
 
         rows = await asyncio.to_thread(self._lab_rows)
-        self.push_screen(Picker("Choose a lab", rows, self.lab.id), self.choose_lab)
+        if not self.screen.is_modal:
+            self.push_screen(Picker("Choose a lab", rows, self.lab.id), self.choose_lab)
 
     def action_accents(self) -> None:
         from practicum.tui.screens.dialogs import Picker
@@ -195,6 +176,15 @@ class WorkbenchApp(App[None]):
             self.screen.clear_selection()
         else:
             self.exit()
+
+    def action_palette(self) -> None:
+        from practicum.tui.screens.palette import Palette
+
+        async def run(action: str | None) -> None:
+            if action:
+                await self.run_action(action)
+
+        self.push_screen(Palette(), run)
 
     def _lab_rows(self) -> dict[str, Content]:
         from practicum.tui.journey import lab_summary

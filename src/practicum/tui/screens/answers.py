@@ -72,7 +72,7 @@ class Answers(Dialog[None]):
         except FAILURES as error:
             self.app.push_screen(Notice("Your answers are not saved yet", advice(error)))
             return
-        self.dismiss(None)
+        self.finish(None)
         if self._path != self._original:
             news = (
                 f"{self._original.name} was changed in another program, and is as that left it. "

@@ -29,12 +29,23 @@ class Dialog(ModalScreen[T | None]):
         super().__init__()
         self._box = Container(*body, KeyBar(*hints), id="box")
         self._box.border_title = one_line(title)
+        self._outcome: list[T | None] = []
 
     def compose(self) -> ComposeResult:
         yield self._box
 
     def action_close(self) -> None:
-        self.dismiss(None)
+        self.finish(None)
+
+    def finish(self, result: T | None) -> None:
+        """Only the first call counts. Under another dialog, it waits for that to close."""
+        if not self._outcome:
+            self._outcome.append(result)
+            self.on_screen_resume()
+
+    def on_screen_resume(self) -> None:
+        if self._outcome and self.is_active:
+            self.dismiss(self._outcome[0])
 
 
 class Notice(Dialog[None]):
@@ -63,7 +74,7 @@ class Picker(Dialog[str]):
         super().__init__(title, [choices], *hints)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(event.option.id)
+        self.finish(event.option.id)
 
 
 def open_file(app: App[Any], workspace: Workspace, path: Path) -> None:

@@ -56,5 +56,4 @@ class Form(Dialog[T]):
             self._status.update(advice(error, "\n").stylize_before("$warning"))
             self._working = False
         else:
-            if self.is_active:
-                self.dismiss(result)
+            self.finish(result)

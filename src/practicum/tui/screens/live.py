@@ -74,8 +74,6 @@ class Live(Page):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self._chat and not self.busy and (prompt := event.value.strip()):
             self._prompt.clear()
-            self.busy = True
-            self.changed()
             self.run_worker(self._say(self._chat, prompt))
 
     def _connected(self, chat: LiveChat | None) -> None:
@@ -89,6 +87,8 @@ class Live(Page):
         self.changed()
 
     async def _say(self, chat: LiveChat, prompt: str) -> None:
+        self.busy = True
+        self.changed()
         self._talk.add_turn("You", prompt, "user")
         reply = self._talk.add_turn(chat.model, "", "model")
         note = "Stopped. The model will not remember this exchange."

@@ -28,6 +28,8 @@ async def hand_in(app: "WorkbenchApp") -> None:
         shortcut = prose("\nHere: close this, and press `t`.")
         app.push_screen(Notice("The ZIP cannot be made yet", advice(error) + shortcut))
         return
+    if app.screen.is_modal:  # the key was pressed twice
+        return
     name = Field("Your full name, as your instructor knows it", app.preferences.student_name)
 
     async def package(typed: str) -> Notice:

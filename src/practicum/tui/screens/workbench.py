@@ -126,7 +126,7 @@ class Workbench(Page):
 
     def _end_reply(self, report: Content) -> None:
         if not self._reply.text:
-            self._reply.extend("(No words. A reply that calls a tool needs a harness to run it.)")
+            self._reply.extend("(no words)")
         self._activity.add(report, "model")
 
     def _offer(self, choices: list[Choice], ending: str = "The end of the conversation") -> None:
@@ -146,7 +146,8 @@ class Workbench(Page):
         self._talk.scroll_end(animate=False)
 
     def _show_heading(self) -> None:
-        heading = one_line("Guided Interaction" if self._talk.display else "Model activity", "bold")
+        name = "Interaction Guide" if self.lab.id == GUIDE_LAB else "Guided Interaction"
+        heading = one_line(name if self._talk.display else "Model activity", "bold")
         if self._started:
             scenario, url = self._rehearsal.scenario, self._rehearsal.session.client.url
             about = f"{scenario.model}, a simulated model" if self._talk.display else url

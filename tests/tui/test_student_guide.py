@@ -1,0 +1,28 @@
+"""Follows the guide from top to bottom, and compares what it quotes."""
+
+import re
+import shlex
+from pathlib import Path
+
+GUIDE = Path(__file__).parents[2] / "docs" / "student-guide.md"
+
+
+def test_the_guide_leads_to_a_zip(cli, tmp_path):
+    folder, output, codes = tmp_path, None, []
+    text = GUIDE.read_text(encoding="utf-8")
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.M | re.S):
+        if language == "python":
+            with (folder / "project/project_harness.py").open("a", encoding="utf-8") as harness:
+                harness.write(f"\n\n{block}")
+        elif language == "sh":
+            for program, *arguments in map(shlex.split, block.splitlines()):
+                if program == "cd":
+                    folder /= arguments[0]
+                else:
+                    result = cli(*arguments, cwd=folder)
+                    output = result.stdout
+                    codes.append(result.returncode)
+        elif output:
+            assert set(block.splitlines()) - {"..."} <= set(output.splitlines())
+    assert codes == [0, 0, 0, 0, 1, 0, 0]
+    assert (folder / re.search(r"`(\S+\.zip)`", text)[1]).is_file()
