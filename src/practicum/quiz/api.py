@@ -22,6 +22,8 @@ from practicum.quiz.agents.results import (
 from practicum.quiz.agents.selector import SelectorAgent
 from practicum.quiz.archetypes import ARCHETYPES
 from practicum.quiz.benchmark import Benchmark, benchmark_model
+from practicum.quiz.flaws import check_quiz
+from practicum.quiz.formats import read_quiz
 from practicum.quiz.items import InvalidValue, Observed, Question, Quiz, make_question
 from practicum.quiz.llm.errors import (
     ModelError,
@@ -40,6 +42,7 @@ from practicum.quiz.readability import (
     reading_level,
     vocabulary,
 )
+from practicum.quiz.responses import analyze_answers
 from practicum.quiz.simulate import SAMPLE_QUIZ, simulate_quiz
 from practicum.quiz.simulation import QuizSimulation, Source
 
@@ -81,8 +84,11 @@ __all__ = [
     "UnusableReply",
     "VocabularyAnalysis",
     "VocabularyIssue",
+    "analyze_answers",
     "benchmark_model",
+    "check_quiz",
     "make_question",
+    "read_quiz",
     "reading_level",
     "simulate_quiz",
     "vocabulary",

@@ -214,7 +214,7 @@ class _Builder:
                     event, "A key must be text.", "Put quotes around text that starts with {{."
                 )
             value = self.node(self.next_event(), depth)
-            if key == "<<":
+            if key == "<<" and event.implicit[0]:
                 merged += value if isinstance(value, Items) else [value]
             elif key in block:
                 message = f"The key '{key}' is here and on line {block.lines[key]}."

@@ -18,9 +18,8 @@ def step_id(step: Data, index: int) -> str:
 
 
 def lint(data: Data, found: Findings) -> None:
-    if not found.errors and not any(
-        data.get(key) for key in ("steps", "rules", "fallback", "browser")
-    ):
+    scripted = "fallback" in data or any(data.get(key) for key in ("steps", "rules", "browser"))
+    if not found.errors and not scripted:
         found.error((), "The file scripts nothing.", "Add `steps`, each with `user` and `reply`.")
     known: dict[Any, Place] = {}
     for index, step in enumerate(data.get("steps", ())):
