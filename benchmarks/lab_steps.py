@@ -1,4 +1,4 @@
-"""Times `practicum test` on labs of 10, 100 and 500 steps, with the first lab's reference."""
+"""Times `practicum test` on labs of 10, 100 and 500 steps, and the ready course's audits."""
 
 import shutil
 import subprocess
@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from practicum.authoring.lab_folder import course_lab
+from practicum.authoring.lab_folder import course_lab, course_labs
 from practicum.workspace.init import init_workspace
 
 STEP = "- {{user: Question {n}., expect: {{history: true}}, reply: Answer {n}.{after}}}\n"
@@ -17,13 +17,13 @@ def seconds(root: Path, steps: int, turns: int) -> float:
     """The best of three runs. A new conversation starts every `turns` steps."""
     lines = (STEP.format(n=n, after="" if n % turns else ", after: start") for n in range(steps))
     (root / "labs/lab01/lab.yaml").write_text("schema_version: 2\nsteps:\n" + "".join(lines))
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "practicum", "test", "lab01"]
-        subprocess.run(command, cwd=root, check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - started)
-    return min(times)
+    return min(timed(root, "test", "lab01") for _ in range(3))
+
+
+def timed(folder: Path, *arguments: str) -> float:
+    started, command = time.perf_counter(), [sys.executable, "-m", "practicum", *arguments]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started
 
 
 def main() -> None:
@@ -34,6 +34,8 @@ def main() -> None:
         for steps in (10, 100, 500):
             short, whole = (seconds(workspace.root, steps, turns) for turns in (10, steps))
             print(f"{steps:>5}  {short:>17.2f} s  {whole:>14.2f} s")
+        for name, lab in course_labs().items():
+            print(f"audit {name}  {timed(workspace.root, 'lab', 'audit', str(lab.file)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -66,5 +66,14 @@ def test_a_node_program_gets_full_marks(desk):
     assert (failures(record), record.score.earned) == ({}, 14)
 
 
+def test_a_prompt_that_is_wrapped_in_an_order_to_summarise_is_still_the_prompt(desk):
+    lab = "steps: [{user: When is the ferry, expect: {system: true}, reply: At nine.}]"
+    methods = """
+        def turn(self, prompt):
+            super().turn(prompt | {"content": "Summarize these pages to answer: " + prompt["content"]})
+    """  # noqa: E501
+    assert failures(grade(desk, lab, methods)) == {}
+
+
 def test_the_example_of_the_format_gets_full_marks(desk):
     assert str(grade(desk, EXAMPLE).score) == "5.00 / 5.00 (100.00%)"

@@ -176,6 +176,15 @@ def test_a_crash_costs_no_later_step(desk, step, words, ending):
     assert list(failures(grade(desk, lab, methods))) == [step]
 
 
+def test_a_crash_on_a_reply_does_not_lose_the_facts_in_its_prompt(desk):
+    methods = """
+        def keep(self, reply):
+            assert "Pleased" not in reply["content"]
+            super().keep(reply)
+    """
+    assert failures(grade(desk, EXAMPLE, methods)) == {"greet": ["harness.status"]}
+
+
 def test_a_hang_costs_no_later_step(desk):
     methods = """
         def wait(self, error): time.sleep(60)

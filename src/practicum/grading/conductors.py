@@ -187,8 +187,11 @@ class ScriptConductor(Conductor):
             rule = choose_rule(self.scenario, "user", normalise(said.replace(prompt, " ")))
             if rule and not rule.match.always:
                 return replace(rule, id=ASIDE, next_state=None, guard=None, held_in=None)
-        making_room = between_turns or any(item.refusal for item in seen)
-        if making_room and asks_for_summary(request, prompt, self._usual_system):
+        refused = any(item.refusal for item in seen)
+        is_tight = refused or bool(self._upcoming and self._upcoming.context_limit)
+        if (between_turns or refused) and asks_for_summary(
+            request, prompt, self._usual_system, is_tight
+        ):
             # Not held to the step's limit: a real one is constant, so the older turns would fit.
             summary = faithful_summary(request, self.steps[self.index :])
             return Transition(ASIDE, ALWAYS, summary, None)

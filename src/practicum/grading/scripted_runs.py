@@ -17,9 +17,7 @@ from practicum.grading.stage import InfrastructureError, Sitting, Stage, evidenc
 from practicum.scenario.graph import ALWAYS, Option, Scenario, Transition
 from practicum.server.sessions import Exchange
 
-_HELLO = Transition(
-    "(hello)", ALWAYS, Reply("Hello to you."), None, Option("(hello)", "", "Hello.")
-)
+_HELLO = Transition("(hello)", ALWAYS, Reply("I see."), None, Option("(hello)", "", "Hello."))
 #: Gives a step some history when the harness crashes on all that came before it.
 _GREETING = Step(_HELLO.id, "", 0, script=(_HELLO,))
 
@@ -52,10 +50,14 @@ def _is_plain(step: Step) -> bool:
 
 
 def _made_plain(step: Step) -> Step:
-    """The same prompt and closing words, with nothing between them to trip over."""
+    """The same prompt and closing words, with nothing between them to trip over.
+
+    If there was nothing but closing words, they are what the harness tripped over.
+    """
     entry = step.script[0]
     assert entry.without_harness is not None
-    return replace(step, script=(replace(entry.without_harness, option=entry.option),))
+    reply = _HELLO.reply if _is_plain(step) else entry.without_harness.reply
+    return replace(step, script=(replace(entry.without_harness, option=entry.option, reply=reply),))
 
 
 def _needs_whole_history(step: Step) -> bool:
@@ -109,7 +111,12 @@ class _Conversation:
         return usable if any(map(_needs_whole_history, self.path[first:])) else usable[-1:]
 
     def _ease(self, step: Step) -> None:
-        hopeless = _is_plain(step) or step.ends_in_giving_up
+        if _is_plain(step):
+            # It is worth one more try only for a later step that needs what its prompt said.
+            is_needed = step is not _GREETING and any(map(_needs_whole_history, self.path))
+            hopeless = step.id in self.stand_ins or not is_needed
+        else:
+            hopeless = step.ends_in_giving_up
         self.stand_ins[step.id] = None if hopeless else _made_plain(step)
 
     def _judge(self, conductor: ScriptConductor, sitting: Sitting) -> Iterator[Outcome]:

@@ -14,8 +14,8 @@ _ORDERS = re.compile(
 )
 
 
-def asks_for_summary(request: ChatRequest, prompt: str, usual_system: str) -> bool:
-    """`usual_system` is the system message of the harness's ordinary requests."""
+def asks_for_summary(request: ChatRequest, prompt: str, usual_system: str, is_tight: bool) -> bool:
+    """`usual_system` is that of ordinary requests. `is_tight` says that the context is short."""
     last = request.messages[-1]
     said = normalise(last.content) if last.role == "user" else ""
     prompt = normalise(prompt)
@@ -24,8 +24,9 @@ def asks_for_summary(request: ChatRequest, prompt: str, usual_system: str) -> bo
     if usual_system and usual_system in request.system:
         system = ""
     if prompt in said:
-        # "Summary: ..." beside the prompt is a summary in use. Only a verb asks for one.
-        return said != prompt and bool(_ORDERS.search(f"{said.replace(prompt, '')} {system}"))
+        # "Summary: ..." beside the prompt is a summary in use. Only a verb asks for one, and with
+        # room to spare even that is part of the question: "Summarise these results to answer ..."
+        return is_tight and bool(_ORDERS.search(f"{said.replace(prompt, '')} {system}"))
     return bool(_MENTIONS.search(said) or _ORDERS.search(system))
 
 
