@@ -46,6 +46,8 @@ class SeenExchange(Struct, omit_defaults=True):
     reply: SeenMessage | None = None
     #: The refusal or scripted fault that it got.
     problem: str = ""
+    #: Its place among the step's requests, of which only the first and last few are kept.
+    number: int = 0
 
 
 class StepResult(Struct, kw_only=True):

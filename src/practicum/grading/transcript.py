@@ -4,6 +4,8 @@ import math
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import replace
+
 from practicum.chat.request import ChatRequest, Message
 from practicum.grading.results import SeenExchange, SeenMessage
 from practicum.server.sessions import Exchange
@@ -37,8 +39,11 @@ def _clipped(value: Any, characters: int, depth: int) -> Any:
 
 def transcript(exchanges: list[Exchange]) -> list[SeenExchange]:
     half = _MAX_EXCHANGES // 2
-    shown = exchanges if len(exchanges) <= _MAX_EXCHANGES else exchanges[:half] + exchanges[-half:]
-    return [_seen(exchange) for exchange in shown]
+    return [
+        replace(_seen(exchange), number=number)
+        for number, exchange in enumerate(exchanges, 1)
+        if not half < number <= len(exchanges) - half
+    ]
 
 
 def _seen(exchange: Exchange) -> SeenExchange:
