@@ -17,7 +17,7 @@ from practicum.workspace.inputs import MAX_FILE_BYTES, hash_inputs
 from practicum.workspace.paths import DEFAULT_HARNESS, GUIDE_LAB, Lab, Workspace
 
 HANDOUT = "handout.md"
-_QUESTION_START = re.compile(r"^(?=## )", re.MULTILINE)
+_QUESTION_START = re.compile(r"(?<![^\r\n])(?=##\s)")
 
 #: An `optional` stage is not done, and no longer worth pointing to.
 Standing = Literal["done", "to do", "attention", "optional"]

@@ -25,7 +25,7 @@ async def hand_in(app: "WorkbenchApp") -> None:
     try:
         await asyncio.to_thread(packageable_run, workspace, lab)
     except FAILURES as error:
-        shortcut = prose("\nHere: close this, and press `t`.")
+        shortcut = prose("\nTo run the tests from here, close this and press `t`.")
         app.push_screen(Notice("The ZIP cannot be made yet", advice(error) + shortcut))
         return
     if app.screen.is_modal:  # the key was pressed twice
