@@ -15,7 +15,7 @@ from practicum.grading.stage import Sitting
 _OF_THE_PROCESS = ("artifact.", "log.", "record", "harness.status", "(crash)", "(stopped)")
 _WITHHELD = (
     "Some details are left out, because they could show a hidden step. "
-    "Run `practicum test` to see them all."
+    "Testing on your own copy of the lab shows them all."
 )
 
 

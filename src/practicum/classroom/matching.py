@@ -28,7 +28,8 @@ class Matching(NamedTuple):
 
 def match(download: Download, book: Gradebook) -> Matching:
     by_id = download.layout == book.lms
-    if not by_id and download.layout != "folder" and book.lms != "other":
+    by_login = book.lms == "other" and download.layout != "canvas"
+    if not (by_id or by_login or download.layout == "folder"):
         message = f"The download is from {download.layout.title()}, but the gradebook is not."
         raise PracticumError(message, f"Name {_EXPORTS[download.layout]} with --gradebook.")
     index: dict[object, list[Person]] = defaultdict(list)

@@ -23,7 +23,7 @@ Ticket = TypeVar("Ticket")
 _LEAVING_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
 _LOOK_SECONDS = 0.5
-_loading = threading.Lock()
+_loading, _marking = threading.Lock(), threading.Lock()
 _called_off = threading.Event()
 
 
@@ -82,11 +82,11 @@ class Pool:
 
     def _submit(self, job: Job) -> Future[Marked]:
         try:
-            return self._executor.submit(_mark, self._setup, self._run, job)
+            return self._executor.submit(_mark_here, self._setup, self._run, job)
         except RuntimeError:  # a worker has died, which takes the whole pool with it
             self.close()
             self._start()
-            return self._executor.submit(_mark, self._setup, self._run, job)
+            return self._executor.submit(_mark_here, self._setup, self._run, job)
 
     def _with_all_settled(self, running: dict[Future[Marked], Any]) -> set[Future[Marked]]:
         while wait(running, _LOOK_SECONDS).not_done:
@@ -127,6 +127,9 @@ class ClusterPool(Pool):
             self._width()
             time.sleep(_LOOK_SECONDS)
 
+    def _submit(self, job: Job) -> Future[Marked]:
+        return self._executor.submit(_mark, self._setup, self._run, job)
+
     def _width(self) -> int:
         """Also ends the run once the cluster has gone, rather than wait for ever."""
         if (now := time.monotonic()) - self._counted > _LOOK_SECONDS:
@@ -148,7 +151,10 @@ def _become_worker(lifeline: Connection) -> None:
     def follow() -> None:
         multiprocessing.connection.wait([lifeline])
         _called_off.set()
-        time.sleep(_LEAVING_SECONDS)
+        if command := multiprocessing.parent_process():
+            command.join(_LEAVING_SECONDS)  # if it is alive, it dismisses this worker itself
+        _marking.acquire(timeout=_LEAVING_SECONDS)
+        _load.cache_clear()  # which removes its temporary files
         os._exit(1)
 
     threading.Thread(target=follow, daemon=True).start()
@@ -172,7 +178,12 @@ def _fingerprint(setup: Setup, run: str) -> str:
 
 
 def _mark(setup: Setup, run: str, job: Job) -> Marked:
-    _checkpoint()
     with _loading:
         marker = _load(setup, run)
     return marker.mark(job)
+
+
+def _mark_here(setup: Setup, run: str, job: Job) -> Marked:
+    with _marking:
+        _checkpoint()
+        return _mark(setup, run, job)

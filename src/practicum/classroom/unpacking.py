@@ -24,6 +24,7 @@ _MAX_PATH_BYTES = 1024
 #: What an LMS or a browser adds to the name of a file that it has seen before.
 _COPY_NUMBER = re.compile(r"(?:-\d+| ?\(\d+\))(?=\.\w+$)")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+_NOT_CODE = (".md", ".pdf", ".docx", ".txt", ".png", ".jpg", *_OTHER_ARCHIVES)
 _USUAL_INSTRUCTIONS = Path(practicum.workspace.__file__).with_name("starter") / "instructions.md"
 
 
@@ -125,7 +126,7 @@ def _root(names: list[str]) -> str | None:
             return found[0]
     tops = {name.partition("/")[0] + "/" for name in names}
     wrapped = len(tops) == 1 and "/" in names[0]
-    has_code = any(not name.lower().endswith((".md", ".pdf", ".docx", ".txt")) for name in names)
+    has_code = any(not name.lower().endswith(_NOT_CODE) for name in names)
     return None if not has_code else tops.pop() if wrapped else ""
 
 

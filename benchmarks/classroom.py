@@ -1,0 +1,96 @@
+"""`grade` on a class, sandboxed, beside cit-course-tools 0.3.2 run on each submission in turn.
+
+Both are installed with pip, so both have bytecode. The lab is the five-step lab02, and a quarter of
+the class hands in its partly wrong solution. The old tool is timed on a sample.
+"""
+
+import argparse
+import csv
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
+from zipfile import ZipFile
+
+import psutil
+from _support import ENVIRONMENT, LABS, OLD_COURSE_TOOL, ROOT, install, seconds
+from grading import SDK_ASK
+
+LAB = LABS / "lab02-seed-library"
+EXPECTED = json.loads((LAB / "expected.json").read_text(encoding="utf-8"))["runs"]
+SAMPLE = 2
+
+
+def variant(number):
+    return "partial" if number % 4 == 3 else "correct"
+
+
+def project(number, sdk):
+    folder = LAB / ("correct" if sdk else variant(number))
+    files = {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.*")}
+    files["project_harness.py"] += SDK_ASK * sdk + f"\n# student {number}\n"
+    return files
+
+
+def time_old(tool, scratch, sdk):
+    """Only `test` is timed: not unzipping, nor making a workspace."""
+    times = []
+    for number in range(SAMPLE):
+        seconds([tool, "init", folder := scratch / f"old-{sdk}-{number}"])
+        shutil.copy(LAB / "lab02.yaml", folder / "labs/lab02")
+        for name, text in project(number, sdk).items():
+            (folder / "project" / name).write_text(text, encoding="utf-8")
+        times.append(seconds([tool, "test", "labs/lab02/lab02.yaml"], cwd=folder))
+    return fmean(times)
+
+
+def time_ours(tool, scratch, size, sdk):
+    """Seconds, and the most MiB held by the command and by any one worker."""
+    download, out = scratch / f"{size}-{sdk}.zip", scratch / f"out-{size}-{sdk}"
+    with ZipFile(download, "w") as bulk:
+        for number in range(size):
+            name = f"student_{1000 + number}_{number}_lab.zip"
+            with bulk.open(name, "w") as member, ZipFile(member, "w") as upload:
+                for path, text in project(number, sdk).items():
+                    upload.writestr(f"project/{path}", text)
+    command = [tool, "grade", LAB / "lab02.yaml", download, "--out", out]
+    started, peaks = time.perf_counter(), {}
+    run = psutil.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    while run.poll() is None:
+        with suppress(psutil.Error):
+            for process in (run, *run.children()):
+                peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
+            run.wait(0.25)
+    taken = time.perf_counter() - started
+    with (out / "grades.csv").open(encoding="utf-8-sig") as grades:
+        marks = {int(row["id"]) - 1000: float(row["score"]) for row in csv.DictReader(grades)}
+    assert marks == {n: EXPECTED["correct" if sdk else variant(n)]["earned"] for n in range(size)}
+    return taken, peaks.pop(run.pid) / 2**20, max(peaks.values()) / 2**20
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", action="store_true", help="Also grade 2,000 submissions.")
+    classes = [(200, False), *[(2000, False)] * parser.parse_args().large, (24, True)]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        ours = install(scratch / "ours", ROOT, "openai") / "practicum"
+        old = install(scratch / "old", OLD_COURSE_TOOL, "openai") / "cit-course"
+        before = {sdk: time_old(old, scratch, sdk) for sdk in (False, True)}
+        print(
+            f"{os.cpu_count()} cores     seconds    each  0.3.2 each   ratio  MiB: command, worker"
+        )
+        for size, sdk in classes:
+            taken, command, worker = time_ours(ours, scratch, size, sdk)
+            title, each = f"{size} {'openai' if sdk else 'urllib'}", taken / size
+            figures = f"{taken:>8.1f}{each:>8.3f}{before[sdk]:>12.1f}{before[sdk] / each:>7.0f}x"
+            print(f"{title:<11}{figures}{command:>14.0f}{worker:>8.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
