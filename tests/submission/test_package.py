@@ -2,6 +2,7 @@ import errno
 import hashlib
 import json
 import os
+import shlex
 import shutil
 import zipfile
 from pathlib import Path
@@ -262,3 +263,14 @@ def test_packaging_waits_for_a_running_test(student):
     lock = student.root / ".cit-course/runtime/lab05.lock"
     with exclusively(lock, ""), pytest.raises(PracticumError, match="already being tested"):
         student.package()
+
+
+def test_documented_commands_make_a_zip(cli, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/workspace.md").read_text(encoding="utf-8")
+    folder = tmp_path
+    for program, *words in map(shlex.split, page.split("```sh\n")[1].split("\n```")[0].split("\n")):
+        if program == "cd":
+            folder /= words[0]
+        else:
+            assert cli(*words, cwd=folder).returncode == 0
+    assert (folder / "labs/lab00/lab00-zoë-o-neil-submission.zip").is_file()

@@ -1,4 +1,7 @@
 import socket
+import sys
+
+import pytest
 
 NO_BROWSER = {"PRACTICUM_BROWSER": "no-such-browser"}
 
@@ -30,3 +33,10 @@ def test_each_problem_comes_with_its_mend(desk):
     ):
         assert said in result.stdout
     assert not (desk.root / "project/SIM_AGENTS.md").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+def test_missing_sandbox_is_only_a_note(desk, tmp_path):
+    result = desk.run("doctor", "--port", 0, env=NO_BROWSER | {"PATH": str(tmp_path)})
+    assert result.returncode == 0
+    assert "Install bubblewrap" in result.stdout

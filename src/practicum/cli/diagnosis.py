@@ -20,6 +20,7 @@ from practicum.workspace.paths import MARKER, Workspace
 from practicum.workspace.runtime import announced_model
 
 _OLDEST_HARNESS_PYTHON = (3, 10)
+_SMALLEST_LAB = "{schema_version: 2, id: probe, steps: [{id: a, user: Hello, reply: Hello}]}"
 
 
 class Finding(NamedTuple):
@@ -44,6 +45,8 @@ def diagnose(python: str | None, ports: Sequence[int]) -> Iterator[Finding]:
     yield _loopback()
     yield from (_port(port, workspace) for port in ports)
     yield _browser(is_needed=any(scenario.suite.browser for scenario in scenarios))
+    if sys.platform == "linux":
+        yield _sandbox()
 
 
 def _harness_python(typed: str | None, workspace: Workspace | None) -> Finding:
@@ -132,3 +135,16 @@ def _browser(is_needed: bool) -> Finding:
         if is_needed:
             return Finding("problem", "Browser", error.message, error.fix)
         return Finding("note", "Browser", f"{error.message} Only browser labs need one.", error.fix)
+
+
+def _sandbox() -> Finding:
+    from practicum.classroom.jobs import Setup
+    from practicum.classroom.marker import Marker
+
+    try:
+        Marker(Setup(_SMALLEST_LAB, "probe.yaml", sys.executable))  # starts a real sandbox
+    except PracticumError as error:
+        detail = f"Only grading a class needs one. It did not start: {error.message.rstrip('.')}."
+        fix = "Install bubblewrap 0.8 or newer, and allow it to make user namespaces."
+        return Finding("note", "Sandbox", detail, fix)
+    return Finding("ok", "Sandbox", "students' code can be confined when you grade a class")

@@ -20,8 +20,8 @@ _ASSIGNED = re.compile(
     rb"""(?: (?:api[_-]?key|secret|secret_?(?:access_?)?key|token|password|passwd)
              ["']?\]? (?:[ \t]*:[ \t]*str)? [ \t]{0,40}[:=,][ \t]{0,40}
            | bearer[ \t] )
-         (?: ["'`] (?P<quoted>[\w+/=.!@#$%^&*~-]{16,400}) ["'`]
-           | (?P<bare>[A-Za-z0-9+/=-]{24,400}) (?=["'`\s]|\Z) )
+         (?: ["'`] (?P<quoted>[\w+/=.!@#$%^&*~-]{16,400}+) ["'`]
+           | (?P<bare>[A-Za-z0-9+/=-]{24,400}+) (?=["'`\s]|\Z) )
        | ://[\w.-]{1,100}:(?P<in_url>[\w!%*+~.-]{8,200})@""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -16,12 +16,12 @@ _OLDER_TEMPLATES = ("780ef219a3f116cb", "22d5264adb907c94")
 def is_unanswered(data: bytes) -> bool:
     """Nothing but headings, questions and comments from the first question on."""
     try:
-        text = decode_text(data, "evaluation.md")
+        text = "\n".join(decode_text(data, "evaluation.md").splitlines())
     except PracticumError:
         return False
     words = " ".join(re.sub(r"lab\d\d", "", text).split())
     if hashlib.sha256(words.encode()).hexdigest()[:16] in _OLDER_TEMPLATES:
         return True
     first = _FIRST_QUESTION.search(text)
-    lines = _COMMENT.sub("", text[first.start() :] if first else text).splitlines()
+    lines = _COMMENT.sub("", text[first.start() :] if first else text).split("\n")
     return all(_QUESTION.fullmatch(line.strip()) for line in lines if line.strip())

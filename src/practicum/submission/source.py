@@ -1,14 +1,13 @@
 """Which files of project/ a lab that asks for source is given."""
 
 import hashlib
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, check_total, read_member
 from practicum.submission.readiness import TEST_AGAIN
 from practicum.support.errors import PracticumError
-from practicum.workspace.inputs import project_files
+from practicum.workspace.inputs import any_name_of, project_files
 from practicum.workspace.paths import Workspace, is_link
 
 #: Reasons to leave a file out, each with the names of files or folders that it applies to.
@@ -21,6 +20,7 @@ _WITHHELD = {
     "an archive, which cannot be checked for keys": "*.zip *.tar *.tgz *.tar.* *.7z *.rar",
     "its name is not allowed on every system": '*[\\:<>"|?*\x01-\x1f]*',
 }
+_WITHHELD_NAMES = {reason: any_name_of(names.split(" ")) for reason, names in _WITHHELD.items()}
 
 
 class LeftOut(NamedTuple):
@@ -62,8 +62,7 @@ def _why_withheld(path: Path, name: str) -> str | None:
         return "a link"
     if not path.is_file():
         return "not a plain file"
-    parts = name.lower().split("/")
-    for reason, patterns in _WITHHELD.items():
-        if any(fnmatch(part, pattern) for pattern in patterns.split(" ") for part in parts):
+    for reason, names in _WITHHELD_NAMES.items():
+        if any(map(names.match, name.split("/"))):
             return reason
     return None

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatch
+from fnmatch import translate
 from pathlib import Path
 
 from practicum.support.errors import PracticumError
@@ -18,9 +19,17 @@ _LITTER = ["*.py[co]", ".ds_store", "._*", "thumbs.db", "desktop.ini"]
 _LITTER += [".*.sw?", "*.sw[op]", "*~", "#*#", ".#*", "~$*", ".~lock.*"]
 
 
+def any_name_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    """Shell patterns as one expression that ignores letter case."""
+    return re.compile("|".join(map(translate, patterns)), re.IGNORECASE)
+
+
+_LITTER_NAME = any_name_of(_LITTER)
+
+
 def is_litter(name: str) -> bool:
     """What operating systems and editors leave about."""
-    return any(fnmatch(name.lower(), pattern) for pattern in _LITTER)
+    return bool(_LITTER_NAME.match(name))
 
 
 def project_files(

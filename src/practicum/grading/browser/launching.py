@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from typing import NamedTuple
 
 from practicum.grading.browser.finding import (
@@ -56,7 +58,8 @@ async def open_browser(ports: Sequence[int] = ()) -> AsyncIterator[Launched]:
         fix = 'Install the extra again: python -m pip install --force-reinstall "playwright".'
         raise BrowserUnavailable(f"Playwright did not start: {first_line(error)}", fix) from error
     try:
-        yield await _launch(driver, _switches(ports))
+        with _environment() as environment:
+            yield await _launch(driver, _switches(ports), environment)
     finally:
         await driver.stop()  # which also ends the browser, and removes its profile
 
@@ -82,7 +85,23 @@ def _switches(ports: Sequence[int]) -> list[str]:
     ]
 
 
-async def _launch(driver: Playwright, switches: list[str]) -> Launched:
+@contextmanager
+def _environment() -> Iterator[dict[str, str]]:
+    """Even headless, a page may open a mailto: link in the person's own mail program.
+
+    On Linux, where a class is graded, the programs and the bus that would carry it are cut off.
+    """
+    with tempfile.TemporaryDirectory(prefix="practicum-") as stand_ins:
+        environment = dict(os.environ)
+        if sys.platform == "linux":
+            for opener in ("xdg-email", "xdg-open"):
+                os.symlink(shutil.which("true") or "/bin/true", os.path.join(stand_ins, opener))
+            environment["PATH"] = f"{stand_ins}:{os.environ.get('PATH', os.defpath)}"
+            environment["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
+        yield environment
+
+
+async def _launch(driver: Playwright, switches: list[str], environment: dict[str, str]) -> Launched:
     failures = []
     for program in _programs(driver):
         for sandboxed in _sandbox_choices():
@@ -90,6 +109,7 @@ async def _launch(driver: Playwright, switches: list[str]) -> Launched:
                 browser = await driver.chromium.launch(
                     executable_path=program,
                     args=switches,
+                    env={**environment},
                     chromium_sandbox=sandboxed,
                     handle_sigint=False,
                     timeout=_LAUNCH_MS,
