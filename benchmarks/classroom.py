@@ -50,7 +50,7 @@ def time_old(tool, scratch, sdk):
 
 
 def time_ours(tool, scratch, size, sdk):
-    """Seconds, and the most MiB held by the command and by any one worker."""
+    """Seconds by the clock and of CPU, and the most MiB held by the command and by any one worker."""
     download, out = scratch / f"{size}-{sdk}.zip", scratch / f"out-{size}-{sdk}"
     with ZipFile(download, "w") as bulk:
         for number in range(size):
@@ -59,18 +59,18 @@ def time_ours(tool, scratch, size, sdk):
                 for path, text in project(number, sdk).items():
                     upload.writestr(f"project/{path}", text)
     command = [tool, "grade", LAB / "lab02.yaml", download, "--out", out]
-    started, peaks = time.perf_counter(), {}
+    started, cpu_before, peaks = time.perf_counter(), sum(os.times()[2:4]), {}
     run = psutil.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     while run.poll() is None:
         with suppress(psutil.Error):
             for process in (run, *run.children()):
                 peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
             run.wait(0.25)
-    taken = time.perf_counter() - started
+    taken, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - cpu_before
     with (out / "grades.csv").open(encoding="utf-8-sig") as grades:
         marks = {int(row["id"]) - 1000: float(row["score"]) for row in csv.DictReader(grades)}
     assert marks == {n: EXPECTED["correct" if sdk else variant(n)]["earned"] for n in range(size)}
-    return taken, peaks.pop(run.pid) / 2**20, max(peaks.values()) / 2**20
+    return taken, cpu, peaks.pop(run.pid) / 2**20, max(peaks.values()) / 2**20
 
 
 def main():
@@ -82,14 +82,17 @@ def main():
         ours = install(scratch / "ours", ROOT, "openai") / "practicum"
         old = install(scratch / "old", OLD_COURSE_TOOL, "openai") / "cit-course"
         before = {sdk: time_old(old, scratch, sdk) for sdk in (False, True)}
+        print(f"On {os.cpu_count()} cores. Seconds, except for the peak memory in MiB.")
+        row = "{:<12}{:>8}{:>8}{:>10}{:>12}{:>7}{:>9}{:>8}".format
         print(
-            f"{os.cpu_count()} cores     seconds    each  0.3.2 each   ratio  MiB: command, worker"
+            row("class", "in all", "each", "CPU each", "0.3.2 each", "ratio", "command", "worker")
         )
         for size, sdk in classes:
-            taken, command, worker = time_ours(ours, scratch, size, sdk)
-            title, each = f"{size} {'openai' if sdk else 'urllib'}", taken / size
-            figures = f"{taken:>8.1f}{each:>8.3f}{before[sdk]:>12.1f}{before[sdk] / each:>7.0f}x"
-            print(f"{title:<11}{figures}{command:>14.0f}{worker:>8.0f}", flush=True)
+            taken, cpu, *memory = time_ours(ours, scratch, size, sdk)
+            times = f"{taken:.1f}", f"{taken / size:.3f}", f"{cpu / size:.3f}", f"{before[sdk]:.1f}"
+            title = f"{size} {'openai' if sdk else 'urllib'}"
+            ratio = f"{before[sdk] * size / taken:.0f}x"
+            print(row(title, *times, ratio, *map(round, memory)), flush=True)
 
 
 if __name__ == "__main__":

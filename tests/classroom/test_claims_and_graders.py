@@ -113,6 +113,15 @@ def test_verify_checks_hashes_and_the_lab_and_labels_scores(tmp_path, cli, zips)
     assert all(words in rows[name]["problems"] for name, words in problems.items())
 
 
+def test_verify_reads_the_score_of_a_zip_from_cit_course_tools(tmp_path, cli, zips):
+    course = cohort.Course(tmp_path, cli)
+    report = b"# Lab\r\n\r\n## Score\r\n\r\n**2.40 / 5.00 verified points (48.00%)**\r\n"
+    old = repackaged(zips["honest"], {"test-summary.md": report}, lambda m: m.pop("scores"))
+    result = cli("verify", course.lab, course.hand_in("old.zip", old))
+    assert result.returncode == 0
+    assert "2.40 / 5.00, self-reported" in result.stdout
+
+
 def test_junit_xml_has_a_case_for_each_step(desk):
     desk.write("labs/lab03/lab.yaml", RELEASED)
     desk.write("project/project_harness.py", "print('\\x1b<&\\0')\n" + MISTAKEN["no retry"])

@@ -1,7 +1,10 @@
+from contextlib import suppress
 from datetime import datetime
 
 import pytest
 from classroom.cohort import blackboard, canvas, moodle, zipped
+from hypothesis import given
+from hypothesis import strategies as st
 
 from practicum.classroom.downloads import open_download
 from practicum.classroom.unpacking import File, unpack
@@ -121,6 +124,24 @@ def test_names_that_only_look_like_canvas_are_asked_about(collect):
 def test_one_students_project_is_one_submission(collect):
     _, found, _ = collect({"project/project_harness.py": "mine", "project/tools.py": ""})
     assert [code for *_, code in found.values()] == ["mine"]
+
+
+def test_source_is_found_beside_other_uploads():
+    report = zipped({"submission-manifest.json": "{}", "evidence.jsonl": ""})
+    for other in (report, zipped({"data.csv": "1"})):
+        work = unpack([File("other.zip", other), File("main.py", b"mine")])
+        assert work.files[work.harness] == b"mine"
+    assert unpack([File("report.zip", report)]).files == {}
+
+
+@given(st.lists(st.tuples(st.integers(0, 400), st.integers(0, 255)), min_size=1, max_size=4))
+def test_a_damaged_zip_is_read_rightly_or_refused(damage):
+    data = bytearray(zipped({"project/project_harness.py": "mine", "evaluation.md": "Words."}))
+    for place, value in damage:
+        data[place % len(data)] = value
+    with suppress(PracticumError):
+        work = unpack([File("lab.zip", bytes(data))])
+        assert work.harness is None or work.files[work.harness] == b"mine"
 
 
 def test_a_link_in_a_submission_is_not_followed(tmp_path):

@@ -22,8 +22,8 @@ Student,ID,SIS User ID,SIS Login ID,Section,Lab 3 quiz (5),Lab 3: Tools (12),Fin
 """,
     "canvas with decimal commas": """\
 Student;ID;Section;A shop assistant (12)
-    Points Possible;;;6,00
-O'Neil, Zoë;41;A;<1,00|4,5>
+    Mögliche Punkte;;;3,00
+O'Neil, Zoë;41;A;<1,00|2,25>
 """,
     "canvas with ; and points": "Student;ID;lab03 (1)\nPoints Possible;;6.00\nZoë;41;<|4.5>",
     "canvas with a short row": "sep=,\nStudent,ID,Section,Lab 3 (1)\nZoë,41<|,,4.5>\n\n",

@@ -181,6 +181,21 @@ def test_hidden_steps_never_reach_a_feedback_page(course):
             menu = f"{context.model_url}/sim/v1/sessions/{context.session_id}/options"
             raise ValueError(urllib.request.urlopen(menu).read())
     """
+    runs_ahead = """
+        def run_harness(context):
+            history = converse(context, 3)
+            for session in ({}, {"X-CIT-Sim-Session": "sessionless"}, {"X-CIT-Sim-Session": "x"}):
+                body = {"model": "any", "messages": [*history, {"role": "user", "content": "And?"}]}
+                headers = session | {"Content-Type": "application/json"}
+                url = context.base_url + "/chat/completions"
+                try:
+                    request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+                    print(urllib.request.urlopen(request).read())
+                except urllib.error.HTTPError as error:
+                    print(error.read())
+            raise ValueError
+    """
+    course.hand_in("runs-ahead.py", harness(runs_ahead))
     course.hand_in("right.py", RIGHT)
     course.hand_in("forgetful.py", MISTAKEN["forgetful"])
     course.hand_in("peeks.py", harness(peeks))

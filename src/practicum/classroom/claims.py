@@ -18,7 +18,7 @@ from practicum.support.files import decode_text
 from practicum.workspace.inputs import file_digest
 
 MAX_EVALUATION_CHARACTERS = 20_000
-_REPORTED_SCORE = re.compile(rb"\*\*(\d{1,9}(?:\.\d+)?) / (\d{1,9}(?:\.\d+)?)\*\*")
+_REPORTED_SCORE = re.compile(rb"## Score\s+\*\*(\d{1,9}(?:\.\d+)?) / (\d{1,9}(?:\.\d+)?)")
 _NAMED_FILES = 3
 
 
@@ -37,7 +37,7 @@ def read_papers(items: list[Item]) -> Papers:
         return Papers(evaluation=_evaluation(files))
     try:
         manifest = msgspec.json.decode(_read(files[MANIFEST]), type=Manifest)
-    except (ValueError, RecursionError):
+    except (msgspec.MsgspecError, ValueError, RecursionError):
         return Papers(Claim(faults=["Its manifest cannot be read."]), _evaluation(files))
     claim = _claim(manifest, files)
     return Papers(claim, _evaluation(files), _history(manifest), manifest.harness_name)

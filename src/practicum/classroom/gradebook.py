@@ -88,7 +88,7 @@ class Gradebook:
         name = " ".join(cells(_NAMES) or cells(_WHOLE_NAMES)[:1])
         logins, key = cells(_LOGINS_AND_MAIL), ""
         if self.lms == "canvas":
-            key = row.cell(self._titles["id"])
+            key = row.cell(self._titles["id"]).removesuffix(".0")
         elif self.lms == "blackboard":
             key = row.cell(self._titles.get("username", 2))
         elif self.lms == "moodle":

@@ -1,6 +1,7 @@
 """Which column of a gradebook is the lab's, and what it is marked out of."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from practicum.support.errors import PracticumError
@@ -47,13 +48,14 @@ def choose_column(
 
 def stated_maximum(path: Path, lms: str, header: Row, rows: list[Row], column: int) -> float | None:
     heading, text = header.cell(column), ""
+    titles = [" ".join(cell.casefold().replace("_", " ").split()) for cell in header.cells]
     if lms == "canvas":
-        maxima = (row for row in rows if "points possible" in " ".join(row.cells).casefold())
-        text = next((row.cell(column) for row in maxima), "")
-    elif lms == "moodle" and rows:
-        titles = [cell.strip().casefold() for cell in header.cells]
+        # "Points Possible", in whatever language: it is above the students, and has no ID.
+        above = takewhile(lambda row: not row.cell(titles.index("id")), rows)
+        text = next((row.cell(column) for row in above if re.search(r"\d", row.cell(column))), "")
+    elif lms == "moodle":
         beside = titles.index("maximum grade") if "maximum grade" in titles else column + 1
-        text = rows[0].cell(beside)
+        text = next(filter(None, (row.cell(beside) for row in rows)), "")
     elif found := _BLACKBOARD_POINTS.search(heading):
         if found[2].strip().casefold() in _NOT_POINTS:
             message = f"In {path}, '{heading}' does not show points."

@@ -98,7 +98,8 @@ class Pool:
         future = self._submit(job)
         self._with_all_settled({future: job})
         if error := future.exception():
-            reason = str(error) if isinstance(error, PracticumError) else "Its worker died twice."
+            told = isinstance(error, PracticumError)
+            reason = str(error) if told else f"Its worker failed twice ({type(error).__name__})."
             return Marked(Marking(standing="error", reason=reason))
         return future.result()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -76,7 +77,7 @@ def grade_class(
         download = held.enter_context(open_download(submissions, options.layout, options.due, ours))
         matching = match(download, book) if book else Matching({}, {}, [])
         setup = _setup(lab, [submissions, *ours], options)
-        jobs = options.jobs or min(2 * (os.cpu_count() or 1), _MOST_JOBS)
+        jobs = options.jobs or min(2 * _cores(), _MOST_JOBS)
         pool = ClusterPool(setup, options.scheduler) if options.scheduler else Pool(setup, jobs)
         fingerprint = held.enter_context(closing(pool)).fingerprint()
         out.mkdir(parents=True, exist_ok=True)
@@ -150,6 +151,12 @@ class _Sweep:
         return student
 
 
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def _gradebook(lab: Scenario, inputs: Path, out: Path, options: GradeOptions) -> Gradebook | None:
     if inputs.resolve() == out.resolve():
         raise PracticumError("--out is the folder of submissions.", "Name another folder.")
@@ -217,6 +224,9 @@ def _write(
         if book.maximum and book.maximum != results.possible:
             entered += f", scaled from {figure(results.possible)} to {figure(book.maximum)} points"
         results.facts.append(entered)
+        if not book.maximum:
+            said = f"The export does not say what '{book.heading}' is out of, so marks are out of "
+            results.notices.append(f"{said}{figure(results.possible)}. --out-of scales them.")
     elif (out / GRADEBOOK).exists():
         results.notices.append(f"{GRADEBOOK} is from an earlier run. Add --gradebook to renew it.")
     write_atomic(out / REPORT, class_report(results))

@@ -53,7 +53,7 @@ def unpack(uploads: Sequence[File]) -> Work:
                 groups.append(_unzip(upload, opened))
             elif upload.name.endswith(".py") and loose not in groups:
                 groups.append(loose)
-            if groups and _project(groups[-1]):
+            if groups and HARNESS in _project(groups[-1]):
                 break
         groups.append(loose)
         papers = [read_papers(group) for group in groups]
@@ -61,7 +61,8 @@ def unpack(uploads: Sequence[File]) -> Work:
         chosen = chosen._replace(
             evaluation=next((p.evaluation for p in papers if p.evaluation), "")
         )
-        project = next(filter(None, map(_project, groups)), {})
+        projects = [project for project in map(_project, groups) if project]
+        project = max(projects, key=lambda project: HARNESS in project, default={})
         if not project and (odd := [n for n, _ in uploads if n.lower().endswith(_OTHER_ARCHIVES)]):
             raise PracticumError(f"{odd[0]} is not a ZIP file.", "Make it again as a ZIP.")
         files = _read(project)
@@ -111,9 +112,9 @@ def _project(items: list[Item]) -> dict[str, Item]:
 
 
 def _root(names: list[str]) -> str | None:
-    manifests = _folders_with(names, MANIFEST)
-    if manifests:
-        return manifests[0] + SOURCE_PREFIX
+    packaged = [folder + SOURCE_PREFIX for folder in _folders_with(names, MANIFEST)[:1]]
+    if packaged and any(name.startswith(packaged[0]) for name in names):
+        return packaged[0]
     if harnesses := _folders_with(names, HARNESS):
         usual = [folder for folder in harnesses if f"/{folder}".endswith(f"/{SOURCE_PREFIX}")]
         first, *rest = usual or harnesses
@@ -127,7 +128,7 @@ def _root(names: list[str]) -> str | None:
     tops = {name.partition("/")[0] + "/" for name in names}
     wrapped = len(tops) == 1 and "/" in names[0]
     has_code = any(not name.lower().endswith(_NOT_CODE) for name in names)
-    return None if not has_code else tops.pop() if wrapped else ""
+    return None if packaged or not has_code else tops.pop() if wrapped else ""
 
 
 def _folders_with(names: list[str], file: str) -> list[str]:
