@@ -50,7 +50,7 @@ def time_old(tool, scratch, sdk):
 
 
 def time_ours(tool, scratch, size, sdk):
-    """Seconds by the clock and of CPU, and the most MiB held by the command and by any one worker."""
+    """Seconds by the clock and of CPU, then the peak MiB of the command and of a worker."""
     download, out = scratch / f"{size}-{sdk}.zip", scratch / f"out-{size}-{sdk}"
     with ZipFile(download, "w") as bulk:
         for number in range(size):

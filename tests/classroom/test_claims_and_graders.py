@@ -211,3 +211,15 @@ for path in ("notes", "project/notes", "~/notes", os.environ["PRACTICUM_LOGS"] +
         {"project_harness.py": code + RIGHT}, PATH=str(tools), VIRTUAL_ENV=str(environment)
     )
     assert results["score"] == 6, results
+
+
+def test_the_guides_commands_work(course, cli, zips):
+    download = zipped({cohort.canvas(41, "Zoë", "lab.zip"): zips["honest"]})
+    (course.folder / "submissions.zip").write_bytes(download)
+    (course.folder / "export.csv").write_text("Student,ID,Lab 3 (1)\nPoints Possible,,10\nZ,41,\n")
+    guide = (Path(__file__).parents[2] / "docs" / "grading-a-class.md").read_text(encoding="utf-8")
+    for command in re.findall(r"```sh\n *practicum (.*)", guide):
+        assert cli(*command.split(), cwd=course.folder).returncode == 0, command
+    assert (course.folder / "graded" / "gradebook.csv").read_text().endswith("Z,41,10\n")
+    assert read_csv(course.folder / "self-reported.csv")[0]["self_reported_score"] == "5"
+    assert (course.folder / "lab03-gradescope.zip").exists()

@@ -126,6 +126,13 @@ def test_one_students_project_is_one_submission(collect):
     assert [code for *_, code in found.values()] == ["mine"]
 
 
+@pytest.mark.parametrize("file", ["app.mjs", "lab.zip", "project/app.mjs"])
+def test_the_only_students_folder_is_not_taken_for_a_wrapper(tmp_path, file):
+    (tmp_path / "class.zip").write_bytes(zipped({f"ann/{file}": ""}))
+    with open_download(tmp_path / "class.zip") as download:
+        assert [entry.id for entry in download.entries] == ["ann"]
+
+
 def test_source_is_found_beside_other_uploads():
     report = zipped({"submission-manifest.json": "{}", "evidence.jsonl": ""})
     for other in (report, zipped({"data.csv": "1"})):

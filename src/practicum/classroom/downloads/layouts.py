@@ -62,12 +62,17 @@ def recognise(items: list[Item]) -> str:
 
 def unwrapped(items: list[Item]) -> list[Item]:
     """Without a folder that was put round the whole download."""
-    while len(tops := {item.name.partition("/")[0] for item in items}) == 1:
-        first, top = items[0].name, tops.pop()
-        inner = [item._replace(name=item.name[len(top) + 1 :]) for item in items]
-        if first == top or _MOODLE.fullmatch(first) or is_one_project(inner):
+    inner = items
+    while len(tops := {item.name.partition("/")[0] for item in inner}) == 1:
+        first, top = inner[0].name, tops.pop()
+        if first == top or _MOODLE.fullmatch(first):
             break
-        items = inner
+        inner = [item._replace(name=item.name[len(top) + 1 :]) for item in inner]
+        if is_one_project(inner):
+            break
+        from_an_lms = any(p.fullmatch(i.name) for i in inner for p in _PATTERNS.values())
+        if from_an_lms or len({upload.id for upload in _folder(inner) if upload}) > 1:
+            return inner
     return items
 
 

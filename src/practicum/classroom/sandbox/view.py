@@ -57,6 +57,7 @@ def view_for(
     view = View({Path(KIT): kit, Path("/etc/hosts"): kit / "hosts"}, links, {})
     for place in sorted({*wanted, *needed}):
         if place.exists() and not _is_in_sight(place, view):
+            view.covered.pop(place, None)
             view.shown[place] = real = place.resolve()
             _cover(view, place, real, secrets)
     for hop in _links_to(Path(interpreter.executable)):
