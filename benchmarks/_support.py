@@ -1,6 +1,7 @@
 """What the benchmarks share: throwaway environments, and timing whole commands."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -38,3 +39,12 @@ def seconds(command, *, exits=(0,), **options):
 
 def median_seconds(command, runs, **options):
     return statistics.median(seconds(command, **options) for _ in range(runs))
+
+
+def sample_workspace(tool, folder, lab):
+    """A new workspace with one of the sample labs and its right solution."""
+    seconds([tool, "init", folder])
+    [source] = LABS.glob(f"{lab}-*")
+    shutil.copy(source / f"{lab}.yaml", folder / "labs" / lab)
+    shutil.copytree(source / "correct", folder / "project", dirs_exist_ok=True)
+    return folder

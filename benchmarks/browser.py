@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from _support import ENVIRONMENT, LABS, OLD_COURSE_TOOL, ROOT, install, seconds
+from _support import ENVIRONMENT, OLD_COURSE_TOOL, ROOT, install, sample_workspace, seconds
 
 ROUNDS = 3
 FAILED_LAUNCH = """
@@ -29,14 +29,6 @@ def lend_browser(python, chromium, folder):
         Path(place).symlink_to(chromium)
 
 
-def workspace(tool, folder):
-    seconds([tool, "init", folder])
-    lab = LABS / "lab04-recipe-notes"
-    shutil.copy(lab / "lab04.yaml", folder / "labs/lab04")
-    shutil.copytree(lab / "correct", folder / "project", dirs_exist_ok=True)
-    return folder
-
-
 def main():
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
     if not chromium:
@@ -46,7 +38,10 @@ def main():
         ours = install(scratch / "ours", f"{ROOT}[browser]") / "practicum"
         old = install(scratch / "old", OLD_COURSE_TOOL.replace("==", "[browser]==")) / "cit-course"
         lend_browser(old.with_name("python"), chromium, scratch / "browsers")
-        folders = {tool: workspace(tool, scratch / f"{tool.name}-work") for tool in (ours, old)}
+        folders = {
+            tool: sample_workspace(tool, scratch / f"{tool.name}-work", "lab04")
+            for tool in (ours, old)
+        }
         print(f"{'median seconds':<28}{'Practicum':>10}{'0.3.2':>10}{'ratio':>8}")
         jobs = {
             "test, five browser cases": ["test", "labs/lab04/lab04.yaml"],

@@ -1,16 +1,16 @@
 """`test` on the five-step lab02 and `--help`, beside cit-course-tools 0.3.2. Both are installed."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
-from _support import LABS, OLD_COURSE_TOOL, ROOT, install, median_seconds, seconds
+from _support import OLD_COURSE_TOOL, ROOT, install, median_seconds, sample_workspace
 
 SDK_ASK = """
 from openai import OpenAI
 
 def ask(context, history):
-    client = OpenAI(base_url=context.model_url + "/v1", api_key="none", default_headers=context.model_headers)
+    url, headers = context.model_url + "/v1", context.model_headers
+    client = OpenAI(base_url=url, api_key="none", default_headers=headers)
     tools = [describe(*pair) for pair in OFFERED.items()]
     reply = client.chat.completions.create(model=context.model_name, messages=history, tools=tools)
     return reply.choices[0].message.model_dump(exclude_none=True)
@@ -18,10 +18,7 @@ def ask(context, history):
 
 
 def workspace(tool, folder, extra_code):
-    seconds([tool, "init", folder])
-    lab = LABS / "lab02-seed-library"
-    shutil.copy(lab / "lab02.yaml", folder / "labs/lab02")
-    shutil.copytree(lab / "correct", folder / "project", dirs_exist_ok=True)
+    sample_workspace(tool, folder, "lab02")
     with (folder / "project/project_harness.py").open("a") as harness:
         harness.write(extra_code)
     return folder
@@ -41,7 +38,9 @@ def main():
         for number, (title, arguments) in enumerate(jobs.items()):
             times = []
             for tool, runs in ((ours, 9), (old, 3)):
-                folder = workspace(tool, scratch / f"{tool.name}{number}", SDK_ASK * ("SDK" in title))
+                folder = workspace(
+                    tool, scratch / f"{tool.name}{number}", SDK_ASK * ("SDK" in title)
+                )
                 times.append(median_seconds([tool, *arguments], runs, cwd=folder))
             print(f"{title:<34}{times[0]:>10.3f}{times[1]:>10.3f}{times[1] / times[0]:>7.1f}x")
 

@@ -1,11 +1,11 @@
 """Times `practicum test` on labs of 10, 100 and 500 steps, and the ready course's audits."""
 
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from _support import seconds
 
 from practicum.authoring.lab_folder import course_lab, course_labs
 from practicum.workspace.init import init_workspace
@@ -13,7 +13,7 @@ from practicum.workspace.init import init_workspace
 STEP = "- {{user: Question {n}., expect: {{history: true}}, reply: Answer {n}.{after}}}\n"
 
 
-def seconds(root: Path, steps: int, turns: int) -> float:
+def best_test(root: Path, steps: int, turns: int) -> float:
     """The best of three runs. A new conversation starts every `turns` steps."""
     lines = (STEP.format(n=n, after="" if n % turns else ", after: start") for n in range(steps))
     (root / "labs/lab01/lab.yaml").write_text("schema_version: 2\nsteps:\n" + "".join(lines))
@@ -21,9 +21,7 @@ def seconds(root: Path, steps: int, turns: int) -> float:
 
 
 def timed(folder: Path, *arguments: str) -> float:
-    started, command = time.perf_counter(), [sys.executable, "-m", "practicum", *arguments]
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    return seconds([sys.executable, "-m", "practicum", *arguments], cwd=folder)
 
 
 def main() -> None:
@@ -32,7 +30,7 @@ def main() -> None:
         shutil.copytree(course_lab("lab01").reference, workspace.project, dirs_exist_ok=True)
         print("steps  conversations of 10  one conversation")
         for steps in (10, 100, 500):
-            short, whole = (seconds(workspace.root, steps, turns) for turns in (10, steps))
+            short, whole = (best_test(workspace.root, steps, turns) for turns in (10, steps))
             print(f"{steps:>5}  {short:>17.2f} s  {whole:>14.2f} s")
         for name, lab in course_labs().items():
             print(f"audit {name}  {timed(workspace.root, 'lab', 'audit', str(lab.file)):.2f} s")

@@ -6,7 +6,6 @@ All data is made here from fixed seeds. girth is installed into a throwaway envi
 import argparse
 import json
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from _support import install
 from wordfreq import top_n_list
 
 from practicum.quiz.responses import analyze_answers
@@ -72,17 +72,6 @@ def write_choices(path, draw, marks):
     write_csv(path, [header, *np.where(marks, "A", wrong).tolist()])
 
 
-def install_girth(folder):
-    python = folder / "girth" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-    if shutil.which("uv"):
-        subprocess.run(["uv", "venv", "-q", folder / "girth"], check=True)
-        subprocess.run(["uv", "pip", "install", "-q", "-p", python, "girth"], check=True)
-    else:
-        subprocess.run([sys.executable, "-m", "venv", folder / "girth"], check=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", "girth"], check=True)
-    return python
-
-
 def time_fit(folder, girth_python):
     draw = np.random.default_rng(2)
     marks, slopes, difficulties = draw_marks(draw, 10_000, 100)
@@ -120,5 +109,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         time_check(Path(scratch))
-        time_fit(Path(scratch), options.girth_python or install_girth(Path(scratch)))
+        girth = options.girth_python or install(Path(scratch, "girth"), "girth") / "python"
+        time_fit(Path(scratch), girth)
         count_wrong_keys(Path(scratch))
