@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import click
 
 
@@ -13,16 +11,13 @@ def command(source: str, update: bool) -> None:
 
     BUNDLE is the ZIP from your instructor, or a lab of the ready course, such as lab01.
     """
-    from practicum.authoring.bundle import HANDOUTS, read_bundle
-    from practicum.authoring.install import add_bundle
-    from practicum.authoring.lab_folder import course_lab
-    from practicum.authoring.release import make_bundle
+    from practicum.authoring.bundle import HANDOUTS
+    from practicum.authoring.install import add_bundle, named_bundle
     from practicum.support.terminal import printable
     from practicum.workspace.paths import Workspace
 
-    workspace, path = Workspace.find(), Path(source)
-    is_bundle = path.is_file() or path.suffix or path.name != source
-    bundle = read_bundle(path) if is_bundle else make_bundle(course_lab(source))
+    workspace = Workspace.find()
+    bundle = named_bundle(source)
     added = add_bundle(workspace, bundle, update=update)
     folder = workspace.relative(added.lab.folder)
     click.secho(f"Added {folder}", fg="green")

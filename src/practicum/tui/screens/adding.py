@@ -3,13 +3,9 @@
 import asyncio
 import os
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from practicum.authoring.bundle import read_bundle
-from practicum.authoring.install import Added, add_bundle
-from practicum.authoring.lab_folder import course_lab
-from practicum.authoring.release import make_bundle
+from practicum.authoring.install import Added, add_bundle, named_bundle
 from practicum.tui.screens.dialogs import Notice
 from practicum.tui.screens.forms import Field, Form
 from practicum.tui.text import plain
@@ -38,9 +34,7 @@ async def add_lab(app: "WorkbenchApp") -> None:
 
 
 def _add(workspace: Workspace, typed: str) -> Added:
-    if re.fullmatch(r"\w*", typed):
-        return add_bundle(workspace, make_bundle(course_lab(typed)))
     # A terminal quotes or escapes the path of a file that is dropped on it.
     path = typed.removeprefix("& ").strip("\"'")
     path = path if os.sep == "\\" else re.sub(r"\\(.)", r"\1", path)
-    return add_bundle(workspace, read_bundle(Path(os.path.expanduser(path))))
+    return add_bundle(workspace, named_bundle(os.path.expanduser(path)))
