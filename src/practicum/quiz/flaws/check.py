@@ -1,6 +1,5 @@
 """Reviews a quiz's wording, offline, before anyone sits it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,16 +9,12 @@ from practicum.quiz.flaws.patterns import key_habits, near_duplicates
 from practicum.quiz.flaws.wording import wording_flaws
 from practicum.quiz.flaws.words import without_images
 from practicum.quiz.formats import question_numbers
-from practicum.quiz.items import GRADES, Question, Quiz, parse_grade
-from practicum.quiz.readability import (
-    AccessibilityVerdict,
-    ReadingLevelAnalysis,
-    VocabularyIssue,
-    question_text,
-    reading_level,
-    vocabulary,
-)
-from practicum.quiz.readability.words import word_grade
+from practicum.quiz.items import Question, Quiz, parse_grade
+from practicum.quiz.readability import AccessibilityVerdict, question_text
+from practicum.quiz.readability.language import why_unmeasurable
+from practicum.quiz.readability.measures import estimated_grade, verdict_for_gap, word_grades
+from practicum.quiz.readability.text import Sentence, split_sentences
+from practicum.quiz.readability.words import plainer_words
 
 FORMAT_VERSION = 1
 # A quiz tests its subject's terms, so a word must be further off than in ordinary reading.
@@ -82,43 +77,34 @@ def check_quiz(quiz: Quiz, grade: int | None = None) -> QuizCheck:
     repeats = near_duplicates(quiz.questions, numbers)
     checked = []
     for number, question in zip(numbers, quiz.questions, strict=True):
-        target, text = grade or question.grade, without_images(question_text(question))
-        level = reading_level(text, target or GRADES[-1])
+        target = grade or question.grade
+        sentences = split_sentences(without_images(question_text(question)))
+        level = None if why_unmeasurable(sentences) else estimated_grade(sentences)
         findings = [*wording_flaws(question), *filter(None, [repeats.get(number)])]
-        if target:
-            findings += _reading_flaws(text, level, target)
+        if target and level is not None:
+            findings += _reading_flaws(sentences, level, target)
         findings.sort(key=lambda finding: finding.priority)
-        checked.append(
-            CheckedQuestion(number, question, target, level.estimated_grade, tuple(findings))
-        )
+        checked.append(CheckedQuestion(number, question, target, level, tuple(findings)))
     return QuizCheck(quiz, tuple(checked), tuple(key_habits(quiz.questions)))
 
 
-def _reading_flaws(text: str, level: ReadingLevelAnalysis, grade: int) -> Iterator[Finding]:
-    if level.verdict is AccessibilityVerdict.TOO_ADVANCED:
-        longest = max(sentence.word_count for sentence in level.sentences)
+def _reading_flaws(sentences: list[Sentence], level: float, grade: int) -> Iterator[Finding]:
+    if verdict_for_gap(level - grade) is AccessibilityVerdict.TOO_ADVANCED:
+        longest = max(len(sentence.words) for sentence in sentences)
         split = f"Split the {longest}-word sentence, and use" if longest > 20 else "Use"
         yield Finding(
             "reading-level",
             Priority.MEDIUM,
-            f"It reads at about grade {level.estimated_grade:.0f}, for grade {grade} students.",
+            f"It reads at about grade {level:.0f}, for grade {grade} students.",
             f"{split} everyday words for whatever you are not testing.",
         )
-    if hard := _hard_words(text, grade):
-        swaps = [
-            f"'{issue.suggestions[0]}' for '{issue.word}'" for issue in hard if issue.suggestions
-        ]
+    grades = word_grades(sentences)
+    if hard := [word for word in grades if grades[word] - grade >= _HARD_WORD_GAP][:5]:
+        swaps = [f"'{plain}' for '{word}'" for word in hard for plain in plainer_words(word)[:1]]
         offer = f": try {listed(swaps)}" if swaps else ""
         yield Finding(
             "vocabulary",
             Priority.LOW,
-            f"Grade {grade} students may not know {listed([repr(i.word) for i in hard], 'or')}.",
+            f"Grade {grade} students may not know {listed(list(map(repr, hard)), 'or')}.",
             f"Keep the terms that you taught, and replace the rest{offer}.",
         )
-
-
-def _hard_words(text: str, grade: int) -> list[VocabularyIssue]:
-    hardest = max(map(word_grade, re.findall(r"[^\W\d_]{3,}", text.lower())), default=0)
-    if round(hardest) - grade < _HARD_WORD_GAP:
-        return []  # most questions, which this spares a second reading
-    return [issue for issue in vocabulary(text, grade).issues if issue.gap >= _HARD_WORD_GAP][:5]

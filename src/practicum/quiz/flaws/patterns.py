@@ -28,9 +28,8 @@ def near_duplicates(questions: Sequence[Question], numbers: Sequence[int]) -> di
     for at, (question, stem) in enumerate(zip(questions, stems, strict=True)):
         key = _key_wording(question)
         rarest = sorted(stem, key=lambda word: (uses[word], word))
-        shelves = [
-            index[key, word] for word in rarest[: len(stem) - math.ceil(_ALIKE * len(stem)) + 1][:8]
-        ]
+        enough = len(stem) - math.ceil(_ALIKE * len(stem)) + 1
+        shelves = [index[key, word] for word in rarest[: min(enough, 8)]]
         candidates = sorted({other for shelf in shelves for other in shelf[-_COMPARED_PER_WORD:]})
         twin = copies.setdefault((" ".join(question.text.split()), *sorted(question.options)), at)
         if twin == at:
@@ -58,13 +57,11 @@ def _alike(one: frozenset[str], other: frozenset[str]) -> bool:
 def _repeat(number: int, same_key: bool) -> Finding:
     if same_key:
         message = f"It asks nearly the same as question {number}, with the same answer."
-        return Finding(
-            "near-duplicate", Priority.MEDIUM, message, "Keep one, or ask about something else."
-        )
+        fix = "Keep one, or ask about something else."
+        return Finding("near-duplicate", Priority.MEDIUM, message, fix)
     message = f"It is the same as question {number}, but has another key."
-    return Finding(
-        "near-duplicate", Priority.HIGH, message, "Check both keys, and keep one question."
-    )
+    fix = "Check both keys, and keep one question."
+    return Finding("near-duplicate", Priority.HIGH, message, fix)
 
 
 def key_habits(questions: Sequence[Question]) -> Iterator[Finding]:

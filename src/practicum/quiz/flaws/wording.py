@@ -42,16 +42,7 @@ _NUMBER = re.compile(r"-?(\d{1,12}(\.\d{1,12})?|\.\d{1,12}|\d{1,6}/[1-9]\d{0,5})
 
 
 def wording_flaws(question: Question) -> list[Finding]:
-    rules = (
-        _duplicate_options,
-        _longest_key,
-        _grammar_cue,
-        _negative,
-        _catch_all,
-        _absolutes,
-        _echo,
-    )
-    return [finding for rule in rules if (finding := rule(question))]
+    return [finding for rule in _RULES if (finding := rule(question))]
 
 
 def _distractors(question: Question) -> dict[str, str]:
@@ -72,10 +63,10 @@ def _duplicate_options(question: Question) -> Finding | None:
             continue  # two pictures may share a description
         if not form_matters and _NUMBER.fullmatch(text):
             alike[Fraction(text)].append(letter)
-        else:  # in a short option, case is meaning: Co and CO, Bb and BB
-            alike[text if form_matters or len(text) <= 4 else text.casefold().rstrip(".")].append(
-                letter
-            )
+        elif form_matters or len(text) <= 4:  # in a short option, case is meaning: Co and CO
+            alike[text].append(letter)
+        else:
+            alike[text.casefold().rstrip(".")].append(letter)
     if not (twins := next((letters for letters in alike.values() if len(letters) > 1), None)):
         return None
     splits_key = question.key in twins
@@ -118,25 +109,30 @@ def _catch_all(question: Question) -> Finding | None:
 def _absolutes(question: Question) -> Finding | None:
     distractors = _distractors(question)
     if [text.casefold() for text in distractors.values()] == ["true"]:
-        words = [
-            w for w in _ABSOLUTE.findall(question.text) if w.lower() not in _EVERYDAY_ABSOLUTES
-        ]
-        message = f"'{words[0]}' hints that the statement is false." if words else ""
+        message = _absolute_statement(question.text)
     else:
-        found = {
-            letter: word[0].lower()
-            for letter, text in distractors.items()
-            if " " in text and not _CATCH_ALL.fullmatch(text) and (word := _ABSOLUTE.search(text))
-        }
-        # Words such as "all" are too ordinary to be a cue unless they mark several options.
-        is_cue = len(found) > 1 or set(found.values()) - _EVERYDAY_ABSOLUTES
-        words = [f"'{word}' in {letter}" for letter, word in found.items()]
-        in_key = _ABSOLUTE.search(_key_text(question))
-        message = (
-            f"Only wrong options are absolute: {listed(words)}." if is_cue and not in_key else ""
-        )
+        message = _absolute_options(distractors, _key_text(question))
     fix = "Students learn that absolutes are usually false. Soften the wording."
     return Finding("absolute-terms", Priority.LOW, message, fix) if message else None
+
+
+def _absolute_statement(stem: str) -> str:
+    words = [word for word in _ABSOLUTE.findall(stem) if word.lower() not in _EVERYDAY_ABSOLUTES]
+    return f"'{words[0]}' hints that the statement is false." if words else ""
+
+
+def _absolute_options(distractors: dict[str, str], key: str) -> str:
+    found = {
+        letter: word[0].lower()
+        for letter, text in distractors.items()
+        if " " in text and not _CATCH_ALL.fullmatch(text) and (word := _ABSOLUTE.search(text))
+    }
+    # Words such as "all" are too ordinary to be a cue unless they mark several options.
+    is_cue = len(found) > 1 or set(found.values()) - _EVERYDAY_ABSOLUTES
+    if not is_cue or _ABSOLUTE.search(key):
+        return ""
+    words = [f"'{word}' in {letter}" for letter, word in found.items()]
+    return f"Only wrong options are absolute: {listed(words)}."
 
 
 def _grammar_cue(question: Question) -> Finding | None:
@@ -203,3 +199,6 @@ def _negative(question: Question) -> Finding | None:
         f"'{found[0]}' turns the question round, and is easy to miss.",
         f"Ask it positively, or write {found[0].upper()} in capitals.",
     )
+
+
+_RULES = (_duplicate_options, _longest_key, _grammar_cue, _negative, _catch_all, _absolutes, _echo)

@@ -2,6 +2,7 @@
 # ruff: noqa: SIM905
 
 import re
+from itertools import islice
 
 from practicum.quiz.readability.text import FUNCTION_WORDS, WORD, Sentence
 from practicum.quiz.readability.words import is_english
@@ -21,14 +22,20 @@ def why_unmeasurable(sentences: list[Sentence]) -> str:
     if not words:
         return "There is no text."
     text = " ".join(sentence.text for sentence in sentences)
-    letters = [character for character in text if character.isalpha()]
-    other_script = sum(c > "\u024f" and not "\u1e00" <= c <= "\u1eff" for c in letters)
-    if other_script > 0.4 * len(letters) or _is_foreign(words):
+    if _is_in_another_script(text) or _is_foreign(words):
         return "The text is not in English."
-    prose = sum(map(_is_prose, WORD.findall(re.sub(r"\\[a-z]+", " ", text))))
+    tokens = (found[0] for found in WORD.finditer(re.sub(r"\\[a-z]+", " ", text)))
+    prose = len(list(islice(filter(_is_prose, tokens), 2)))
     if prose < (2 if re.search(r"[=+^\\<>×÷→∫√]", text) else 1):
         return "The text is numbers or a formula, not prose."
     return ""
+
+
+def _is_in_another_script(text: str) -> bool:
+    if text.isascii():
+        return False
+    letters = list(filter(str.isalpha, text))
+    return sum(c > "\u024f" and not "\u1e00" <= c <= "\u1eff" for c in letters) > 0.4 * len(letters)
 
 
 def _is_foreign(words: list[str]) -> bool:

@@ -46,7 +46,7 @@ def reading_level(text: str, target_grade: int) -> ReadingLevelAnalysis:
     syllables = sum(sentence.syllable_count for sentence in analyses)
     length, weight = (0.0, 0.0) if reason else (words / len(analyses), syllables / words)
     flesch_kincaid = 0.39 * length + 11.8 * weight - 15.59
-    estimate = None if reason else _estimated_grade(sentences)
+    estimate = None if reason else estimated_grade(sentences)
     return ReadingLevelAnalysis(
         flesch_kincaid_grade=None if reason else flesch_kincaid,
         flesch_reading_ease=None if reason else 206.835 - 1.015 * length - 84.6 * weight,
@@ -72,12 +72,12 @@ def vocabulary(text: str, target_grade: int) -> VocabularyAnalysis:
         return VocabularyAnalysis(0, 0, [], 0, None, target_grade, unmeasured)
     words = [word.lower() for sentence in sentences for word in sentence.words]
     contexts = {word: s.text for s in reversed(sentences) for word in content_words(s)}
-    grades = {word: max(round(word_grade(word)), 1) for word in contexts}
+    grades = word_grades(sentences)
     issues = [
         VocabularyIssue(
             word, grade, target_grade, gap, _around(word, contexts[word]), plainer_words(word)
         )
-        for word, grade in sorted(grades.items(), key=lambda pair: (-pair[1], pair[0]))
+        for word, grade in grades.items()
         if (gap := grade - target_grade) >= HARD_WORD_GAP
     ]
     # Readers cope with about one unknown word in twenty; one word never condemns a short text.
@@ -91,6 +91,13 @@ def vocabulary(text: str, target_grade: int) -> VocabularyAnalysis:
     return VocabularyAnalysis(
         len(words), len(set(words)), issues, len(issues), average, target_grade, verdict
     )
+
+
+def word_grades(sentences: list[Sentence]) -> dict[str, int]:
+    """The grade of each content word, hardest first."""
+    words = {word for sentence in sentences for word in content_words(sentence)}
+    ranked = sorted((-max(round(word_grade(word)), 1), word) for word in words)
+    return {word: -negated for negated, word in ranked}
 
 
 def verdict_for_gap(grades_above: float | None) -> AccessibilityVerdict:
@@ -109,7 +116,7 @@ def longest_sentence(grade: int) -> int:
     return 12 + 2 * grade
 
 
-def _estimated_grade(sentences: list[Sentence]) -> float:
+def estimated_grade(sentences: list[Sentence]) -> float:
     """Word difficulty counts most, then sentence length, then formal syntax.
 
     The weights are set by judgement, not fitted to any rated texts.

@@ -30,6 +30,8 @@ WORD = re.compile(
 _END = re.compile(r"""(?<![.!?…])([.!?…]+)["'”’)\]]*\s+(?=["'“‘(\[]*(\S))""")
 _LAST_WORD = re.compile(r"[A-Za-z.]*$")
 _FIRST_WORD = re.compile(r"""["'“‘(\[]*([A-Za-z]*)(\.?)""")
+_LIST_ITEM = re.compile(r"[-*•]|\(?\w[.)]\s")
+_ITEM_LABEL = re.compile(r"^(?:\(?\w\)|\d{1,2}\.)\s")
 _WRAP_WIDTH = 55
 
 
@@ -57,12 +59,11 @@ def _blocks(text: str) -> list[str]:
     blocks: list[list[str]] = []
     previous = ""
     for line in (" ".join(line.split()) for line in text.splitlines()):
-        is_item = re.match(r"[-*•]|\(?\w[.)]\s", line)
         runs_on = line[:1].islower() or len(previous) >= _WRAP_WIDTH or previous.endswith(",")
-        if line and previous and runs_on and not is_item:
+        if line and previous and runs_on and not _LIST_ITEM.match(line):
             blocks[-1].append(line)
         elif line:
-            blocks.append([re.sub(r"^(?:\(?\w\)|\d{1,2}\.)\s", "", line)])
+            blocks.append([_ITEM_LABEL.sub("", line)])
         previous = line
     return [" ".join(lines) for lines in blocks]
 

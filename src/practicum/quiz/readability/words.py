@@ -31,12 +31,19 @@ def content_words(sentence: Sentence) -> Iterator[str]:
     """The words that carry meaning, in lower case, without names, figures or symbols."""
     is_headline = all(word[0].isupper() for word in sentence.words if len(word) > 3)
     for position, token in enumerate(sentence.words):
-        for part in token.replace("’", "'").split("-"):
-            word = part.lower().partition("'")[0]
-            if len(word) < 3 or not word.isalpha() or word in FUNCTION_WORDS or "n't" in part:
-                continue
-            if part[0].islower() or ((position == 0 or is_headline) and not _may_be_name(word)):
-                yield word
+        yield from _content_of(token, position == 0 or is_headline)
+
+
+@lru_cache(maxsize=100_000)
+def _content_of(token: str, capital_is_expected: bool) -> tuple[str, ...]:
+    words = []
+    for part in token.replace("’", "'").split("-"):
+        word = part.lower().partition("'")[0]
+        if len(word) < 3 or not word.isalpha() or word in FUNCTION_WORDS or "n't" in part:
+            continue
+        if part[0].islower() or (capital_is_expected and not _may_be_name(word)):
+            words.append(word)
+    return tuple(words)
 
 
 @lru_cache(maxsize=100_000)
