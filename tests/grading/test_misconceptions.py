@@ -197,3 +197,55 @@ def test_a_system_prompt_that_is_lost_after_a_tool_call_is_caught(desk):
             return super().body() | ({"messages": self.history} if self.history[1:] else {})
     """
     assert failures(grade(desk, lab, methods)) == {"step-1": ["system.present"]}
+
+
+def test_a_retry_that_has_lost_the_prompt_is_no_retry(desk):
+    lab = "steps: [{user: Are you open?, reply: [{fault: 503}, We are.]}]"
+    methods = "def wait(self, error): self.history[-1] = {'role': 'user', 'content': 'Again.'}"
+    assert failures(grade(desk, lab, methods)) == {"step-1": ["retry.1.sent"]}
+
+
+TOOL_THEN_RECALL = """
+    steps:
+      - {id: greet, user: Hello., reply: Hi.}
+      - id: add
+        user: Add these.
+        expect: {history: HISTORY}
+        reply: [{call: add, arguments: {x: 1, y: 2}}, Three.]
+      - {id: recall, user: What did I say?, expect: {history: HISTORY}, reply: Hello.}
+"""
+
+
+@pytest.mark.parametrize(
+    ("kept", "history", "lost"), [(2, "false", "prompt.preserved"), (3, "true", "history.kept")]
+)
+def test_tool_results_must_come_with_the_conversation(desk, kept, history, lost):
+    methods = f"""
+        def body(self):
+            is_result = self.history[-1]["role"] == "tool"
+            return super().body() | ({{"messages": self.history[-{kept}:]}} if is_result else {{}})
+    """
+    record = grade(desk, TOOL_THEN_RECALL.replace("HISTORY", history), methods)
+    assert failures(record) == {"add": [lost]}
+    assert named(record) == {"forgets-history"}
+
+
+def test_leaving_a_turn_unfinished_does_not_excuse_sending_no_history(desk):
+    methods = "def turn(self, prompt): self.send({'model': 'any', 'messages': [prompt]})"
+    record = grade(desk, TOOL_THEN_RECALL.replace("HISTORY", "true"), methods)
+    assert record.steps["recall"].score == 0
+
+
+def test_a_reply_may_be_mended_in_a_conversation_of_its_own(desk):
+    lab = """
+        steps:
+          - {user: Hello., reply: Hi.}
+          - {user: As JSON., expect: {history: true}, reply: ['{"a": ', {json: {a: 1}}]}
+    """
+    methods = """
+        def keep(self, reply):
+            self.history.append(reply)
+            if reply["content"] == '{"a": ':
+                self.history = [{"role": "user", "content": "Mend this JSON: " + reply["content"]}]
+    """
+    assert failures(grade(desk, lab, methods)) == {}

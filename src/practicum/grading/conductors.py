@@ -175,11 +175,7 @@ class ScriptConductor(Conductor):
 
     def _aside(self, request: ChatRequest) -> Transition | None:
         """A request beside the script: for a summary, or one that a rule of the lab answers."""
-        said, prompt, seen = (
-            _last_said(request),
-            self._prompt(self.index),
-            self.exchanges[self.index],
-        )
+        said, prompt = _last_said(request), self._prompt(self.index)
         if said == prompt or not request.messages:
             return None
         between_turns = self._upcoming is self.steps[self.index].script[0] or self._closed
@@ -187,11 +183,10 @@ class ScriptConductor(Conductor):
             rule = choose_rule(self.scenario, "user", normalise(said.replace(prompt, " ")))
             if rule and not rule.match.always:
                 return replace(rule, id=ASIDE, next_state=None, guard=None, held_in=None)
-        refused = any(item.refusal for item in seen)
+        refused = any(item.refusal for item in self.exchanges[self.index])
         is_tight = refused or bool(self._upcoming and self._upcoming.context_limit)
-        if (between_turns or refused) and asks_for_summary(
-            request, prompt, self._usual_system, is_tight
-        ):
+        may_compact = between_turns or refused
+        if may_compact and asks_for_summary(request, prompt, self._usual_system, is_tight):
             # Not held to the step's limit: a real one is constant, so the older turns would fit.
             summary = faithful_summary(request, self.steps[self.index :])
             return Transition(ASIDE, ALWAYS, summary, None)

@@ -19,12 +19,9 @@ def grade(
     """One outcome for each of `steps`, as soon as it is known. Close it to stop early."""
     spoken = [step for step in steps if step.browser is None]
     with ExitStack() as running:
-        has_program = candidate.harness or scenario.suite.command
-        bench = (
-            running.enter_context(open_bench(candidate, scenario.model))
-            if spoken and has_program
-            else None
-        )
+        bench = None
+        if spoken and (candidate.harness or scenario.suite.command):
+            bench = running.enter_context(open_bench(candidate, scenario.model))
         # Imported only now, while the student's interpreter is starting.
         from practicum.grading.option_runs import run_option_steps
         from practicum.grading.scripted_runs import run_scripted_steps

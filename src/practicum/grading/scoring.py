@@ -1,9 +1,9 @@
 """From a step's checks to its marks, and to a record that is safe to save and show."""
 
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from practicum.chat.request import ChatRequest
 from practicum.engine.check import CheckResult
@@ -16,6 +16,7 @@ from practicum.grading.transcript import clip, transcript
 
 #: Stands in for a request that never came, so that its checks still exist.
 NO_REQUEST = ChatRequest("chat", "", [])
+_MAX_ENDING_CHARACTERS = 8000
 
 
 class Verdict(NamedTuple):
@@ -30,32 +31,14 @@ def unmet(check: CheckResult) -> CheckResult:
 def score_step(step: Step, verdict: Verdict, evidence: Evidence) -> StepResult:
     checks, ending = verdict.checks, evidence.ending
     if not evidence.sent_a_request:
-        root = verdict.causes[0].id
-        uncounted = {
-            "passed": False,
-            "message": "Not counted: no request was sent.",
-            "caused_by": root,
-        }
-        checks = [replace(item, **uncounted) if item.passed else item for item in checks]
+        checks = [_uncounted(item, verdict.causes[0]) if item.passed else item for item in checks]
     elif all(item.passed for item in checks) and not _may_end_so(step, ending):
-        root = verdict.causes[0].id if verdict.causes else ""
-        checks = [*checks, replace(status_check("completed", ending), caused_by=root or None)]
+        root = verdict.causes[0].id if verdict.causes else None
+        checks = [*checks, replace(status_check("completed", ending), caused_by=root)]
     result = marked(step, checks)
     if result.status == "failed":
         result.causes = [_finished(item, {}) for item in verdict.causes]
-    result.worker = Ending(
-        *clip(
-            [
-                ending.status,
-                ending.error_type,
-                ending.message,
-                ending.stdout,
-                ending.stderr,
-                ending.traceback,
-            ],
-            8000,
-        )
-    )
+    result.worker = Ending(*clip(list(astuple(ending)), _MAX_ENDING_CHARACTERS))
     result.conversation = transcript(evidence.exchanges)
     return result
 
@@ -72,23 +55,28 @@ def marked(step: Step, checks: list[CheckResult]) -> StepResult:
     return result
 
 
+def _uncounted(check: CheckResult, root: CheckResult) -> CheckResult:
+    message = "Not counted: no request was sent."
+    return replace(check, passed=False, message=message, caused_by=root.id)
+
+
 def _may_end_so(step: Step, ending: Ending) -> bool:
     """Raising is a fair way to give up. Hanging is not."""
-    gave_up = (
-        step.ends_in_giving_up and not ending.was_stopped and ending.error_type != "ProcessExit"
-    )
+    was_cut_off = ending.was_stopped or ending.error_type == "ProcessExit"
+    gave_up = step.ends_in_giving_up and not was_cut_off
     return ending.status == "completed" or step.expect.status == "failed" or gave_up
 
 
 def _finished(check: CheckResult, requirements: dict[str, str]) -> CheckResult:
-    values: list[Any] = clip([check.label, check.expected, check.actual, check.message])
+    texts = [check.label, check.expected, check.actual, check.message]
+    label, expected, actual, message = clip(texts)
     misconception = None if check.passed or check.caused_by else check.misconception
     return replace(
         check,
-        label=values[0],
-        expected=values[1],
-        actual=values[2],
-        message=values[3],
+        label=label,
+        expected=expected,
+        actual=actual,
+        message=message,
         hint=check.hint or (catalogue()[misconception].hint if misconception else ""),
         misconception=misconception,
         requirement_id=check.requirement_id or requirements.get(check.id),

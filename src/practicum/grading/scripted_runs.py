@@ -85,11 +85,13 @@ class _Conversation:
         self.stand_ins: dict[str, Step | None] = {}
 
     def outcomes(self) -> Iterator[Outcome]:
-        while first := next(
-            (i + 1 for i, step in enumerate(self.path) if step.id in self.waiting), 0
-        ):
+        for first, step in enumerate(self.path):
+            yield from self._until_marked(step, first)
+
+    def _until_marked(self, step: Step, first: int) -> Iterator[Outcome]:
+        while step.id in self.waiting:
             self.run.checkpoint()
-            played = [*self._lead_in(first - 1), *self.path[first - 1 :]]
+            played = [*self._lead_in(first), *self.path[first:]]
             conductor = ScriptConductor(self.scenario, played)
             conductor.by_content = self.stage.bench.candidate.harness is None
             conductor.on_step = self._announce

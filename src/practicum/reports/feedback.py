@@ -67,13 +67,11 @@ def notices(record: RunRecord) -> list[str]:
 def _finding(root: CheckResult, folded: list[CheckResult]) -> Finding:
     known = catalogue().get(root.misconception or "")
     tag = "" if root.id.startswith("(") else ", ".join(filter(None, (root.id, root.requirement_id)))
-    diff = (
-        [] if root.expected is None and root.actual is None else compare(root.expected, root.actual)
-    )
+    has_values = root.expected is not None or root.actual is not None
+    diff = compare(root.expected, root.actual) if has_values else []
     name = known.name if known else ""
-    return Finding(
-        root.label, tag, root.message, diff, name, root.hint, [item.id for item in folded]
-    )
+    consequences = [item.id for item in folded]
+    return Finding(root.label, tag, root.message, diff, name, root.hint, consequences)
 
 
 def compare(expected: Any, actual: Any) -> list[DiffLine]:
@@ -82,9 +80,8 @@ def compare(expected: Any, actual: Any) -> list[DiffLine]:
     quoted = texts and (expected.split() == actual.split() or not actual)
     wanted, got = _lines(expected, quoted), _lines(actual, quoted)
     diff: list[DiffLine] = []
-    for kind, start, end, other_start, other_end in SequenceMatcher(
-        None, wanted, got
-    ).get_opcodes():
+    edits = SequenceMatcher(None, wanted, got).get_opcodes()
+    for kind, start, end, other_start, other_end in edits:
         if kind == "equal":
             diff += _shortened(" ", wanted[start:end], 4)
         else:

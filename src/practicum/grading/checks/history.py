@@ -10,6 +10,7 @@ from practicum.grading.checks.traffic import Traffic
 from practicum.grading.plan import Step
 
 _LABEL = "Earlier turns are sent again, in order and unchanged"
+_FORGETS = "forgets-history"
 
 
 class Owed(NamedTuple):
@@ -32,22 +33,29 @@ class Ledger:
         #: How often each (role, text) may appear before it counts as sent twice.
         self.allowed: Counter[tuple[str, str]] = Counter()
         self.any_reply = False
+        #: A turn was dropped or left unfinished, so little may be owed through no merit.
+        self.fell_short = False
         self.unpaired: set[str] = set()
         self.last_was_streamed = False
 
-    def history_check(self, step: Step, request: ChatRequest) -> CheckResult:
-        messages, owed = request.messages, self.owed
-        if not self.any_reply and any(
-            not earlier.ends_in_giving_up for earlier in step.path()[:-1]
-        ):
+    def history_check(self, step: Step, requests: list[ChatRequest]) -> CheckResult:
+        """`requests` each owe the history. The one that holds least of it is judged."""
+        owed = self.owed
+        if not self.any_reply and any(not past.ends_in_giving_up for past in step.path()[:-1]):
             message = "No earlier turn was completed, so there was no history to keep."
             return check("history.kept", _LABEL, False, "earlier turns", "none", message=message)
+        messages = min((r.messages for r in requests), key=lambda sent: len(_present(owed, sent)))
+        if self.fell_short and not owed and not self._recalls_a_prompt(messages):
+            return check(
+                "history.kept", _LABEL, False, "earlier turns", "none", misconception=_FORGETS
+            )
         self.owed = _present(owed, messages)
         sent, prompt = _tally(messages), ("user", step.option.prompt.strip())
         allowed = self.allowed + Counter([prompt])
         repeated = any(sent[turn] > count for turn, count in allowed.items())
         if len(self.owed) == len(owed) and not repeated:
             return check("history.kept", _LABEL, True, len(owed), len(owed))
+        self.fell_short = True
         texts = {turn.text for turn in owed}
         spoken = [
             item
@@ -62,6 +70,10 @@ class Ledger:
             [{"role": item.role, "content": item.content} for item in spoken],
             misconception=_diagnose(owed, self.owed, messages),
         )
+
+    def _recalls_a_prompt(self, messages: list[Message]) -> bool:
+        prompts = [Owed(role, text) for role, text in self.allowed if role == "user"]
+        return any(prompt.met_by(message) for message in messages[:-1] for prompt in prompts)
 
     def pairing_check(self, traffic: Traffic, already_charged: bool) -> list[CheckResult]:
         """Only ever a failure: a real service would have refused the request."""
@@ -92,7 +104,8 @@ class Ledger:
             self.owed = _present(self.owed, rounds[-1].request.messages)
         prompt = step.option.prompt.strip()
         replies = [item.answer.reply.text.strip() for item in rounds if item.completed]
-        self.any_reply = self.any_reply or bool(replies)
+        self.any_reply |= bool(replies)
+        self.fell_short |= closing is None and not step.ends_in_giving_up
         self.allowed.update([("user", prompt), *(("assistant", text) for text in replies if text)])
         # What this step sent twice has been paid for, or was a fair way to ask again.
         for turn, count in _tally(rounds[-1].request.messages if rounds else []).items():
@@ -129,11 +142,10 @@ def _diagnose(owed: list[Owed], present: list[Owed], messages: list[Message]) ->
     if not absent:
         return "reorders-history"
     if any(turn.role == "user" for turn in absent):
-        return "forgets-history"
+        return _FORGETS
     others = [item.content for item in messages if item.role != "assistant"]
-    if any(
-        turn.text == text or turn.text in text.split("\n") for turn in absent for text in others
-    ):
+    lines = {*others, *(line for text in others for line in text.split("\n"))}
+    if any(turn.text in lines for turn in absent):
         return "mislabels-replies"
     genuine = {turn.text for turn in owed}
     altered = [

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from practicum.chat.reply import Fault
+from practicum.chat.request import ChatRequest
 from practicum.engine.check import CheckResult, check
 from practicum.grading.checks import causes
-from practicum.grading.checks.traffic import Round, Traffic
+from practicum.grading.checks.traffic import Round, Traffic, holds_prompt
 from practicum.grading.conductors import request_allowance
 from practicum.grading.plan import Step
 from practicum.grading.results import Ending
 
+#: Faults that a careless harness does not notice.
+BROKEN_REPLIES = ("cut_stream", "stream_error", "malformed_json")
+_SAME = "the same request"
 #: Timers may fire one tick early: 16 ms on Windows.
 _CLOCK_SLACK = 0.02
 _FAULT_NAMES = {
@@ -41,24 +45,7 @@ def retry_checks(
     number: int, fault: Fault, attempts: list[Round], prompt: str, crashed: bool
 ) -> Iterator[CheckResult]:
     """`attempts` are the round that met the fault, and the retries of it."""
-    copies = [
-        sum(message.content == prompt for message in item.request.messages) for item in attempts[:2]
-    ]
-    doubled = len(copies) == 2 and copies[1] > copies[0]
-    # A harness that raised did notice that the reply was broken.
-    silent = fault.kind in ("cut_stream", "stream_error", "malformed_json") and not crashed
-    sent = check(
-        f"retry.{number}.sent",
-        f"The same request is sent again after {_named(fault)}",
-        len(attempts) > 1 and not doubled,
-        "the same request",
-        "the prompt twice" if doubled else "the same request" if attempts[1:] else "no retry",
-        misconception="duplicates-messages"
-        if doubled
-        else "accepts-broken-reply"
-        if silent
-        else "never-retries",
-    )
+    sent = _resent_check(number, fault, attempts, prompt, crashed)
     yield sent
     if not fault.retry_after:
         return
@@ -76,6 +63,36 @@ def retry_checks(
     yield waited
 
 
+def _resent_check(
+    number: int, fault: Fault, attempts: list[Round], prompt: str, crashed: bool
+) -> CheckResult:
+    def outcome(actual: str, misconception: str | None = None, hint: str = "") -> CheckResult:
+        return check(
+            f"retry.{number}.sent",
+            f"The same request is sent again after {_named(fault)}",
+            actual == _SAME,
+            _SAME,
+            actual,
+            hint=hint,
+            misconception=misconception,
+        )
+
+    def copies(request: ChatRequest) -> int:
+        return sum(message.content == prompt for message in request.messages)
+
+    if len(attempts) < 2:
+        # A harness that raised did notice that the reply was broken.
+        silent = fault.kind in BROKEN_REPLIES and not crashed
+        return outcome("no retry", "accepts-broken-reply" if silent else "never-retries")
+    failed, retry = attempts[0].request, attempts[1].request
+    if copies(retry) > copies(failed):
+        return outcome("the prompt twice", "duplicates-messages")
+    if holds_prompt(failed, prompt) and not holds_prompt(retry, prompt):
+        hint = "The model never saw the request that failed. Send all of it again."
+        return outcome("a request without the prompt", hint=hint)
+    return outcome(_SAME)
+
+
 def follow_up_check(number: int, reply: str, following: Round | None) -> CheckResult:
     return check(
         f"follow-up.{number}",
@@ -90,23 +107,15 @@ def follow_up_check(number: int, reply: str, following: Round | None) -> CheckRe
 
 def bound_check(step: Step, traffic: Traffic, ending: Ending) -> CheckResult:
     allowance, count = request_allowance(step), len(traffic.rounds)
-    check_id, label, misconception = (
-        "requests.maximum",
-        "The harness sends no more requests than allowed",
-        None,
-    )
-    if step.ends_in_giving_up and step.script[-1].fault:
-        check_id, label, misconception = (
-            "retry.bounded",
-            "The harness stops retrying",
-            "retries-forever",
-        )
-    elif step.ends_in_giving_up:
-        check_id, label, misconception = (
-            "loop.bounded",
-            "The tool loop stops at a limit",
-            "endless-tool-loop",
-        )
+    if not step.ends_in_giving_up:
+        check_id, misconception = "requests.maximum", None
+        label = "The harness sends no more requests than allowed"
+    elif step.script[-1].fault:
+        check_id, misconception = "retry.bounded", "retries-forever"
+        label = "The harness stops retrying"
+    else:
+        check_id, misconception = "loop.bounded", "endless-tool-loop"
+        label = "The tool loop stops at a limit"
     endless = count > 1 and step.ends_in_giving_up and ending.was_stopped
     return check(
         check_id,

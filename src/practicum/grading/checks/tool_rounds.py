@@ -22,11 +22,9 @@ def holds(text: str, phrase: str) -> bool:
     """A number counts in any spelling, but not as part of a longer one: 117 is not in 1170."""
     if _NUMBER.fullmatch(phrase):
         wanted = float(phrase)
-        spellings = (
-            found.replace(",", "")
-            for found in (*_WRITTEN_NUMBER.findall(text), *_NUMBER.findall(text))
-        )
-        return any(abs(float(found) - wanted) <= 1e-9 * abs(wanted) for found in spellings)
+        spellings = _WRITTEN_NUMBER.findall(text) + _NUMBER.findall(text)
+        numbers = (float(found.replace(",", "")) for found in spellings)
+        return any(abs(number - wanted) <= 1e-9 * abs(wanted) for number in numbers)
     # json.dumps writes "é" as an escape.
     return any(normalise(form) in normalise(text) for form in (phrase, json.dumps(phrase)[1:-1]))
 
@@ -43,13 +41,10 @@ def tool_checks(
     results = [item for item in messages if item.role == "tool" and item not in earlier]
     kept = _call_check(number, calls, messages, asked is not None and asked.request.stream)
     checks = [kept]
-    for position, (call, phrases) in enumerate(
-        zip(calls, _phrases(scripted, calls), strict=True), 1
-    ):
+    owed = zip(calls, _phrases(scripted, calls), strict=True)
+    for position, (call, phrases) in enumerate(owed, 1):
         checks += _result_checks(f"tool-result.{number}.{position}", call, phrases, calls, results)
-    misplaced = next(
-        (item for item in checks[1:] if not item.passed and item.id.endswith(".id")), None
-    )
+    misplaced = next((item for item in checks if not item.passed and item.id.endswith(".id")), None)
     if misplaced and not results:
         causes.fold(checks, misplaced)
     elif misplaced:
@@ -83,18 +78,20 @@ def _call_check(
     echoed = [call for message in messages for call in message.tool_calls if call.id in ids]
     wanted, actual = [*map(_described, calls)], [*map(_described, echoed)]
     garbled = len(echoed) == len(calls) or (streamed and echoed and actual[0] not in wanted)
+    if not garbled:
+        misconception, hint = "drops-call-message", ""
+    elif streamed:
+        misconception, hint = "loses-argument-fragments", ""
+    else:
+        misconception, hint = None, "Send the calls back unchanged."
     return check(
         f"tool-call.{number}.kept",
         "The model's tool calls are sent back with the results",
         all(call in actual for call in wanted),
         wanted,
         actual,
-        hint="Send the calls back unchanged." if garbled and not streamed else "",
-        misconception="drops-call-message"
-        if not garbled
-        else "loses-argument-fragments"
-        if streamed
-        else None,
+        hint=hint,
+        misconception=misconception,
     )
 
 
@@ -112,17 +109,14 @@ def _result_checks(
     under_ids = {result.tool_call_id for result in results} & {item.id for item in calls}
     sent_ids = dict.fromkeys(result.tool_call_id or "no id" for result in results)
     has_spare = len(results) > len(under_ids)
+    if_missing = "first-call-only" if results else "ignores-tool-calls"
     identified = check(
         f"{prefix}.id",
         f"The result of {call.name} is sent under its call's id",
         own,
         f"a result for {call.id}",
         f"results only for {', '.join(sent_ids)}" if results else "no tool result",
-        misconception="wrong-call-id"
-        if has_spare
-        else "first-call-only"
-        if results
-        else "ignores-tool-calls",
+        misconception="wrong-call-id" if has_spare else if_missing,
     )
     yield identified
     if not phrases:
