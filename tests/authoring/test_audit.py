@@ -6,7 +6,10 @@ import pytest
 from workspaces import LABS
 
 from practicum.authoring.audit.students import STUDENTS
+from practicum.grading.audit_results import Audit, Trial
 from practicum.grading.misconceptions import catalogue
+from practicum.reports.audit import audit_text
+from practicum.scenario.v2 import spec
 
 THOROUGH = """
 schema_version: 2
@@ -108,6 +111,43 @@ def test_a_weak_lab_has_its_holes_reported_with_the_line_to_add(cli, folder):
     step = f"id: {forgetful['add_to_step']},"
     (folder / "lab.yaml").write_text(WEAK.replace(step, f"{step} {forgetful['line_to_add']},"))
     assert audit(cli, folder)[1]["forgets-history"]["outcome"] == "caught"
+
+
+def test_advice_goes_to_a_step_in_which_it_closes_the_hole(cli, folder):
+    lab = """
+    schema_version: 2
+    steps:
+      - {id: greet, user: Hi., reply: Good to meet you.}
+      - {id: unscored, points: 0, user: Nice day., reply: It is.}
+      - {id: limited, user: Open?, context_limit: 500, reply: We are.}
+      - {id: last, user: Bye., reply: Goodbye.}
+    """
+    (folder / "lab.yaml").write_text(lab)
+    assert audit(cli, folder)[1]["forgets-history"]["add_to_step"] == "last"
+
+
+def test_each_line_of_advice_is_a_key_of_a_step():
+    keys = {entry.catch.split(":")[0] for entry in catalogue().values()}
+    assert keys <= set(spec.Step.__struct_fields__)
+
+
+def test_a_request_beside_the_script_is_no_mistake_of_a_student(cli, folder):
+    lab = """
+    schema_version: 2
+    steps: [{id: greet, user: Hi., reply: Hello.}]
+    rules: [{when: {contains_any: [classify]}, reply: Harmless.}]
+    """
+    (folder / "lab.yaml").write_text(lab)
+    harness = folder / "reference/project_harness.py"
+    aside = 'stream(context, [{"role": "user", "content": "Classify it."}]); history.append(prompt)'
+    harness.write_text(harness.read_text().replace("history.append(prompt)", aside))
+    assert audit(cli, folder)[1]["trusts-bad-output"]["outcome"] == "does-not-apply"
+
+
+def test_a_lab_without_a_harness_has_no_students():
+    text = audit_text(Audit("Web", [Trial(1, 2.0, 2.0, [])]), 80)
+    assert "no students are simulated" in text
+    assert "0 mistakes" not in text
 
 
 def test_a_failing_reference_or_a_passing_starter_fails_the_audit(cli, folder):

@@ -103,7 +103,7 @@ hard-codes-result:
   hint: >-
     Run the tool on the call's own arguments, and send what it returns. The arguments change with
     the seed. If you do that already, check the tool's own code.
-  catch: "result_contains: \"{{ an expression of a variable }}\""
+  catch: "reply: [{call: NAME, result_contains: \"{{ A VARIABLE'S VALUE }}\"}, Some closing words.]"
 endless-tool-loop:
   name: Lets the model call tools for ever
   hint: Count the rounds of your tool loop, and stop at a limit.
@@ -116,7 +116,7 @@ never-retries:
 retries-at-once:
   name: Retries at once
   hint: Read the Retry-After header, and wait at least that many seconds.
-  catch: "fault: {status: 429, retry_after: 0.2}"
+  catch: "reply: [{fault: {status: 429, retry_after: 0.2}}, Some closing words.]"
 retries-forever:
   name: Retries without limit
   hint: Count your attempts. After a few, report the failure and move on.

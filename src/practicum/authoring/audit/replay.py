@@ -10,6 +10,7 @@ from practicum.chat.request import Message
 from practicum.grading.checks.history import Ledger
 from practicum.grading.checks.option_step import judge_option_step
 from practicum.grading.checks.scripted_step import judge_scripted_step
+from practicum.grading.checks.traffic import overflowed
 from practicum.grading.conductors import Conductor, PathConductor, ScriptConductor
 from practicum.grading.evidence import FINISHED, Evidence
 from practicum.grading.scoring import Verdict
@@ -20,9 +21,8 @@ from practicum.server.sessions import Exchange
 def failed_checks(recording: Recording, requests: list[list[Sent]]) -> set[tuple[str, str]]:
     """The step and check ids that fail when these requests stand in for the recorded ones."""
     scenario, steps, sitting = recording.scenario, recording.steps, recording.sitting
-    conductor = (PathConductor if scenario.format_version == 1 else ScriptConductor)(
-        scenario, steps
-    )
+    conduct = PathConductor if scenario.format_version == 1 else ScriptConductor
+    conductor = conduct(scenario, steps)
     player = _Player(conductor)
     with suppress(Refusal):  # version 1 has left its path, or has refused a prompt
         for index, own in enumerate(requests):
@@ -31,9 +31,8 @@ def failed_checks(recording: Recording, requests: list[list[Sent]]) -> set[tuple
             conductor.runaway = None  # a real run would go on in a new process
 
     def evidence(exchanges: list[Exchange], is_last: bool) -> Evidence:
-        return Evidence(
-            exchanges, sitting.ending if is_last else FINISHED, sitting.events, sitting.files
-        )
+        ending = sitting.ending if is_last else FINISHED
+        return Evidence(exchanges, ending, sitting.events, sitting.files)
 
     verdicts: dict[str, Verdict] = {}
     if scenario.format_version == 1:
@@ -42,9 +41,8 @@ def failed_checks(recording: Recording, requests: list[list[Sent]]) -> set[tuple
     else:
         ledger = Ledger()
         for step, seen in zip(steps, conductor.exchanges, strict=True):
-            verdicts[step.id] = judge_scripted_step(
-                scenario, step, evidence(seen, step is steps[-1]), ledger
-            )
+            known = evidence(seen, step is steps[-1])
+            verdicts[step.id] = judge_scripted_step(scenario, step, known, ledger)
     # The log is the reference's. A student who got another reply would have logged that one.
     logged_another = len(requests[-1]) == len(recording.requests[-1])
     return {
@@ -72,7 +70,7 @@ class _Player:
             exchange = self.send(sent)
             if sent.overflowed:
                 needless = exchange.turn is not None  # it fits now, so nothing is sent in its place
-            elif exchange.refusal and exchange.refusal.code == "context_length_exceeded":
+            elif overflowed(exchange):
                 # The mistake made it too long. The reference's way of shortening is not known.
                 self.send(originals[min(index, len(originals) - 1)])
             elif exchange.refusal and sent.answer:

@@ -3,15 +3,14 @@
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from practicum.authoring.audit.replay import failed_checks
-from practicum.authoring.audit.students import STUDENTS, Occasion, Student
 from practicum.authoring.audit.traffic import Recording
-from practicum.grading.audit_results import Audit, Trial, Verdict
+from practicum.authoring.audit.verdicts import Take, verdicts
+from practicum.grading.audit_results import Audit, Trial
 from practicum.grading.bench import Candidate
 from practicum.grading.grade import grade
-from practicum.grading.misconceptions import catalogue
 from practicum.grading.outcomes import Run, new_attempt_id
 from practicum.grading.plan import Step, plan
 from practicum.grading.results import Score
@@ -54,11 +53,13 @@ def audit_lab(
         audit.starter = _try_out(scenario, plan(scenario), starter, python)[0]
     if audit.reference_passes:
         on_progress("simulated students")
-        baselines = [[failed_checks(item, item.requests) for item in own] for own in recordings]
-        audit.students = [
-            _verdict(name, student, recordings, baselines, scenario)
-            for name, student in STUDENTS.items()
+        takes = [
+            Take(recording, rehearsed)
+            for own in recordings
+            for recording, rehearsed in zip(own, recordings[0], strict=False)
         ]
+        # A lab with no harness, such as one of browser cases, leaves no traffic to alter.
+        audit.students = verdicts(scenario, takes) if takes else []
     return audit
 
 
@@ -69,69 +70,21 @@ def _try_out(
     with tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True) as scratch:
         workspace = init_workspace(Path(scratch)).workspace
         skipped = shutil.ignore_patterns(".venv", "venv", ".git", "__pycache__")
-        shutil.copytree(
-            project,
-            workspace.project,
-            ignore=skipped,
-            dirs_exist_ok=True,
-            copy_function=shutil.copyfile,
-        )
+        copy = partial(shutil.copytree, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        copy(project, workspace.project, ignore=skipped)
         harness, lab = workspace.root / DEFAULT_HARNESS, Lab(workspace.root, "lab01")
         # A missing file is graded as a harness that fails, not as no harness being wanted.
-        wanted = not scenario.suite.command and (
-            scenario.suite.requires_harness or harness.exists()
-        )
-        candidate = Candidate(
-            workspace.root, harness if wanted else None, python, lab.logs, lab.results
-        )
+        suite = scenario.suite
+        wanted = not suite.command and (suite.requires_harness or harness.exists())
+        program = harness if wanted else None
+        candidate = Candidate(workspace.root, program, python, lab.logs, lab.results)
         run = Run(
             new_attempt_id(),
-            scenario.suite.timeout_seconds,
+            suite.timeout_seconds,
             on_sitting=lambda *process: recordings.append(Recording.of(*process)),
         )
         results = [outcome.result for outcome in grade(scenario, steps, candidate, run)]
     score = Score.of(results)
     failures = [result for result in results if result.status != "passed"]
-    return Trial(scenario.seed, score.earned, score.possible, failures), [
-        r for r in recordings if r.steps
-    ]
-
-
-def _verdict(
-    name: str,
-    student: Student,
-    recordings: list[list[Recording]],
-    baselines: list[list[set[tuple[str, str]]]],
-    scenario: Scenario,
-) -> Verdict:
-    catchers: set[str] = set()
-    shown_in: list[str] = []
-    tempted = False
-    for own, own_baselines in zip(recordings, baselines, strict=True):
-        for recording, rehearsed, baseline in zip(own, recordings[0], own_baselines, strict=False):
-            pairs = list(zip(recording.steps, recording.requests, strict=True))
-            altered = [
-                student.habit(sent, Occasion(step, recording, rehearsed)) for step, sent in pairs
-            ]
-            changed = [
-                step.id for (step, sent), new in zip(pairs, altered, strict=True) if new != sent
-            ]
-            tempted = tempted or student.tempted(recording)
-            shown_in += changed
-            if changed:
-                catchers |= {step_id for step_id, _ in failed_checks(recording, altered) - baseline}
-    entry, is_old = catalogue()[name], scenario.format_version == 1
-    # A step that carries no points lets the student through with full marks.
-    caught_by = [step.id for step in plan(scenario) if step.id in catchers and step.points]
-    if caught_by:
-        return Verdict(name, entry.name, "caught", caught_by)
-    line = (entry.catch_v1 if is_old else None) or entry.catch
-    return Verdict(
-        name,
-        entry.name,
-        "slips-through" if shown_in or tempted else "does-not-apply",
-        [],
-        line,
-        next(iter(shown_in), None),
-        is_old and not entry.catch_v1,
-    )
+    trial = Trial(scenario.seed, score.earned, score.possible, failures)
+    return trial, [recording for recording in recordings if recording.steps]

@@ -1,6 +1,6 @@
 """Simulated students: each is the reference with one misconception applied to its traffic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from practicum.authoring.audit.traffic import Parts, Recording, Sent
 from practicum.chat.reply import Fault
 from practicum.chat.request import Message
 from practicum.chat.text import parts_of
+from practicum.grading.checks.recovery import BROKEN_REPLIES
 from practicum.grading.conductors import request_allowance
 from practicum.grading.plan import Step
 
@@ -29,10 +30,16 @@ class Student(NamedTuple):
     tempted: Callable[[Recording], bool] = lambda recording: False
 
 
+def _each_request(edit: Callable[[Sent, Occasion], Sent]) -> Habit:
+    return lambda requests, at: [sent if sent.is_aside else edit(sent, at) for sent in requests]
+
+
 def _messages(edit: Callable[[list[Message], Occasion], list[Message]]) -> Habit:
-    return lambda requests, at: [
-        sent.with_messages(edit(sent.request.messages, at)) for sent in requests
-    ]
+    return _each_request(lambda sent, at: sent.with_messages(edit(sent.request.messages, at)))
+
+
+def _without(is_dropped: Callable[[Message], object]) -> Habit:
+    return _messages(lambda messages, at: [item for item in messages if not is_dropped(item)])
 
 
 def _history(edit: Callable[[list[Message]], list[Message]]) -> Habit:
@@ -44,25 +51,24 @@ def _history(edit: Callable[[list[Message]], list[Message]]) -> Habit:
 
 
 def _each_reply(edit: Callable[[Message], list[Message]]) -> Habit:
-    def is_reply(message: Message) -> bool:
-        return message.role == "assistant" and not message.tool_calls
+    def edited(earlier: list[Message]) -> Iterator[Message]:
+        for message in earlier:
+            is_reply = message.role == "assistant" and not message.tool_calls
+            yield from edit(message) if is_reply else [message]
 
-    return _history(
-        lambda earlier: [new for m in earlier for new in (edit(m) if is_reply(m) else [m])]
-    )
+    return _history(lambda earlier: list(edited(earlier)))
 
 
 def _setting(**changes: object) -> Habit:
-    return lambda requests, at: [
-        sent._replace(request=replace(sent.request, **changes)) for sent in requests
-    ]
+    return _each_request(lambda sent, at: sent._replace(request=replace(sent.request, **changes)))
 
 
 def _stops_after(is_end: Callable[[Sent], object]) -> Habit:
     def habit(requests: list[Sent], at: Occasion) -> list[Sent]:
-        return next(
-            (requests[: i + 1] for i, sent in enumerate(requests) if is_end(sent)), requests
-        )
+        for index, sent in enumerate(requests):
+            if is_end(sent):
+                return requests[: index + 1]
+        return requests
 
     return habit
 
@@ -87,14 +93,11 @@ def _when_compacting(shorten: Callable[[Parts], list[Message] | None]) -> Habit:
         too_long = Parts.of(requests[first].request.messages, at.step)
         if (kept := shorten(too_long)) is None:
             return requests
-        later = [
-            (sent, Parts.of(sent.request.messages, at.step).current)
-            for sent in requests[first + 1 :]
-        ]
-        asked = too_long.current[:1]
-        resent = [
-            sent.with_messages(kept + current) for sent, current in later if current[:1] == asked
-        ]
+        resent = []
+        for sent in requests[first + 1 :]:
+            current = Parts.of(sent.request.messages, at.step).current
+            if current[:1] == too_long.current[:1]:
+                resent.append(sent.with_messages(kept + current))
         return requests[: first + 1] + resent
 
     return habit
@@ -121,63 +124,55 @@ def _lower_case_prompt(messages: list[Message], at: Occasion) -> list[Message]:
 
 def _last_pieces(recording: Recording, kind: str) -> dict[str, str]:
     """For each text or argument list that was streamed in several pieces, its last piece."""
-    streamed = (
-        answer for answer in recording.answers() if answer.request.stream and not answer.fault
-    )
-    parts = (
-        part for answer in streamed for part in parts_of(answer.reply, answer.timing.chunk_words)
-    )
     return {
-        part.text: part.pieces[-1].text for part in parts if part.kind == kind and part.pieces[1:]
+        part.text: part.pieces[-1].text
+        for answer in recording.answers()
+        if answer.request.stream and not answer.fault
+        for part in parts_of(answer.reply, answer.timing.chunk_words)
+        if part.kind == kind and len(part.pieces) > 1
     }
+
+
+def _streams_text(recording: Recording) -> bool:
+    return bool(_last_pieces(recording, "text"))
 
 
 def _last_chunks(requests: list[Sent], at: Occasion) -> list[Sent]:
     last = _last_pieces(at.recording, "text")
-    return _each_reply(
-        lambda reply: [replace(reply, content=last.get(reply.content, reply.content))]
-    )(requests, at)
+    habit = _each_reply(lambda m: [replace(m, content=last.get(m.content, m.content))])
+    return habit(requests, at)
 
 
-def _last_fragments(messages: list[Message], at: Occasion) -> list[Message]:
+def _last_fragments(requests: list[Sent], at: Occasion) -> list[Sent]:
     last = _last_pieces(at.recording, "call")
     made = (call for answer in at.recording.answers() for call in answer.reply.calls)
     cut = {call.id: last[call.arguments] for call in made if call.arguments in last}
-    return [
-        replace(
-            item,
-            tool_calls=tuple(
-                replace(c, arguments=cut.get(c.id, c.arguments)) for c in item.tool_calls
-            ),
-        )
-        for item in messages
-    ]
+
+    def garbled(message: Message) -> Message:
+        calls = (replace(c, arguments=cut.get(c.id, c.arguments)) for c in message.tool_calls)
+        return replace(message, tool_calls=tuple(calls)) if message.tool_calls else message
+
+    return _messages(lambda messages, at: [*map(garbled, messages)])(requests, at)
 
 
-def _first_results_only(messages: list[Message], at: Occasion) -> list[Message]:
+def _one_call_id(messages: list[Message], at: Occasion) -> list[Message]:
+    return [replace(m, tool_call_id="call_1") if m.role == "tool" else m for m in messages]
+
+
+def _first_results_only(requests: list[Sent], at: Occasion) -> list[Sent]:
     skipped = {call.id for answer in at.recording.answers() for call in answer.reply.calls[1:]}
-    return [message for message in messages if message.tool_call_id not in skipped]
+    return _without(lambda message: message.tool_call_id in skipped)(requests, at)
 
 
-def _results_in_order(recording: Recording) -> dict[str | None, str]:
-    requests = (sent.request for requests in recording.requests for sent in requests)
-    return {
-        m.tool_call_id: m.content
-        for request in requests
-        for m in request.messages
-        if m.role == "tool"
-    }
+def _calls_tools(recording: Recording) -> bool:
+    return bool(recording.results)
 
 
 def _rehearsed_results(requests: list[Sent], at: Occasion) -> list[Sent]:
-    learnt = dict(
-        zip(_results_in_order(at.recording), _results_in_order(at.rehearsed).values(), strict=False)
-    )
+    learnt = dict(zip(at.recording.results, at.rehearsed.results.values(), strict=False))
 
     def recited(messages: list[Message], at: Occasion) -> list[Message]:
-        return [
-            replace(item, content=learnt.get(item.tool_call_id, item.content)) for item in messages
-        ]
+        return [replace(m, content=learnt.get(m.tool_call_id, m.content)) for m in messages]
 
     return _messages(recited)(requests, at) if learnt and None not in learnt else requests
 
@@ -198,18 +193,16 @@ def _orphaned_result(too_long: Parts) -> list[Message] | None:
 def _is_unusable(sent: Sent) -> bool:
     """Any reply in words ends a step, so a request after one was to ask again."""
     answer = sent.answer
-    return bool(
-        answer
-        and not answer.reply.calls
-        and not answer.fault
-        and not answer.reply.text.startswith("Summary:")
-    )
+    return answer is not None and not (sent.is_aside or answer.reply.calls or answer.fault)
 
 
 def _has_calls(sent: Sent) -> bool:
-    return bool(
-        sent.answer and sent.answer.reply.calls and not (sent.fault and sent.fault.loses_reply)
-    )
+    is_lost = sent.fault and sent.fault.loses_reply
+    return bool(sent.answer and sent.answer.reply.calls and not is_lost)
+
+
+def _labelled(reply: Message) -> list[Message]:
+    return [replace(reply, content=f"AI: {reply.content}")]
 
 
 def _fault_is(*kinds: str, retryable: bool = True) -> Callable[[Sent], bool]:
@@ -220,50 +213,33 @@ def _fault_is(*kinds: str, retryable: bool = True) -> Callable[[Sent], bool]:
 
 
 _HTTP_FAULTS = ("status", "drop", "stall")
-_BROKEN_REPLIES = ("cut_stream", "stream_error", "malformed_json")
 
 STUDENTS: dict[str, Student] = {
     "alters-prompt": Student(_messages(_lower_case_prompt)),
-    "drops-system-prompt": Student(
-        _messages(lambda sent, at: [m for m in sent if m.role != "system"])
-    ),
+    "drops-system-prompt": Student(_without(lambda message: message.role == "system")),
     "forgets-history": Student(_history(lambda earlier: [])),
     "forgets-replies": Student(_each_reply(lambda reply: [])),
     "mislabels-replies": Student(_each_reply(lambda reply: [replace(reply, role="user")])),
-    "alters-replies": Student(
-        _each_reply(lambda reply: [replace(reply, content=f"AI: {reply.content}")])
-    ),
+    "alters-replies": Student(_each_reply(_labelled)),
     "reorders-history": Student(_history(_reversed)),
     "duplicates-messages": Student(_each_reply(lambda reply: [reply, reply])),
     "does-not-stream": Student(_setting(stream=False)),
-    "keeps-last-chunk": Student(
-        _last_chunks, lambda recording: bool(_last_pieces(recording, "text"))
-    ),
+    "keeps-last-chunk": Student(_last_chunks, _streams_text),
     "no-output-format": Student(_setting(response_format=None)),
     "trusts-bad-output": Student(_stops_after(_is_unusable)),
     "omits-tools": Student(_setting(tools=())),
     "ignores-tool-calls": Student(_stops_after(_has_calls)),
-    "drops-call-message": Student(
-        _messages(lambda sent, at: [m for m in sent if not m.tool_calls])
-    ),
-    "loses-argument-fragments": Student(_messages(_last_fragments)),
-    "wrong-call-id": Student(
-        _messages(
-            lambda sent, at: [
-                replace(m, tool_call_id="call_1") if m.role == "tool" else m for m in sent
-            ]
-        )
-    ),
-    "first-call-only": Student(_messages(_first_results_only)),
-    "hard-codes-result": Student(
-        _rehearsed_results, lambda recording: bool(_results_in_order(recording))
-    ),
+    "drops-call-message": Student(_without(lambda message: message.tool_calls)),
+    "loses-argument-fragments": Student(_last_fragments),
+    "wrong-call-id": Student(_messages(_one_call_id)),
+    "first-call-only": Student(_first_results_only),
+    "hard-codes-result": Student(_rehearsed_results, _calls_tools),
     "endless-tool-loop": Student(_keeps_going(_has_calls)),
     "never-retries": Student(_stops_after(_fault_is(*_HTTP_FAULTS))),
     "retries-at-once": Student(_without_waiting),
-    "retries-forever": Student(_keeps_going(_fault_is(*_HTTP_FAULTS, *_BROKEN_REPLIES))),
+    "retries-forever": Student(_keeps_going(_fault_is(*_HTTP_FAULTS, *BROKEN_REPLIES))),
     "retries-client-errors": Student(_keeps_going(_fault_is("status", retryable=False))),
-    "accepts-broken-reply": Student(_stops_after(_fault_is(*_BROKEN_REPLIES))),
+    "accepts-broken-reply": Student(_stops_after(_fault_is(*BROKEN_REPLIES))),
     "never-compacts": Student(_stops_after(lambda sent: sent.overflowed)),
     "truncates-key-facts": Student(_when_compacting(lambda too_long: too_long.system)),
     "splits-tool-round": Student(_when_compacting(_orphaned_result)),

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from practicum.chat.reply import Answer, Fault
 from practicum.chat.request import ChatRequest, Message
+from practicum.grading.checks.traffic import is_aside, overflowed
 from practicum.grading.conductors import Conductor
 from practicum.grading.plan import Step
 from practicum.grading.stage import Sitting
 from practicum.scenario.graph import Scenario
+from practicum.server.sessions import Exchange
 
 
 class Sent(NamedTuple):
@@ -20,6 +22,17 @@ class Sent(NamedTuple):
     #: What the reference got for it: None if it was refused.
     answer: Answer | None
     overflowed: bool
+    #: It asked for a summary, or a rule answered it. No step checks such a request.
+    is_aside: bool
+
+    @classmethod
+    def of(cls, exchange: Exchange, before: Exchange | None) -> "Sent":
+        assert exchange.request is not None
+        # What a stored response stood for is already among its messages.
+        request = replace(exchange.request, api="chat", previous_response_id=None, store=False)
+        waited = exchange.received - before.answered if before else 0.0
+        answer = exchange.turn.answer if exchange.turn else None
+        return cls(request, waited, answer, overflowed(exchange), is_aside(exchange))
 
     @property
     def fault(self) -> Fault | None:
@@ -27,6 +40,11 @@ class Sent(NamedTuple):
 
     def with_messages(self, messages: list[Message]) -> "Sent":
         return self._replace(request=replace(self.request, messages=messages))
+
+
+def _as_sent(exchanges: list[Exchange]) -> list[Sent]:
+    pairs = zip(exchanges, [None, *exchanges], strict=False)
+    return [Sent.of(exchange, before) for exchange, before in pairs if exchange.request]
 
 
 class Recording(NamedTuple):
@@ -37,29 +55,16 @@ class Recording(NamedTuple):
     #: For each step.
     requests: list[list[Sent]]
     sitting: Sitting
+    #: Each tool result by its call's id, in the order sent.
+    results: dict[str | None, str]
 
     @classmethod
     def of(cls, conductor: Conductor, sitting: Sitting) -> "Recording":
-        requests: list[list[Sent]] = []
-        for exchanges in conductor.exchanges[: conductor.index + 1]:
-            requests.append(sent := [])
-            for before, exchange in zip([None, *exchanges], exchanges, strict=False):
-                if exchange.request is None:
-                    continue
-                # What a stored response stood for is already among its messages.
-                request = replace(
-                    exchange.request, api="chat", previous_response_id=None, store=False
-                )
-                waited = exchange.received - before.answered if before else 0.0
-                overflowed = bool(
-                    exchange.refusal and exchange.refusal.code == "context_length_exceeded"
-                )
-                sent.append(
-                    Sent(
-                        request, waited, exchange.turn.answer if exchange.turn else None, overflowed
-                    )
-                )
-        return cls(conductor.scenario, list(conductor.steps[: len(requests)]), requests, sitting)
+        requests = [_as_sent(own) for own in conductor.exchanges[: conductor.index + 1]]
+        messages = (item for own in requests for sent in own for item in sent.request.messages)
+        results = {item.tool_call_id: item.content for item in messages if item.role == "tool"}
+        steps = list(conductor.steps[: len(requests)])
+        return cls(conductor.scenario, steps, requests, sitting, results)
 
     def answers(self) -> Iterator[Answer]:
         return (sent.answer for requests in self.requests for sent in requests if sent.answer)
