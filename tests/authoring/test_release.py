@@ -106,7 +106,8 @@ def test_a_version_1_lab_is_released_as_it_is_unless_it_hides_a_case():
 
 
 def test_from_release_to_a_students_run(desk, lab):
-    (lab / "starter/.env").write_text("KEY=1")
+    for name in (".env", ".env.local", "prod.env", ".envrc", ".env.example"):
+        (lab / "starter" / name).write_text("KEY=1")
     (lab / "starter/.DS_Store").write_text("")
     (lab / "answers.md").write_text("Answers")
     assert desk.run("lab", "release", lab, cwd=lab.parent).returncode == 0
@@ -115,6 +116,7 @@ def test_from_release_to_a_students_run(desk, lab):
         "bundle.json",
         "lab.yaml",
         "handout.md",
+        "starter/.env.example",
         "starter/SIM_AGENTS.md",
         "starter/project_harness.py",
     ]

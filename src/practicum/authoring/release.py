@@ -18,8 +18,11 @@ from practicum.submission.assessment import Assessment, TestOptions
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_bytes
 from practicum.workspace.init import init_workspace
-from practicum.workspace.inputs import MAX_FILE_BYTES, MAX_FILES, project_files
+from practicum.workspace.inputs import MAX_FILE_BYTES, MAX_FILES, any_name_of, project_files
 from practicum.workspace.paths import is_link
+
+_HOLDS_KEYS = any_name_of([".env", ".env.*", "*.env", ".envrc"])
+_SHOWS_THE_FORM = any_name_of(["*example*", "*sample*", "*template*"])
 
 
 def make_bundle(lab: LabFolder, starter: Path | None = None) -> Bundle:
@@ -73,20 +76,19 @@ def _name_of(scenario: Scenario, file: Path) -> str:
     """A lab that does not say what its folder is called takes its file's name, or its folder's."""
     if scenario.format_version > 1 and scenario.id != UNNAMED:
         return scenario.id
-    return scenario.suite.lab_id or (
-        file.resolve().parent.name if file.stem == "lab" else file.stem
-    )
+    by_place = file.resolve().parent.name if file.stem == "lab" else file.stem
+    return scenario.suite.lab_id or by_place
 
 
 def _project(folder: Path) -> dict[str, Member]:
-    """A copy of project/, without litter or the file in which people keep their keys."""
+    """A copy of project/, without litter or the files in which people keep their keys."""
     files = {}
     for path in project_files(folder):
         if is_link(path):
             raise PracticumError(f"{path} is a link.", "Replace it with the real file or folder.")
-        if path.name != ".env" and path.is_file():
+        is_private = _HOLDS_KEYS.match(path.name) and not _SHOWS_THE_FORM.match(path.name)
+        if path.is_file() and not is_private:
             runs = os.name != "nt" and bool(path.stat().st_mode & stat.S_IXUSR)
-            files[path.relative_to(folder).as_posix()] = Member(
-                read_bytes(path, MAX_FILE_BYTES), runs
-            )
+            content = read_bytes(path, MAX_FILE_BYTES)
+            files[path.relative_to(folder).as_posix()] = Member(content, runs)
     return files

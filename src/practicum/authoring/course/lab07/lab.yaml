@@ -15,7 +15,7 @@ browser:
         - {assert: text, selector: "#model", contains: course-browser-test-model}
         - {action: fill, selector: "#draft", value: "   "}
         - {action: press, selector: "#draft", key: Enter}
-        - {action: fill, selector: "#draft", value: Do you have Walden?}
+        - {action: fill, selector: "#draft", value: "Do you have Walden?"}
         - {action: click, selector: "#send"}
         - {assert: count, selector: "#messages li", equals: 2}
         - {assert: requests_only_to_harness}
@@ -31,7 +31,7 @@ browser:
         - {assert: count, selector: "#messages li", equals: 2}
         - {action: fill, selector: "#draft", value: 'Is <img src="cover.png"> in stock?'}
         - {action: click, selector: "#send"}
-        - {assert: text, selector: "#messages li >> nth=3", contains: in stock?}
+        - {assert: text, selector: "#messages li >> nth=3", contains: "in stock?"}
         - {assert: no_console_errors}
 
     - id: export
