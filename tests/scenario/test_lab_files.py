@@ -171,6 +171,24 @@ def test_aliases_and_nesting_without_bound_are_refused():
     assert "Nesting passes 64 levels" in problems("\n".join(["a0: &a0 [x]", *chain]))[0]
 
 
+def test_too_many_values_or_repeats_are_refused(monkeypatch):
+    steps = "- {user: a, reply: {text: b, repeat: 100}}\n" * 1001
+    assert "add up to over 100,000" in problems(f"schema_version: 2\nsteps:\n{steps}")[0]
+    monkeypatch.setattr("practicum.support.yaml_document.MAX_VALUES", 100)
+    assert "passes 100 values" in problems(f"a: [{'1, ' * 100}]")[0]
+
+
+def test_json_is_read_as_json():
+    text = '{"schema_version": 2, "timeout": 3e1, "fallback": "Hi"}'
+    assert parse_scenario(text, "lab.json").suite.timeout_seconds == 30
+    with pytest.raises(InvalidFile, match="not valid JSON"):
+        parse_scenario(text[:-1], "lab.json")
+
+
+def test_a_no_break_space_that_spoils_the_syntax_is_named():
+    assert "no-break space" in problems(edited("schema_version: 1", "schema_version:\xa01"))[0]
+
+
 def test_the_sample_labs_and_built_in_scenarios_have_no_warnings():
     names = ["built-in:interaction-guide", "built-in:harness-demo", *LABS.glob("*/lab0*")]
     assert [load_scenario(name).warnings for name in names] == [()] * 7

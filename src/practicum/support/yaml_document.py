@@ -45,6 +45,7 @@ Node: TypeAlias = str | Block | Items
 _READINGS = yaml.SafeLoader("")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
 _SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)
+_EXPONENT = re.compile(r"-?\d+(\.\d+)?[eE][+-]?\d+")
 _SYNTAX_FIXES = {
     "mapping values are not allowed": "Text that holds a colon needs straight quotes around it. "
     "If there is none, check the indentation.",
@@ -58,13 +59,13 @@ _SYNTAX_FIXES = {
 
 def parse_document(text: str, file: str, problems: list[Problem]) -> Node:
     """Duplicate keys are added to `problems`. A fault that stops the reading raises InvalidFile."""
-    if file.lower().endswith(".json"):
+    if _is_json(file):
         # JSON writers split an emoji into two escapes, which YAML does not join.
         text = _SURROGATE_PAIR.sub(_join_surrogates, text)
     try:
         return _Builder(text, file, problems).document()
     except yaml.MarkedYAMLError as error:
-        raise InvalidFile([*problems, _syntax_problem(error, file)]) from None
+        raise InvalidFile([*problems, _syntax_problem(error, text, file)]) from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         problem = Problem(file, line, "There is a control character here.", "Delete it.")
@@ -107,11 +108,15 @@ def line_of(node: Node, *path: str | int) -> int | None:
     return line
 
 
+def _is_json(file: str) -> bool:
+    return file.lower().endswith(".json")
+
+
 def _join_surrogates(found: re.Match[str]) -> str:
     return found[0] if found[0] == "\\\\" else str(json.loads(f'"{found[0].lower()}"'))
 
 
-def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> Problem:
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
     reason = error.problem or "it cannot be read"
     unclosed = "end of stream" in reason or "expected ':'" in reason
     mark = (error.context_mark if unclosed else None) or error.problem_mark
@@ -119,7 +124,13 @@ def _syntax_problem(error: yaml.MarkedYAMLError, file: str) -> Problem:
         (fix for sign, fix in _SYNTAX_FIXES.items() if sign in reason),
         "Check the indentation, brackets and quotes here and on the line above.",
     )
-    return Problem(file, mark.line + 1 if mark else None, f"This is not valid YAML: {reason}.", fix)
+    line = mark.line + 1 if mark else None
+    if line and "\xa0" in "".join(text.split("\n")[max(0, line - 2) : line]):
+        fix = "There is a no-break space here or on the line above. Type an ordinary one."
+    elif _is_json(file):
+        fix = "Check the commas, brackets and quotes here and above. JSON has no comments."
+    language = "JSON" if _is_json(file) else "YAML"
+    return Problem(file, line, f"This is not valid {language}: {reason}.", fix)
 
 
 @lru_cache(maxsize=4096)
@@ -135,11 +146,21 @@ def _read_unquoted(text: str) -> str:
     return scalar
 
 
+def _read_json_literal(text: str) -> str:
+    """YAML takes `3e-1` for text."""
+    if not _EXPONENT.fullmatch(text):
+        return _read_unquoted(text)
+    scalar = Unquoted(text)
+    scalar.value = float(text)
+    return scalar
+
+
 class _Builder:
     """Builds from parser events, since PyYAML's own composer has no limit on depth or aliases."""
 
     def __init__(self, text: str, file: str, problems: list[Problem]) -> None:
         self.next_event: Any = yaml.CSafeLoader(text).get_event
+        self.read_unquoted = _read_json_literal if _is_json(file) else _read_unquoted
         self.file = file
         self.problems = problems
         self.anchors: dict[str, tuple[Node, int, int, int]] = {}
@@ -161,11 +182,13 @@ class _Builder:
             return self.alias(event, depth)
         values, characters = self.values, self.characters
         self.values += 1
+        if values >= MAX_VALUES:
+            raise self.fatal(event, f"The file passes {MAX_VALUES:,} values.", "Split it.")
         node: Node
         if kind is yaml.ScalarEvent:
             self.characters += len(event.value)
             typed = event.implicit[0] or event.tag in _TYPED_TAGS
-            node = _read_unquoted(event.value) if typed else event.value
+            node = self.read_unquoted(event.value) if typed else event.value
         else:
             self.reach(event, depth)
             build = self.block if kind is yaml.MappingStartEvent else self.items
@@ -210,9 +233,8 @@ class _Builder:
         while type(event := self.next_event()) is not yaml.MappingEndEvent:
             key, key_line = self.node(event, depth), event.start_mark.line + 1
             if not isinstance(key, str):
-                raise self.fatal(
-                    event, "A key must be text.", "Put quotes around text that starts with {{."
-                )
+                fix = "Put quotes around text that starts with {{."
+                raise self.fatal(event, "A key must be text.", fix)
             value = self.node(self.next_event(), depth)
             if key == "<<" and event.implicit[0]:
                 merged += value if isinstance(value, Items) else [value]

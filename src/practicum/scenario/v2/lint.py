@@ -9,6 +9,7 @@ from practicum.scenario import findings
 from practicum.scenario.findings import Data, Findings, Place, each
 
 START = "start"
+MAX_REPEATS = 100_000
 _CONTENT = ("text", "json", "schema", "refusal")
 _PHRASE_KEYS = ("exact", "contains_any", "contains_all")
 
@@ -42,10 +43,10 @@ def lint(data: Data, found: Findings) -> None:
     _check_replies(found, ("fallback",), data.get("fallback"))
     for place, fault in each(data, "faults", ()):
         _check_fault(found, place, fault)
+    _check_repeats(found, data)
     _check_command(found, data.get("command"))
-    findings.check_submitted_files(
-        found, ("submit", "files"), data.get("submit", {}).get("files", [])
-    )
+    submitted = data.get("submit", {}).get("files", [])
+    findings.check_submitted_files(found, ("submit", "files"), submitted)
     findings.check_browser(found, "browser", data.get("browser", {}))
 
 
@@ -95,6 +96,20 @@ def _check_replies(found: Findings, place: Place, replies: Any) -> None:
             fault = item["fault"]
             named = {"status": fault} if isinstance(fault, int) else {"kind": fault}
             _check_fault(found, (*at, "fault"), fault if isinstance(fault, dict) else named)
+
+
+def _check_repeats(found: Findings, data: Data) -> None:
+    """Each repeat becomes a state, so a small file could ask for millions."""
+    holders = (*each(data, "steps", ()), *each(data, "rules", ()))
+    scripts = [((*place, "reply"), holder.get("reply")) for place, holder in holders]
+    total = 0
+    for place, replies in [*scripts, (("fallback",), data.get("fallback"))]:
+        counts = (item.get("repeat") for _, item, _ in _reply_items(place, replies))
+        total += sum(count for count in counts if isinstance(count, int))
+        if total > MAX_REPEATS:
+            message = f"The file's `repeat` counts add up to over {MAX_REPEATS:,}."
+            found.error(place, message, "Repeat less, or use `repeat: forever`.")
+            return
 
 
 def _check_fault(found: Findings, place: Place, fault: Data) -> None:

@@ -46,20 +46,17 @@ class Filler:
         # With broken variables, every template would add an error of its own.
         self.enabled: bool = data.get("templates", True) and len(found.errors) == before
         if len(found.errors) == before:
-            for name, variable in msgspec.convert(
-                data, spec.Variables, strict=False
-            ).variables.items():
+            variables = msgspec.convert(data, spec.Variables, strict=False).variables
+            for name, variable in variables.items():
                 place = ("variables", name)
                 drawn = node_of(self._draw(place, variable), found.line(place) or 1)
                 self.values[name] = as_json(self.fill(drawn, place))
 
     def fill_document(self, document: Block) -> Block:
-        filled = Block(
-            {
-                key: value if key in _SETTINGS else self.fill(value, (key,))
-                for key, value in document.items()
-            }
-        )
+        filled = Block(document)
+        for key in document:
+            if key not in _SETTINGS:
+                filled[key] = self.fill(document[key], (key,))
         filled.line, filled.lines = document.line, document.lines
         return filled
 
