@@ -166,7 +166,15 @@ for use in (simulate, lambda: quiz.reading_level("Big words.", 3)):
     try:
         use()
     except ImportError as error:
-        print("[quiz]" in str(error))
+        print("'quiz' extra" in str(error))
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert output.stdout.split() == ["[]", "True", "True"], output.stderr
+
+
+def test_the_settings_are_attributes_that_can_be_changed():
+    agents = AgenticOrchestrator()
+    with Simulator([reply()]) as sim:
+        agents.api_key, agents.base_url, agents.model = sim.api_key, sim.base_url, "other"
+        run(agents.simulate(VOTES, "B", 5, "class_clown"))
+        assert [request.model for request in sim.requests] == ["other"]

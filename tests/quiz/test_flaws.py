@@ -1,7 +1,8 @@
 import pytest
 
 from practicum.quiz.flaws import Priority, check_quiz
-from practicum.quiz.items import Quiz, make_question
+from practicum.quiz.items import Quiz
+from practicum.quiz.make import make_question
 
 METALS = ["Iron", "Zinc", "Lead"]
 

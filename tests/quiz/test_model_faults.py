@@ -215,3 +215,17 @@ def test_requests_wait_for_a_free_slot():
 
     with Simulator([{"fault": {"kind": "stall", "seconds": 20}}] * 9) as sim:
         assert asyncio.run(asyncio.wait_for(requests_after_a_while(sim), 10)) == 3
+
+
+@pytest.mark.parametrize("percent", [(0, 0, 0, 0), (0, 1, 0, 0), (50, 50, 50, 50)])
+def test_shares_that_do_not_add_up_are_never_rescaled(percent):
+    answer = prediction()
+    answer["grades"]["6"]["percent"] = dict(zip("ABCD", percent, strict=True))
+    with Simulator([json.dumps(answer)] * 3) as sim, pytest.raises(UnusableReply, match="add up"):
+        simulate(numbered(1), model=model_at(sim))
+
+
+def test_a_placeholder_copied_from_the_instructions_is_no_misconception():
+    copied = reply().replace("Picks a round number", "...")
+    with Simulator([copied] * 3) as sim, pytest.raises(UnusableReply, match="C has no miscon"):
+        simulate(numbered(1), model=model_at(sim))

@@ -35,7 +35,7 @@ def test_the_sample_runs_with_no_model(cli, tmp_path):
         "quiz", "simulate", "--sample", "--html", tmp_path / "r.html", "--csv", tmp_path / "r.csv"
     )
     assert done.returncode == 0
-    assert "Thinks seasons come from" in done.stdout
+    assert "Thinks plants are built from soil" in done.stdout
     assert "No model was called." in done.stdout
     assert all(
         "What is 1/2 + 1/3?" in (tmp_path / n).read_text("utf-8") for n in ("r.html", "r.csv")
@@ -43,18 +43,7 @@ def test_the_sample_runs_with_no_model(cli, tmp_path):
 
 
 def test_json_is_the_same_in_another_process(cli):
-    arguments = (
-        "quiz",
-        "simulate",
-        "--sample",
-        "--students",
-        12,
-        "--grade",
-        "5th",
-        "--seed",
-        3,
-        "--json",
-    )
+    arguments = shlex.split("quiz simulate --sample --students 12 --grade 5th --seed 3 --json")
     first, second = cli(*arguments).stdout, cli(*arguments).stdout
     run = json.loads(first)
     assert first == second
@@ -142,3 +131,27 @@ def test_the_examples_in_the_manual_run(cli, tmp_path, monkeypatch):
         for line in code.splitlines() if language == "sh" else ():
             if line.startswith("practicum") and "--model" not in line:
                 assert cli(*shlex.split(line, comments=True)[1:]).returncode == 0, line
+
+
+def test_an_even_split_of_wrong_answers_is_not_reported_as_a_lure(cli, tmp_path):
+    even = VOTES | {"key": "B", "difficulty": "very hard"}
+    lured = VOTES | {"id": "seen", "key": "B", "option_rates": [10, 20, 10, 60]}
+    shown = cli("quiz", "simulate", write_lines(tmp_path / "q.jsonl", [even, lured])).stdout
+    assert "expect 24% to get it right." in shown
+    assert "60% to choose D" in shown
+
+
+def test_the_page_ranks_misconceptions_as_the_terminal_does(cli, tmp_path):
+    shown = cli("quiz", "simulate", "--sample", "--html", tmp_path / "r.html").stdout
+    commonest = re.search(r"\(simulated\)\n *\d+%  (.*)", shown)[1]
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert re.search(r'<tr><td dir="auto">(.*?)<', page)[1] == commonest
+
+
+def test_check_and_simulate_take_a_grade_and_list_what_they_left_out_alike(cli, tmp_path):
+    items = [*numbered(1), {"text": "Discuss.", "type": "essay"}, VOTES | {"key": "F"}]
+    options = write_lines(tmp_path / "q.jsonl", items), "--grade", "5th", "--json"
+    check = json.loads(cli("quiz", "check", *options).stdout)
+    run = json.loads(cli("quiz", "simulate", *options, "--offline").stdout)
+    assert (len(run["skipped"]), len(run["problems"])) == (1, 1)
+    assert (run["skipped"], run["problems"]) == (check["skipped"], check["problems"])

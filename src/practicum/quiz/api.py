@@ -24,7 +24,7 @@ from practicum.quiz.archetypes import ARCHETYPES
 from practicum.quiz.benchmark import Benchmark, benchmark_model
 from practicum.quiz.flaws import check_quiz
 from practicum.quiz.formats import read_quiz
-from practicum.quiz.items import InvalidValue, Observed, Question, Quiz, make_question
+from practicum.quiz.items import InvalidValue, Observed, Question, Quiz
 from practicum.quiz.llm.errors import (
     ModelError,
     ModelNeeded,
@@ -33,6 +33,7 @@ from practicum.quiz.llm.errors import (
     UnusableReply,
 )
 from practicum.quiz.llm.model import Model
+from practicum.quiz.make import make_question
 from practicum.quiz.readability import (
     AccessibilityVerdict,
     ReadingLevelAnalysis,

@@ -7,8 +7,9 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
-from practicum.quiz.items import LETTERS, InvalidValue, find_option, strip_labels
+from practicum.quiz.items import LETTERS, InvalidValue
 from practicum.quiz.llm.prompts import PHRASE, TEXT, Prompt, converter, list_of, record
+from practicum.quiz.options import find_option, strip_labels
 
 ASKED_GRADES = (2, 4, 6, 8, 10, 12)
 
@@ -146,10 +147,14 @@ def _in_order(entries: Mapping[str, Entry], options: Sequence[str], field: str) 
 
 def _shares(percent: list[float], grade: int) -> tuple[float, ...]:
     total = sum(percent)
-    if not (85 <= total <= 115 or 0.85 <= total <= 1.15):
+    # Shares of 1 are read too, but a lone 1 among zeros is no reason to report 100%.
+    are_shares = 0.85 <= total <= 1.15 and max(percent) < 1
+    if not (85 <= total <= 115 or are_shares):
         raise ValueError(f"The percentages of grade {grade} add up to {total:g}, not 100")
     return tuple(part / total for part in percent)
 
 
 def _clean(text: str) -> str:
+    if not any(map(str.isalnum, text)):
+        return ""  # such as the "..." of the instructions
     return "".join(filter(str.isprintable, " ".join(text.split())))[:500]

@@ -7,8 +7,9 @@ from statistics import median_low
 from typing import Any
 
 from practicum.quiz.estimates import Progress, estimate_all
-from practicum.quiz.items import InvalidValue, Question, Quiz, question_from_mapping
+from practicum.quiz.items import InvalidValue, Question, Quiz
 from practicum.quiz.llm.model import Model
+from practicum.quiz.make import question_from_mapping
 from practicum.quiz.roster import DEFAULT_GRADE, listed_class, ordinary_class
 from practicum.quiz.simulation import QuizSimulation
 
@@ -76,9 +77,9 @@ def as_quiz(given: QuizLike) -> Quiz:
 
 
 def _numbered(given: Question | Mapping[str, Any], number: int) -> Question:
+    if isinstance(given, Question):
+        return given
     try:
-        return (
-            given if isinstance(given, Question) else question_from_mapping(given, id=str(number))
-        )
+        return question_from_mapping(given, id=str(number))
     except InvalidValue as error:
         raise InvalidValue(f"Question {number}: {error.message}", error.fix, error.field) from None

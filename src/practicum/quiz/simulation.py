@@ -3,12 +3,19 @@
 from collections import Counter
 from dataclasses import asdict, astuple, dataclass
 from enum import StrEnum
+from operator import sub
 from typing import Any
 
-from practicum.quiz.items import Question, Skipped
+from practicum.quiz.items import Question, Skipped, unused_items
+from practicum.quiz.reasons import MISLED_BY
 from practicum.support.errors import Problem
 
 FORMAT_VERSION = 1
+
+
+def ability_groups(students: int) -> int:
+    """Into how many equal groups a class is divided, whether it is simulated or real."""
+    return 5 if students >= 150 else 3
 
 
 class Source(StrEnum):
@@ -39,9 +46,7 @@ class Usage:
     completion_tokens: int = 0
 
     def since(self, earlier: "Usage") -> "Usage":
-        return Usage(
-            *(now - then for now, then in zip(astuple(self), astuple(earlier), strict=True))
-        )
+        return Usage(*map(sub, astuple(self), astuple(earlier)))
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class SimulatedQuestion:
     rates: tuple[float, ...]
     """What the drawn students chose."""
     rates_by_ability: tuple[tuple[float, ...], ...]
-    """`rates` for up to five equal groups of students, weakest first."""
+    """`rates` for each of `ability_groups`, weakest first."""
     misconceptions: tuple[str | None, ...]
     knowledge: tuple[str, ...]
     number: int = 0
@@ -130,6 +135,13 @@ class QuizSimulation:
         counts = Counter(student.score for student in self.students)
         return [counts[score] for score in range(len(self.questions) + 1)]
 
+    @property
+    def misled(self) -> Counter[str]:
+        """How many students followed each misconception at least once."""
+        reasons = Counter(why for one in self.students for why in dict.fromkeys(one.reasons))
+        followed = (why for why in reasons if why.startswith(MISLED_BY))
+        return Counter({why.removeprefix(MISLED_BY): reasons[why] for why in followed})
+
     def to_dict(self) -> dict[str, Any]:
         """Each reason is spelt out once, and students refer to it by position."""
         reasons = dict.fromkeys(reason for student in self.students for reason in student.reasons)
@@ -149,8 +161,7 @@ class QuizSimulation:
                 for student in self.students
             ],
             "failed": [{"id": f.question.id, "error": f.error} for f in self.failed],
-            "skipped": [{"id": item.id, "kind": item.kind} for item in self.skipped],
-            "problems": [str(problem) for problem in self.problems],
+            **unused_items(self.skipped, self.problems),
         }
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from practicum.quiz.responses import QuizAnalysis
+from practicum.quiz.simulation import QuizSimulation
 from practicum.reports import quiz_charts, quiz_review
 from practicum.reports.html import render_page
 from practicum.support.files import write_atomic
@@ -13,6 +14,7 @@ def quiz_page(result: quiz_review.Result) -> str:
         "quiz.html",
         review=quiz_review.review_of(result),
         analysis=result if isinstance(result, QuizAnalysis) else None,
+        simulation=result if isinstance(result, QuizSimulation) else None,
         charts=quiz_charts,
         words=quiz_review,
     )

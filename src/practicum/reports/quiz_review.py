@@ -11,7 +11,7 @@ from practicum.quiz.items import Place, Question, Skipped
 from practicum.quiz.responses import ItemResult, QuizAnalysis
 from practicum.quiz.responses.expectations import misconception_notes
 from practicum.quiz.responses.intervals import Estimate
-from practicum.quiz.simulation import QuizSimulation, SimulatedQuestion, Source
+from practicum.quiz.simulation import QuizSimulation, SimulatedQuestion, Source, Usage
 from practicum.support.errors import Problem
 
 Result = QuizCheck | QuizSimulation | QuizAnalysis
@@ -85,6 +85,13 @@ def with_range(estimate: Estimate | None) -> str:
     return f"{estimate.value:z.2f} ({estimate.low:z.2f} to {estimate.high:z.2f})"
 
 
+def usage_text(usage: Usage) -> str:
+    if not (usage.calls or usage.cached):
+        return "No model was called."
+    tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out"
+    return f"Model calls: {usage.calls:,} ({tokens}). Replies from the cache: {usage.cached:,}."
+
+
 def _name(identifier: str, number: int) -> str:
     is_a_number = identifier.casefold().lstrip("questionmrp _#.0") == str(number)
     return "" if is_a_number else identifier
@@ -109,12 +116,13 @@ def _check(check: QuizCheck) -> Review:
         )
     ungraded = sum(checked.grade is None for checked in check.questions)
     unmeasured = sum(checked.reading_grade is None for checked in check.questions)
-    notes = [
-        f"Reading was not judged for {counted(ungraded, 'question')} with no grade. Add --grade."
-        * bool(ungraded),
-        f"Reading cannot be measured for {counted(unmeasured, 'question')}: not English prose."
-        * bool(unmeasured),
-    ]
+    notes = []
+    if ungraded:
+        some = counted(ungraded, "question")
+        notes.append(f"Reading was not judged for {some} with no grade. Add --grade.")
+    if unmeasured:
+        some = counted(unmeasured, "question")
+        notes.append(f"Reading cannot be measured for {some}: not English prose.")
     figures = [
         (f"{len(entries):,}", "questions checked"),
         (f"{sum(bool(entry.findings) for entry in entries):,}", "with something to mend"),
@@ -124,7 +132,7 @@ def _check(check: QuizCheck) -> Review:
     quiz, basis = check.quiz, "From the wording alone. No student, real or simulated, has answered."
     return Review(
         "check", quiz.title, basis, figures, entries, [], quiz.skipped, quiz.problems,
-        findings=check.findings, notes=tuple(filter(None, notes)),
+        findings=check.findings, notes=tuple(notes),
     )  # fmt: skip
 
 
@@ -144,10 +152,13 @@ def _simulation(run: QuizSimulation) -> Review:
         (f"{run.mean_score:.1f} of {total}", "simulated mean score"),
         (f"{sum(bool(entry.findings) for entry in entries)} of {total}", "questions to look at"),
     ]
+    notes = []
+    if any(question.source is Source.AUTHOR for question in run.questions) and not run.model:
+        notes.append("A difficulty gives only the share right: wrong options tempt equally here.")
     basis = f"Simulated students in grade {grades} (seed {run.seed}{model}), not real answers."
     return Review(
         "simulated", run.title, basis, figures, entries, cautions, run.skipped, run.problems,
-        score_counts=tuple(run.score_counts),
+        notes=tuple(notes), score_counts=tuple(run.score_counts),
     )  # fmt: skip
 
 
@@ -175,7 +186,9 @@ def _forecast(simulated: SimulatedQuestion) -> list[Finding]:
     right, top = rates[question.key_index], rates.index(max(rates))
     if simulated.source is Source.PRIOR or (right >= 0.35 and right == rates[top]):
         return []
-    lure = f", and {rates[top]:.0%} to choose {question.letters[top]}" * (rates[top] > right)
+    stands_out = rates[top] > sorted(rates)[-2] + 0.005  # not an even split of the wrong answers
+    is_lure = stands_out and top != question.key_index
+    lure = f", and {rates[top]:.0%} to choose {question.letters[top]}" if is_lure else ""
     message = f"From {simulated.source.label}, expect {right:.0%} to get it right{lure}."
     fix = "Check the key, and that this is taught before the quiz."
     return [Finding("expected-hard", Priority.MEDIUM, message, fix)]
@@ -188,12 +201,8 @@ def _analysis(analysis: QuizAnalysis) -> Review:
         (f"{analysis.mean_total:.1f} of {len(entries)}", "mean score"),
     ]
     if alpha := analysis.alpha:
-        figures.append(
-            (
-                f"{alpha.value:z.2f}",
-                f"reliability (alpha), likely {alpha.low:z.2f} to {alpha.high:z.2f}",
-            )
-        )
+        likely = f"{alpha.low:z.2f} to {alpha.high:z.2f}"
+        figures.append((f"{alpha.value:z.2f}", f"reliability (alpha), likely {likely}"))
     if analysis.sem is not None:
         figures.append((f"±{analysis.sem:.1f}", "marks of error in a score (SEM)"))
     basis = f"From the real answers of {counted(analysis.students, 'student')}."
@@ -205,7 +214,11 @@ def _analysis(analysis: QuizAnalysis) -> Review:
 
 
 def _observed_entry(item: ItemResult) -> Entry:
-    notes, predicted = misconception_notes(item), item.prediction and item.prediction.rates
+    predicted = item.prediction and item.prediction.rates
+    notes = {
+        at: f"{text} (named by a model)" if author == "a model" else text
+        for at, (text, author) in misconception_notes(item).items()
+    }
     roles = {item.suggested_key: "rival", item.key: "key"}
     options = [
         Option(
@@ -214,9 +227,7 @@ def _observed_entry(item: ItemResult) -> Entry:
             roles.get(option.label, "other"),
             option.share.value,
             option.by_ability,
-            f"{notes[at][0]}{' (named by a model)' * (notes[at][1] == 'a model')}"
-            if at in notes
-            else "",
+            notes.get(at, ""),
             predicted[at] if predicted else None,
         )
         for at, option in enumerate(item.options)
@@ -225,11 +236,7 @@ def _observed_entry(item: ItemResult) -> Entry:
     facts = [f"{item.p_correct.value:.0%} right ({percent_range(item.p_correct)})"]
     facts += [f"Item-rest r {with_range(item.item_rest_r)}"] * bool(item.item_rest_r)
     facts += [f"{item.blank} blank"] * bool(item.blank)
-    if item.prediction:
-        facts.append(
-            f"Predicted: {item.prediction.p_correct:.0%} right, by {item.prediction.label}"
-        )
-    text = item.question.text if item.question else ""
-    return Entry(
-        item.number, _name(item.id, item.number), text, options or marks, item.findings, facts
-    )
+    if expected := item.prediction:
+        facts.append(f"Predicted: {expected.p_correct:.0%} right, by {expected.label}")
+    name, text = _name(item.id, item.number), item.question.text if item.question else ""
+    return Entry(item.number, name, text, options or marks, item.findings, facts)

@@ -7,6 +7,7 @@ from click import style
 
 from practicum.quiz.flaws import Finding, Priority
 from practicum.quiz.responses import QuizAnalysis
+from practicum.quiz.simulation import QuizSimulation
 from practicum.reports.quiz_review import (
     PRIORITY_NAMES,
     Result,
@@ -14,6 +15,7 @@ from practicum.reports.quiz_review import (
     counted,
     percent_range,
     review_of,
+    usage_text,
     with_range,
 )
 from practicum.support.terminal import printable
@@ -27,15 +29,16 @@ _COLOURS = {Priority.HIGH: "red", Priority.MEDIUM: "yellow", Priority.LOW: "cyan
 def quiz_text(result: Result, width: int = 100) -> str:
     review = review_of(result)
     view = _View(max(40, min(width, 110)))
-    parts = [
-        view.heading(review),
-        view.table(result) if isinstance(result, QuizAnalysis) else view.facts(review),
-    ]
-    parts += [
-        view.to_fix(review),
-        *([view.misconceptions(result)] if isinstance(result, QuizAnalysis) else []),
-    ]
-    blocks = ("\n".join(part) for part in (*parts, view.left_out(review)))
+    parts = [view.heading(review)]
+    if isinstance(result, QuizAnalysis):
+        parts += [view.table(result), view.to_fix(review), view.misconceptions(result)]
+    elif isinstance(result, QuizSimulation):
+        parts += [view.forecast(result), view.to_fix(review), view.misled(result)]
+    else:
+        parts.append(view.to_fix(review))
+    blocks = ["\n".join(part) for part in (*parts, view.left_out(review))]
+    if isinstance(result, QuizSimulation):
+        blocks.append(usage_text(result.usage))
     return "\n\n".join(filter(None, blocks))
 
 
@@ -46,17 +49,17 @@ class _View:
     def heading(self, review: Review) -> Iterator[str]:
         yield style(self._wrap(review.title), bold=True)
         yield self._wrap(review.basis)
-        yield from (
-            f"  {style(f'{value:>11}', bold=True)}  {label}" for value, label in review.figures
-        )
+        for value, label in review.figures:
+            yield f"  {style(f'{value:>11}', bold=True)}  {label}"
         yield from (style(self._wrap(caution), fg="yellow") for caution in review.cautions)
         yield from (self._wrap(note) for note in review.notes)
 
-    def facts(self, review: Review) -> Iterator[str]:
-        if review.kind == "simulated":
-            for entry in review.entries[:_SHOWN]:
-                yield self._line(f"{entry.number:>4}  {'. '.join(entry.facts)}.  {entry.text}")
-            yield from self._more(len(review.entries))
+    def forecast(self, run: QuizSimulation) -> Iterator[str]:
+        yield style(f"{'Q':>4}  Key  Simulated right  {'Estimate from':<21}Question", bold=True)
+        for row in run.questions[:_ROWS_SHOWN]:
+            figures = f"{row.number:>4}  {row.question.key:<3}  {row.p_correct:>15.0%}"
+            yield self._line(f"{figures}  {row.source.label:<21}{row.question.text}")
+        yield from self._more(len(run.questions), _ROWS_SHOWN)
 
     def table(self, analysis: QuizAnalysis) -> Iterator[str]:
         sources = dict.fromkeys(item.prediction.label for item in analysis.items if item.prediction)
@@ -84,12 +87,8 @@ class _View:
             yield style("The whole quiz", bold=True)
             yield from map(self._finding, review.findings)
         for entry in entries[:_SHOWN]:
-            aside = ", ".join(
-                filter(
-                    None,
-                    [entry.name, *(f.lower() for f in entry.facts[:1] if review.kind == "check")],
-                )
-            )
+            line = entry.facts[0].lower() if review.kind == "check" and entry.facts else ""
+            aside = ", ".join(filter(None, [entry.name, line]))
             title = f"Q{entry.number}{f' ({aside})' * bool(aside)}  {entry.text}"
             yield style(self._line(title.rstrip()), bold=True)
             yield from map(self._finding, entry.findings)
@@ -103,20 +102,23 @@ class _View:
             text = f"{held.share.value:>4.0%}  {held.text} ({where}; named by {held.named_by})"
             yield self._wrap(text, "", " " * 6)
 
+    def misled(self, run: QuizSimulation) -> Iterator[str]:
+        if commonest := run.misled.most_common(_MISCONCEPTIONS_SHOWN):
+            yield style("Commonest misconceptions (simulated)", bold=True, underline=True)
+        for text, students in commonest:
+            yield self._wrap(f"{students / len(run.students):>4.0%}  {text}", "", " " * 6)
+
     def left_out(self, review: Review) -> Iterator[str]:
         if review.skipped:
-            count = counted(len(review.skipped), "item")
-            yield style(
-                f"Skipped {count}: only single-answer and true/false are analysed", bold=True
-            )
+            why = "only single-answer and true/false are analysed"
+            yield style(f"Skipped {counted(len(review.skipped), 'item')}: {why}", bold=True)
         for item in review.skipped[:_SHOWN]:
             line = f"line {item.place.line}: " if item.place and item.place.line else ""
             yield self._line(f"  {line}({item.kind}) {item.text}")
         yield from self._more(len(review.skipped))
         if review.problems:
-            yield style(
-                f"{counted(len(review.problems), 'problem')} in the files", fg="red", bold=True
-            )
+            problems = counted(len(review.problems), "problem")
+            yield style(f"{problems} in the files", fg="red", bold=True)
         yield from (self._wrap(str(p), "  ", "    ") for p in review.problems[:_SHOWN])
         yield from self._more(len(review.problems))
 

@@ -1,4 +1,4 @@
-"""The ways in which `check`, `simulate` and `analyze` hand over a result."""
+"""What `check`, `simulate` and `analyze` share: options, and handing over a result."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -13,6 +13,15 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def grade_option(help_text: str) -> Callable[[Command], Command]:
+    def parse(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
+        from practicum.quiz.items import parse_grade
+
+        return None if given is None else parse_grade(given)
+
+    return click.option("--grade", metavar="1-12", callback=parse, help=help_text)
 
 
 def output_options(command: Command) -> Command:

@@ -3,7 +3,13 @@ from pathlib import Path
 
 import click
 
-from practicum.cli.quiz._output import FILE, deliver, output_options, refuse_overwriting
+from practicum.cli.quiz._output import (
+    FILE,
+    deliver,
+    grade_option,
+    output_options,
+    refuse_overwriting,
+)
 
 
 @click.command("analyze")
@@ -12,15 +18,9 @@ from practicum.cli.quiz._output import FILE, deliver, output_options, refuse_ove
 @click.option("--key", metavar="A,C,B,...", help="The right answers, in place of --quiz.")
 @click.option("--omitted", metavar="CODE", multiple=True, help="A value that means a blank.")
 @click.option("--predicted", type=FILE, help="Compare with a saved 'quiz simulate --json'.")
-@click.option(
-    "--save", is_flag=True, help="Keep the counts beside the quiz, for later simulations."
-)
-@click.option(
-    "--save-as", metavar="NAME", help="Save under this name, replacing any class that has it."
-)
-@click.option(
-    "--grade", type=click.IntRange(1, 12), help="The school grade of the class being saved."
-)
+@click.option("--save", is_flag=True, help="Keep the counts beside the quiz, for simulations.")
+@click.option("--save-as", metavar="NAME", help="Save under this name, replacing any such class.")
+@grade_option("The school grade of the class being saved.")
 @output_options
 def command(
     responses: Path,

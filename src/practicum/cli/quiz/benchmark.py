@@ -22,7 +22,7 @@ def command(file: Path, seed: int, as_json: bool, **settings: Any) -> None:
     import json
 
     from practicum.quiz.benchmark import benchmark_model
-    from practicum.reports.quiz_simulation import benchmark_text
+    from practicum.reports.quiz_benchmark import benchmark_text
 
     model = chosen_model(**settings)
     with progress_line(model) as progress:

@@ -2,14 +2,18 @@ from pathlib import Path
 
 import click
 
-from practicum.cli.quiz._output import FILE, deliver, output_options, refuse_overwriting
+from practicum.cli.quiz._output import (
+    FILE,
+    deliver,
+    grade_option,
+    output_options,
+    refuse_overwriting,
+)
 
 
 @click.command("check")
 @click.argument("file", type=FILE)
-@click.option(
-    "--grade", type=click.IntRange(1, 12), help="Judge the reading for this school grade."
-)
+@grade_option("Judge the reading for this school grade.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything is flagged or unreadable.")
 @output_options
 def command(

@@ -4,7 +4,13 @@ from typing import Any
 import click
 
 from practicum.cli.quiz._model import chosen_model, model_options, progress_line
-from practicum.cli.quiz._output import FILE, deliver, output_options, refuse_overwriting
+from practicum.cli.quiz._output import (
+    FILE,
+    deliver,
+    grade_option,
+    output_options,
+    refuse_overwriting,
+)
 from practicum.support.errors import PracticumError
 
 
@@ -12,7 +18,7 @@ from practicum.support.errors import PracticumError
 @click.argument("file", type=FILE, required=False)
 @click.option("--sample", is_flag=True, help="Use the sample quiz, which needs no model.")
 @click.option("--students", type=int, default=30, help="The size of the class.")
-@click.option("--grade", metavar="1-12", help="The class's grade; else the quiz's own, else 8.")
+@grade_option("The class's grade; else the quiz's own, else 8.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same class.")
 @output_options
 @model_options
@@ -20,7 +26,7 @@ def command(
     file: Path | None,
     sample: bool,
     students: int,
-    grade: str | None,
+    grade: int | None,
     seed: int,
     as_json: bool,
     html: Path | None,
@@ -34,21 +40,16 @@ def command(
     """
     import asyncio
 
-    from practicum.quiz.items import parse_grade
     from practicum.quiz.simulate import SAMPLE_QUIZ, simulate_quiz
-    from practicum.reports.quiz_simulation import reasons_text
 
     if sample == bool(file):
         raise PracticumError("Name one quiz.", f"Give a FILE, or --sample for {SAMPLE_QUIZ}")
     quiz, model = file or SAMPLE_QUIZ, chosen_model(**settings)
-    level = None if grade is None else parse_grade(grade)
     refuse_overwriting([quiz], html, csv)
     with progress_line(model) as progress:
         result = asyncio.run(
-            simulate_quiz(quiz, students, grade=level, seed=seed, model=model, progress=progress)
+            simulate_quiz(quiz, students, grade=grade, seed=seed, model=model, progress=progress)
         )
     deliver(result, as_json, html, csv)
-    if not as_json:
-        click.echo(reasons_text(result))
     if result.failed or result.problems:
         raise SystemExit(1)

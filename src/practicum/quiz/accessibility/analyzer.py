@@ -8,9 +8,10 @@ from practicum.quiz.accessibility.advice import recommend
 from practicum.quiz.accessibility.results import AccessibilityResult
 from practicum.quiz.agents.base import Agent, QuestionLike
 from practicum.quiz.archetypes import known_name
-from practicum.quiz.items import InvalidValue, Question, parse_grade, strip_labels
+from practicum.quiz.items import InvalidValue, Question, parse_grade
 from practicum.quiz.llm.errors import ModelNeeded
 from practicum.quiz.llm.model import DEFAULT_MODEL, Model, ModelOptions
+from practicum.quiz.options import strip_labels
 from practicum.quiz.readability import AccessibilityVerdict as Verdict
 from practicum.quiz.readability import reading_level, vocabulary
 from practicum.quiz.roster import DEFAULT_GRADE

@@ -7,7 +7,8 @@ from practicum.quiz.agents.describe import describe_options, describe_students
 from practicum.quiz.agents.results import DistractorAnalysis, StudentModel
 from practicum.quiz.estimate_prompt import prediction_prompt
 from practicum.quiz.estimates import Estimate, combine, estimate
-from practicum.quiz.items import KEY_FIELDS, InvalidValue
+from practicum.quiz.items import InvalidValue
+from practicum.quiz.make import KEY_FIELDS
 from practicum.quiz.roster import make_student
 
 

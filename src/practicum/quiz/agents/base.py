@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
-from practicum.quiz.items import LETTERS, InvalidValue, Question, find_option, question_from_mapping
+from practicum.quiz.items import LETTERS, InvalidValue, Question
 from practicum.quiz.llm.model import DEFAULT_MODEL, Model, ModelOptions
+from practicum.quiz.make import question_from_mapping
+from practicum.quiz.options import find_option
 from practicum.quiz.simulation import Usage
 
 QuestionLike = Question | Mapping[str, Any]
@@ -28,9 +30,9 @@ class Agent:
         seed: int | None = None,
         **options: Unpack[ModelOptions],
     ) -> None:
-        self._llm = (
-            model if isinstance(model, Model) else Model(api_key, base_url, model, **options)
-        )
+        if not isinstance(model, Model):
+            model = Model(api_key, base_url, model, **options)
+        self._llm = model
         self.seed = secrets.randbits(32) if seed is None else seed
         self._asked: Counter[int] = Counter()
 
@@ -38,13 +40,25 @@ class Agent:
     def api_key(self) -> str | None:
         return self._llm.api_key
 
+    @api_key.setter
+    def api_key(self, key: str | None) -> None:
+        self._llm.api_key = key
+
     @property
     def base_url(self) -> str | None:
         return self._llm.base_url
 
+    @base_url.setter
+    def base_url(self, url: str | None) -> None:
+        self._llm.base_url = url
+
     @property
     def model(self) -> str:
         return self._llm.name
+
+    @model.setter
+    def model(self, name: str) -> None:
+        self._llm.name = name
 
     @property
     def usage(self) -> Usage:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from practicum.quiz.flaws.findings import Finding, Priority, listed, unused_items
+from practicum.quiz.flaws.findings import Finding, Priority, listed
 from practicum.quiz.flaws.patterns import key_habits, near_duplicates
 from practicum.quiz.flaws.wording import wording_flaws
 from practicum.quiz.flaws.words import without_images
 from practicum.quiz.formats import question_numbers
-from practicum.quiz.items import Question, Quiz, parse_grade
+from practicum.quiz.items import Question, Quiz, parse_grade, unused_items
 from practicum.quiz.readability import AccessibilityVerdict, question_text
 from practicum.quiz.readability.language import why_unmeasurable
 from practicum.quiz.readability.measures import estimated_grade, verdict_for_gap, word_grades

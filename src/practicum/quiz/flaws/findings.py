@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
-
-from practicum.quiz.items import Skipped
-from practicum.support.errors import Problem
+from typing import NamedTuple
 
 
 class Priority(IntEnum):
@@ -33,14 +30,3 @@ def urgency(findings: Iterable[Finding]) -> list[int]:
 
 def listed(names: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def unused_items(skipped: Iterable[Skipped], problems: Iterable[Problem]) -> dict[str, Any]:
-    """The end of a JSON result."""
-    return {
-        "skipped": [
-            {"id": s.id, "kind": s.kind, "text": s.text, "line": s.place and s.place.line}
-            for s in skipped
-        ],
-        "problems": [problem._asdict() for problem in problems],
-    }

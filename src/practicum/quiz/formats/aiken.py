@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from practicum.quiz.formats.collector import SEVERAL_ANSWERS, Collector
 from practicum.quiz.items import LETTERS
 
-ANSWER_LINE = re.compile(r"^[ \t]*(?:correct )?answer ?:(.*)", re.IGNORECASE | re.MULTILINE)
+ANSWER_LINE = re.compile(r"^[ \t]*(?:correct )?ans(?:wer)? ?:(.*)", re.IGNORECASE | re.MULTILINE)
 _OPTION = re.compile(r"\(?([a-z])(?:\)|\.(?![a-z]\.))\s*(.*)", re.IGNORECASE)
 _NUMBERING = re.compile(r"^\d{1,4}[.)]\s+")
 

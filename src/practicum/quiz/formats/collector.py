@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from practicum.quiz.items import InvalidValue, Place, Question, Quiz, Skipped, make_question
+from practicum.quiz.items import InvalidValue, Place, Question, Quiz, Skipped
+from practicum.quiz.make import make_question
 from practicum.support.errors import PracticumError, Problem
 
 MAX_QUESTIONS = 50_000
@@ -40,12 +41,12 @@ class Collector:
         try:
             question = make_question(text, options, place=Place(self.file, line), **fields)
         except InvalidValue as error:
-            if error.field != "difficulty":
+            if error.field not in ("difficulty", "grade") or fields.get(error.field) is None:
                 self.reject(line, error.message, error.fix)
                 return
-            # Banks rate difficulty on many scales, and the question is sound without it.
+            # Banks give these on many scales, and the question is sound without them.
             self.report(line, f"{error.message} The question is used without it.", error.fix)
-            self.add(line, text, options, **fields | {"difficulty": None})
+            self.add(line, text, options, **fields | {error.field: None})
         else:
             self._questions[self._next_number()] = question
 
@@ -74,7 +75,7 @@ class Collector:
 
     def report(self, line: int | None, message: str, fix: str) -> None:
         self._problems.append(Problem(self.file, line, message, fix))
-        self._check_size(len(self._problems))
+        self.refuse_too_many(len(self._problems))
 
     def quiz(self, default_title: str) -> QuizFile:
         return QuizFile(
@@ -96,10 +97,10 @@ class Collector:
 
     def _next_number(self) -> int:
         self._count += 1
-        self._check_size(self._count)
+        self.refuse_too_many(self._count)
         return self._count
 
-    def _check_size(self, count: int) -> None:
+    def refuse_too_many(self, count: int) -> None:
         if count > MAX_QUESTIONS:
             message = f"{self.file} holds more than the limit of {MAX_QUESTIONS:,} questions."
             raise PracticumError(message, "Split it.")

@@ -35,6 +35,7 @@ def read_document(text: str, found: Collector) -> None:
     if isinstance(root, str):
         raise PracticumError(f"{found.file} holds no list of questions.", _SHAPE)
     entries, lines = (root, root.lines) if isinstance(root, Items) else ([root], [root.line])
+    found.refuse_too_many(len(entries))
     drafts = [_draft(*entry, shared, found) for entry in zip(entries, lines, strict=True)]
     for problem in repeats:
         if at := bisect_right(lines, problem.line or 0):
@@ -45,20 +46,22 @@ def read_document(text: str, found: Collector) -> None:
 
 
 def read_json_lines(text: str, found: Collector) -> None:
-    drafts = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        problems: list[Problem] = []
-        try:
-            draft = _draft(parse_document(line, "line.json", problems), number, {}, found)
-        except InvalidFile:
-            fault = "This line is not valid JSON.", "Put one whole question on each line."
-            draft = Draft(number, {}, fault)
-        drafts.append(
-            Draft(number, {}, ("A name is given twice.", "Keep one.")) if problems else draft
-        )
+    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    found.refuse_too_many(len(lines))
+    drafts = [_json_line(line, number, found) for number, line in lines.items()]
     collect_drafts(drafts, found, first=None)
+
+
+def _json_line(line: str, number: int, found: Collector) -> Draft:
+    repeats: list[Problem] = []
+    try:
+        entry = parse_document(line, "line.json", repeats)
+    except InvalidFile:
+        fault = "This line is not valid JSON.", "Put one whole question on each line."
+        return Draft(number, {}, fault)
+    if repeats:
+        return Draft(number, {}, ("A name is given twice.", "Keep one."))
+    return _draft(entry, number, {}, found)
 
 
 def _draft(entry: Node, line: int, shared: dict[str, Any], found: Collector) -> Draft:
@@ -100,14 +103,16 @@ def _value(node: Node, field: str = "") -> Any:
     return None if is_null and field not in ("options", "key") else str(node)
 
 
+def _is_folded(option: object) -> bool:
+    return isinstance(option, dict) and "text" in option
+
+
 def _unfold_options(fields: dict[str, Any]) -> None:
     """Options written as `{text: ..., correct: true}` or `{text: ..., misconception: ...}`."""
     options = fields.get("options")
-    if not isinstance(options, list) or not any(
-        isinstance(o, dict) and "text" in o for o in options
-    ):
+    if not isinstance(options, list) or not any(map(_is_folded, options)):
         return
-    parts = [o if isinstance(o, dict) and "text" in o else {"text": o} for o in options]
+    parts = [option if _is_folded(option) else {"text": option} for option in options]
     fields["options"] = [part["text"] for part in parts]
     notes = [part.get("misconception") for part in parts]
     fields.setdefault("misconceptions", [None if note == "null" else note for note in notes])

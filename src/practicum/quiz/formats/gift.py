@@ -46,9 +46,8 @@ def _read_question(line: int, block: str, found: Collector) -> None:
     text_format = declared[1] if (declared := _FORMAT.match(block)) else "moodle"
     before, _, rest = block.partition("{")
     answers, _, after = rest.partition("}")
-    stem = _text(
-        f"{before.strip()} _____ {after.strip()}" if after.strip() else before, text_format
-    )
+    wording = f"{before.strip()} _____ {after.strip()}" if after.strip() else before
+    stem = _text(wording, text_format)
     braces = "".join(re.findall("[{}]", block))
     answers = answers.partition("####")[0].strip()
     if not braces:

@@ -1,8 +1,10 @@
 """Rows from a CSV file or an Excel workbook."""
 
+import re
 import warnings
 import zipfile
 from datetime import datetime, time
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from practicum.support.tables import Row, read_table
 WORKBOOKS = (".xlsx", ".xlsm")
 MAX_WORKBOOK_BYTES = 100 * MIB
 MAX_CELLS = 10_000_000
+_FRACTION_FORMAT = re.compile(r"([#0]\\? )?\?+/(\?{1,5}|[1-9]\d{0,4})")
 _UNREAD = {
     ".xls": "xlsx",
     ".ods": "xlsx",
@@ -96,4 +99,17 @@ def _shown(cell: Any) -> str:
         return value.date().isoformat()
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
+    if fraction := _FRACTION_FORMAT.search(cell.number_format):
+        return _as_fraction(value, fraction)
     return f"{value * 100:.10g}%" if "%" in cell.number_format else f"{value:.15g}"
+
+
+def _as_fraction(value: float, number_format: re.Match[str]) -> str:
+    has_whole, denominator = number_format.groups()
+    whole, part = divmod(abs(value), 1) if has_whole else (0, abs(value))
+    if denominator.isdigit():
+        top, bottom = round(part * int(denominator)), int(denominator)
+    else:
+        top, bottom = Fraction(part).limit_denominator(10 ** len(denominator)).as_integer_ratio()
+    parts = [f"{whole:.0f}" if whole else "", f"{top}/{bottom}" if top else ""]
+    return "-" * (value < 0) + (" ".join(filter(None, parts)) or "0")

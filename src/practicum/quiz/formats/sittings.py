@@ -74,6 +74,5 @@ def with_sittings(question: Question, sittings: list[Sitting]) -> Question:
         counts = [n + rate * own.sample_size for n, rate in zip(counts, own.rates, strict=True)]
     if not (total := sum(counts)):
         return question
-    return replace(
-        question, observed=Observed(tuple(n / total for n in counts), round(total), grade)
-    )
+    rates = tuple(count / total for count in counts)
+    return replace(question, observed=Observed(rates, round(total), grade))

@@ -17,6 +17,7 @@ _OPTION = re.compile(
 )
 _DISTRACTOR = re.compile(rf"(?:distract[oe]r|(?:wrong|incorrect)(?: answer| option)?) ?{_LABEL}?")
 _MISCONCEPTION = re.compile(rf"(?:misconception|why) ?{_LABEL}|(?:option )?{_LABEL} misconception")
+_DASHES = ("-", "--", "–", "—")
 _HEADINGS = "Head the columns Question, A, B, C, D and Answer."
 _TOO_WIDE = ("This row has more cells than the header.", "Quote text that holds the separator.")
 
@@ -25,7 +26,8 @@ _TOO_WIDE = ("This row has more cells than the header.", "Quote text that holds 
 class _Columns:
     header: Row
     named: dict[str, int]
-    options: list[int]
+    options: dict[int, int]
+    """For each column in option order, the position that its heading gives."""
     distractors: list[int]
     misconceptions: dict[str, int]
 
@@ -39,10 +41,9 @@ def read_spreadsheet(sheets: list[Sheet], found: Collector) -> None:
         if columns is None:
             found.skip(None, DESCRIPTION, "A tab with no header row for questions")
             continue
-        if "key" not in columns.named:
-            message = f"{sheet.name}:{columns.header.number}: No column gives the right answer."
-            raise PracticumError(message, "Add one headed Answer.")
+        _refuse_unclear_header(sheet, columns)
         body = [row for row in sheet.rows if _holds_a_question(row, columns)]
+        found.refuse_too_many(len(body))
         collect_drafts([_draft(row, sheet, columns) for row in body], found, first=1)
 
 
@@ -54,31 +55,43 @@ def has_question_header(text: str) -> bool:
 
 
 def _find_columns(rows: list[Row]) -> _Columns | None:
-    for row in rows[:_HEADER_WITHIN]:
-        names = [plain_name(cell) for cell in row.cells]
-        named: dict[str, int] = {}
-        for field, aliases in FIELD_NAMES.items():
-            columns = (names.index(alias) for alias in aliases if alias in names)
-            if (at := next((at for at in columns if at not in named.values()), None)) is not None:
-                named[field] = at
-        free = {at: name for at, name in enumerate(names) if at not in named.values()}
-        options = {
-            at: _position(m[1]) for at, name in free.items() if (m := _OPTION.fullmatch(name))
-        }
-        if "text" in named and (options or named.keys() & {"key", "options"}):
-            notes = {
-                at: m[1] or m[2] for at, n in free.items() if (m := _MISCONCEPTION.fullmatch(n))
-            }
-            return _Columns(
-                row,
-                named,
-                options=sorted(options, key=options.__getitem__),
-                distractors=[at for at, name in free.items() if _DISTRACTOR.fullmatch(name)],
-                misconceptions={
-                    chr(ord("A") + _position(label)): at for at, label in notes.items()
-                },
-            )
+    for columns in map(_read_header, rows[:_HEADER_WITHIN]):
+        named = columns.named.keys()
+        if "text" in named and (columns.options or named & {"key", "options"}):
+            return columns
     return None
+
+
+def _read_header(row: Row) -> _Columns:
+    free = dict(enumerate(map(plain_name, row.cells)))
+    named = {}
+    for field, aliases in FIELD_NAMES.items():
+        matches = (at for alias in aliases for at, name in free.items() if name == alias)
+        if (at := next(matches, None)) is not None:
+            named[field] = at
+            del free[at]
+    options, distractors, misconceptions = [], [], {}
+    for at, name in free.items():
+        if found := _OPTION.fullmatch(name):
+            options.append((_position(found[1]), at))
+        elif found := _MISCONCEPTION.fullmatch(name):
+            misconceptions[chr(ord("A") + _position(found[1] or found[2]))] = at
+        elif _DISTRACTOR.fullmatch(name):
+            distractors.append(at)
+    in_order = {at: position for position, at in sorted(options)}
+    return _Columns(row, named, in_order, distractors, misconceptions)
+
+
+def _refuse_unclear_header(sheet: Sheet, columns: _Columns) -> None:
+    place = f"{sheet.name}:{columns.header.number}"
+    if "key" not in columns.named:
+        message = f"{place}: No column gives the right answer."
+        raise PracticumError(message, "Add one headed Answer.")
+    # After a gap or a repeat, a key's letter would point at the wrong column.
+    if list(columns.options.values()) != list(range(len(columns.options))):
+        headings = ", ".join(columns.header.cell(at)[:20] for at in list(columns.options)[:20])
+        message = f"{place}: The options' headings ({headings}) do not run from A or 1, once each."
+        raise PracticumError(message, "Head them A, B, C and so on, and rename other columns.")
 
 
 def _position(label: str) -> int:
@@ -99,16 +112,23 @@ def _draft(row: Row, sheet: Sheet, columns: _Columns) -> Draft:
         field: value for field, at in columns.named.items() if (value := row.cell(at))
     }
     options = [row.cell(at) for at in columns.options] or _split(fields.get("options", ""))
-    while options and not options[-1]:
+    while options and _is_unused(options[-1], options):
         options.pop()
     if wrong := [value for at in columns.distractors if (value := row.cell(at))]:
         # This layout gives no order, so the key is not always put first.
         options = sorted([fields.get("key", ""), *wrong], key=str.casefold)
         fields["key_index"] = options.index(fields.pop("key", ""))
+        fields["has_order"] = False
     notes = {
         letter: note for letter, at in columns.misconceptions.items() if (note := row.cell(at))
     }
     return Draft(row.number, fields | {"options": options, "misconceptions": notes})
+
+
+def _is_unused(cell: str, options: list[str]) -> bool:
+    """A dash fills a spare column, unless the options are signs too."""
+    others = [option for option in options if option not in _DASHES]
+    return not cell or (cell in _DASHES and all(re.search(r"\w", option) for option in others))
 
 
 def _split(cell: str) -> list[str]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from practicum.quiz.formats.collector import SEVERAL_ANSWERS, Collector
-from practicum.quiz.items import LETTERS, InvalidValue, find_option, parse_options, strip_labels
+from practicum.quiz.items import LETTERS, InvalidValue
+from practicum.quiz.options import find_option, parse_options, strip_labels
 
 TRUE_FALSE = ("True", "False")
 FIELD_NAMES = {
@@ -14,22 +15,22 @@ FIELD_NAMES = {
              "item text", "statement", "item", "q"),
     "options": ("options", "choices", "answers", "answer choices", "answer options"),
     "key": ("key", "answer key", "correct answer", "correct option", "correct choice", "correct",
-            "correct letter", "right answer", "correct answers", "correct response", "answer",
-            "ans", "solution"),
+            "correct letter", "right answer", "right option", "right choice", "correct answers",
+            "correct response", "correct ans", "answer", "ans", "solution"),
     "id": ("id", "question id", "item id", "qid", "no", "number", "question number", "question no",
            "#", "q #", "question #", "item #", "name", "title", "question name", "item", "q"),
     "kind": ("type", "question type", "kind"),
     "subject": ("subject", "topic", "category"),
-    "grade": ("grade", "grade level"),
-    "difficulty": ("difficulty",),
+    "grade": ("grade", "grade level", "year level"),
+    "difficulty": ("difficulty", "difficulty level", "level of difficulty"),
 }  # fmt: skip
 
 _OTHER_KINDS = re.compile(
-    r"essay|short|open|free|match|numeric|order|fill|cloze|poll|draw|check ?box|upload"
+    r"essay|short|open|free|match|numeric|^(re ?)?order|fill|cloze|poll|draw|check ?box|upload"
     r"|multi(ple)? ?(answer|select|response)|select all|^(sa|ma|ms|mr|fib|wr)$"
 )
 _SEVERAL_KEYS = re.compile(r"[a-j\d](\s*([,;/&+| ]|and)\s*[a-j\d])+", re.IGNORECASE)
-_TRUTHS = {"true": 0, "t": 0, "false": 1, "f": 1}
+TRUTHS = {"true": 0, "t": 0, "false": 1, "f": 1}
 
 
 class Draft(NamedTuple):
@@ -71,7 +72,7 @@ def collect_drafts(drafts: Sequence[Draft], found: Collector, *, first: int | No
 
 
 def _options(fields: dict[str, Any]) -> tuple[str, ...]:
-    if not fields.get("options") and str(fields.get("key")).strip().casefold() in _TRUTHS:
+    if not fields.get("options") and str(fields.get("key")).strip().casefold() in TRUTHS:
         return TRUE_FALSE
     try:
         return strip_labels(parse_options(fields.get("options")))
@@ -110,9 +111,9 @@ def _key_labels(keys: list[str], choices: list[tuple[str, ...]], first: int | No
         if key.casefold() in map(str.casefold, options):
             habits["text"] += not is_label or (key.isdigit() and int(key) > len(options))
         elif is_label and key.isdigit():
-            habits.update(
-                ["number", *["zero"] * (key == "0"), *["last"] * (int(key) == len(options))]
-            )
+            habits["number"] += 1
+            habits["zero"] += key == "0"
+            habits["last"] += int(key) == len(options)
         elif is_label:
             habits["letter"] += 1
     match sorted(habit for habit in ("letter", "number", "text") if habits[habit]):

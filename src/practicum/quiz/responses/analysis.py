@@ -35,23 +35,16 @@ def analyze_answers(
         from practicum.quiz.responses.models import fit_model
 
     if (quiz is None) == (key is None):
-        raise PracticumError(
-            "Give a quiz or a key, and not both.", "Use --quiz FILE or --key A,C,B."
-        )
+        fix = "Use --quiz FILE or --key A,C,B."
+        raise PracticumError("Give a quiz or a key, and not both.", fix)
     if predicted and not quiz:
         raise PracticumError("A simulation is matched by the questions' text.", "Give --quiz too.")
     source = require_questions(read_quiz(quiz, saved_answers=False)) if quiz else None
     sheet = read_answers(Path(responses), source or parse_key(key or ""), omitted)
     scores = Scores(sheet.columns)
-    digest = scores.digest
     predictions = {}
     if quiz and source:
-        earlier = [s for s in sittings.read_sittings(Path(quiz)) if s.digest != digest]
-        questions = [sittings.with_sittings(question, earlier) for question in source.questions]
-        predictions = {q.id: own for q in questions if (own := expectations.own_prediction(q))}
-        predictions |= (
-            expectations.read_predictions(Path(predicted), questions) if predicted else {}
-        )
+        predictions = expectations.predictions(Path(quiz), source, scores.digest, predicted)
     rasch, two_pl = fit_model(scores.marks, rasch=True), fit_model(scores.marks, rasch=False)
     items = [
         replace(scores.item(at), rasch=rasch.items.get(at), two_pl=two_pl.items.get(at))
@@ -74,7 +67,7 @@ def analyze_answers(
         misconceptions=expectations.held_misconceptions(items, sheet.columns),
         cautions=tuple(filter(None, [_size_caution(scores.students)])),
         notes=tuple(filter(None, [*sheet.notes, rasch.why_not, two_pl.why_not])),
-        digest=digest,
+        digest=scores.digest,
         skipped=source.skipped if source else (),
         problems=(*(source.problems if source else ()), *sheet.problems),
     )
@@ -108,9 +101,8 @@ def save_answers(
             f'Use --save-as "{name}" to replace them, or --save-as with a new name to keep both.',
         )
     kept = [sitting for sitting in others if sitting.name != name]
-    sittings.write_sittings(
-        Path(quiz), [*kept, sittings.Sitting(name, analysis.digest, grade, counts)]
-    )
+    kept.append(sittings.Sitting(name, analysis.digest, grade, counts))
+    sittings.write_sittings(Path(quiz), kept)
     return sittings.sittings_path(Path(quiz))
 
 

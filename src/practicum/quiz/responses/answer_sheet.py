@@ -11,7 +11,7 @@ from practicum.quiz.formats import QuizFile, question_numbers
 from practicum.quiz.formats.sheets import Sheet, read_sheets
 from practicum.quiz.formats.typed import plain_name
 from practicum.quiz.items import Question, Quiz
-from practicum.quiz.responses import choices
+from practicum.quiz.responses import choices, marks
 from practicum.quiz.responses.choices import BLANK, BLANKS, UNREAD, Scheme, canonical
 from practicum.quiz.responses.layout import Layout, Wanted, find_layout
 from practicum.support.errors import InvalidFile, PracticumError, Problem
@@ -21,9 +21,11 @@ MAX_QUESTIONS = 1000
 _CODES_FOR_BLANK = {"0", "8", "9", "99", "999", "-1", "-9", "-99"}
 _DOUBLE_MARK = re.compile(r"\*|[a-j](?:[a-j]|(?:[,;/ ]{1,2}[a-j])+)", re.IGNORECASE)
 _NOT_A_STUDENT = re.compile(
-    r"(answer )?key|(correct|right)( answers?)?|(overall |class |group )?(average|mean)|totals?"
-    r"|median|points possible|(percent|number) correct"
+    r"(answer )?key|(correct|right)( answers?)?|answers?|solutions?|mark scheme|median|sum"
+    r"|(overall |class |group )?(average|avg|mean|totals?)|points possible"
+    r"|(percent|%|number|no\.?|#|total) ?(correct|right)"
 )
+_ABSENT = {"", "-", "abs", "absent", "excused", "sick", "did not sit", "not submitted"}
 _IDENTIFIES = re.compile(r"(student |sis |user )?id( number)?|e ?mail( address)?|user ?name")
 
 
@@ -74,13 +76,7 @@ def read_answers(
     cells = [by_column[layout.columns[item.number]] for item in wanted]
     tallies = [Counter(column) for column in cells]
     given = [Counter({c: n for c, n in t.items() if canonical(c) not in codes}) for t in tallies]
-    if choices.holds_marks(given, wanted):
-        notes.append("The sheet holds marks (1 right, 0 wrong), so options are not analysed.")
-        schemes = [choices.marks_scheme(column) for column in given]
-    else:
-        read = choices.quiz_schemes if wanted[0].question else choices.key_schemes
-        schemes = read(given, wanted)
-    schemes = _with_blank_codes(schemes, notes)
+    schemes = _with_blank_codes(_schemes(given, wanted, notes), notes)
     columns, problems = [], []
     for item, scheme, column in zip(wanted, schemes, cells, strict=True):
         if UNREAD in scheme.meanings.values():
@@ -89,10 +85,17 @@ def read_answers(
         name = item.question.id if item.question else heading or str(item.number)
         meanings = dict.fromkeys(set(column), BLANK)
         meanings |= {cell: at for cell, at in scheme.meanings.items() if at >= 0}
-        columns.append(
-            Column(item.number, name, item.question, scheme, [meanings[c] for c in column])
-        )
+        chosen = [meanings[cell] for cell in column]
+        columns.append(Column(item.number, name, item.question, scheme, chosen))
     return AnswerSheet(columns, notes, sorted(problems))
+
+
+def _schemes(columns: list[Counter[str]], wanted: list[Wanted], notes: list[str]) -> list[Scheme]:
+    if marks.holds_marks(columns, wanted):
+        notes.append("The sheet holds marks (1 right, 0 wrong), so options are not analysed.")
+        return [marks.marks_scheme(column) for column in columns]
+    read = choices.quiz_schemes if wanted[0].question else choices.key_schemes
+    return read(columns, wanted)
 
 
 def _wanted(against: Quiz | Sequence[str]) -> tuple[list[Wanted], int]:
@@ -139,12 +142,9 @@ def _student_rows(sheet: Sheet, layout: Layout, notes: list[str]) -> list[Row]:
             message = "This row has more cells than the header, so its answers may have slipped."
             fix = "Remove the extra cell, or quote a name that holds the separator."
             raise InvalidFile([Problem(sheet.name, row.number, message, fix)])
-        labels = [label for at in others if (label := row.cell(at).casefold().rstrip(":"))]
-        if (len(labels) == 1 and _NOT_A_STUDENT.fullmatch(labels[0])) or (
-            header and row.cells == header.cells
-        ):
+        if _is_summary(row, others) or (header and row.cells == header.cells):
             not_students.append(str(row.number))
-        elif all(row.cell(at) in ("", "-") for at in answers):
+        elif all(row.cell(at).casefold() in _ABSENT for at in answers):
             absent.append(str(row.number))
         else:
             students.append(row)
@@ -157,6 +157,13 @@ def _student_rows(sheet: Sheet, layout: Layout, notes: list[str]) -> list[Row]:
     if header and (repeats := _repeated_students(header, students)):
         notes.append(f"A student appears again, and is counted again: row {_some(repeats)}.")
     return students
+
+
+def _is_summary(row: Row, label_columns: list[int]) -> bool:
+    """Key and Mean are surnames too, so the label must stand alone, or beside a dummy id."""
+    labels = [row.cell(at).casefold().rstrip(":") for at in label_columns]
+    given = [label for label in labels if label.strip("0-")]
+    return len(given) == 1 and bool(_NOT_A_STUDENT.fullmatch(given[0]))
 
 
 def _repeated_students(header: Row, rows: list[Row]) -> list[str]:

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from practicum.quiz.formats.typed import TRUE_FALSE
-from practicum.quiz.items import LETTERS, InvalidValue, Question, find_option
+from practicum.quiz.formats.typed import TRUE_FALSE, TRUTHS
+from practicum.quiz.items import LETTERS, InvalidValue, Question
+from practicum.quiz.options import find_option
 from practicum.quiz.responses.layout import Wanted
 from practicum.support.errors import PracticumError
 
@@ -16,10 +17,8 @@ BLANKS = {"", "-", "--", "–", "—", "?", "na", "n/a", "nan", "blank", "omit",
 _MAX_TYPED_OPTIONS = 30
 _LETTER = re.compile(r"(?:option |choice )?[(\[]?([a-j])(?:[)\].]?|[)\]].+|[.:] .+)", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d{1,2}|\.\d{1,15})?(?:e[+-]\d\d)?")
-_AS_ASCII = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "‘’“”", "''\"\""
-)
-_TRUTHS = {"t": 0, "true": 0, "f": 1, "false": 1}
+_FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_AS_ASCII = _FULL_WIDTH | str.maketrans("‘’“”", "''\"\"")
 
 
 class Scheme(NamedTuple):
@@ -38,23 +37,6 @@ def canonical(cell: str) -> str:
     return f"{float(cell.replace(',', '.')):.15g}" if _NUMBER.fullmatch(cell) else cell
 
 
-def holds_marks(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) -> bool:
-    """Whether the sheet has 1 for right and 0 for wrong in place of choices."""
-    if {canonical(cell) for column in columns for cell in column} - BLANKS != {"0", "1"}:
-        return False
-    keys = {canonical(item.key) for item in wanted}
-    if all(len(i.question.options) == 2 if i.question else keys <= _TRUTHS.keys() for i in wanted):
-        message = "The sheet holds only 0 and 1, which could be marks or choices."
-        raise PracticumError(message, "Write choices as letters, or for marks give --key 1,1,1,...")
-    return "0" not in keys
-
-
-def marks_scheme(column: Collection[str]) -> Scheme:
-    return Scheme(
-        (), (), 1, {cell: {"0": 0, "1": 1}.get(canonical(cell), BLANK) for cell in column}
-    )
-
-
 def quiz_schemes(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) -> list[Scheme]:
     """Where a cell such as `2` has two readings, the cells with only one show which is meant."""
     questions = [item.question for item in wanted if item.question]
@@ -70,9 +52,10 @@ def quiz_schemes(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) -
         # A lone 9 among options 3, 9, 12 may be the code for a blank, so the sheet's habit leads.
         ways = [overall, habit] if len(overall) == 1 else [habit]
         meanings = {cell: _meaning(cell, found[cell], ways, item) for cell in found}
-        schemes.append(
-            Scheme(tuple(question.letters), question.options, question.key_index, meanings)
-        )
+        if not question.has_order:
+            _refuse_positions(found, item)
+        letters = tuple(question.letters)
+        schemes.append(Scheme(letters, question.options, question.key_index, meanings))
     return schemes
 
 
@@ -106,6 +89,16 @@ def _meaning(cell: str, found: dict[str, int], habits: list[set[str]], item: Wan
     )
 
 
+def _refuse_positions(readings: dict[str, dict[str, int]], item: Wanted) -> None:
+    for cell, found in readings.items():
+        if found.keys() & {"letter", "number"} and "text" not in found:
+            raise PracticumError(
+                f"In question {item.number}, the answer '{cell}' is a position, but the quiz file "
+                "lists a key and wrong answers without the order that the class saw.",
+                "Give the answers as text, or put the quiz's options in columns A, B, C.",
+            )
+
+
 def _refuse_counting_from_zero(readings: list[dict[str, dict[str, int]]], sizes: list[int]) -> None:
     cells = [(found, size) for r, size in zip(readings, sizes, strict=True) for found in r.values()]
     numbers = [(found["number"], size) for found, size in cells if set(found) == {"number"}]
@@ -118,7 +111,7 @@ def _refuse_counting_from_zero(readings: list[dict[str, dict[str, int]]], sizes:
 def key_schemes(columns: Sequence[Counter[str]], wanted: Sequence[Wanted]) -> list[Scheme]:
     """With only a key, a question's options are those up to the last that anyone chose."""
     keys = [canonical(item.key) for item in wanted]
-    numbers = [int(key) for key in keys if key.isdecimal()]
+    numbers = [float(key) for key in keys if key.isdecimal()]
     by_position = all(number <= len(LETTERS) for number in numbers)
     first = 0 if 0 in numbers else 1
     seen = {_position(canonical(cell), first) for column in columns for cell in column}
@@ -128,9 +121,9 @@ def key_schemes(columns: Sequence[Counter[str]], wanted: Sequence[Wanted]) -> li
     schemes = []
     for item, key, column in zip(wanted, keys, columns, strict=True):
         plain = {cell: canonical(cell) for cell in column}
-        if key in _TRUTHS and (key != "f" or not set(plain.values()) & set("abcde")):
-            meanings = {cell: _TRUTHS.get(plain[cell], UNREAD) for cell in column}
-            scheme = Scheme(("T", "F"), TRUE_FALSE, _TRUTHS[key], meanings)
+        if key in TRUTHS and (key != "f" or not set(plain.values()) & set("abcde")):
+            meanings = {cell: TRUTHS.get(plain[cell], UNREAD) for cell in column}
+            scheme = Scheme(("T", "F"), TRUE_FALSE, TRUTHS[key], meanings)
         elif (at := _position(key, first)) is not None and (by_position or not key.isdecimal()):
             scheme = _positional_scheme(at, key.isdecimal(), plain, first, end)
         else:

@@ -10,8 +10,7 @@ from practicum.quiz.responses import intervals
 from practicum.quiz.responses.answer_sheet import Column
 from practicum.quiz.responses.irt import Floats
 from practicum.quiz.responses.results import ItemResult, OptionResult
-
-_STUDENTS_FOR_FIVE_GROUPS = 150
+from practicum.quiz.simulation import ability_groups
 
 
 class Scores:
@@ -64,6 +63,7 @@ class Scores:
             )
             for option, (label, text) in enumerate(zip(scheme.labels, scheme.texts, strict=True))
         )
+        unlabelled_key = column.question.key if column.question else "1"  # on a sheet of marks
         answered = self.students - counts[-1]
         other_variances = self._variances.sum() - self._variances[at]
         by_total = np.bincount(self.totals * 2 + right, minlength=2 * self.questions + 2)
@@ -71,11 +71,7 @@ class Scores:
             number=column.number,
             id=column.id,
             question=column.question,
-            key=options[scheme.key].label
-            if options
-            else column.question.key
-            if column.question
-            else "1",
+            key=scheme.labels[scheme.key] if options else unlabelled_key,
             options=options,
             blank=counts[-1],
             p_correct=intervals.share(counts[scheme.key], self.students),
@@ -88,7 +84,7 @@ class Scores:
 
     def _by_ability(self, table: NDArray[np.intp]) -> Floats:
         """Students who tie across a boundary are shared out, so the order of rows cannot matter."""
-        groups = 5 if self.students >= _STUDENTS_FOR_FIVE_GROUPS else 3
+        groups = ability_groups(self.students)
         edges = np.linspace(0, self.students, groups + 1)[:, None]
         tied = table.sum(axis=1)
         part_below_edge = np.clip((edges - (tied.cumsum() - tied)) / np.maximum(tied, 1), 0, 1)

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 
 import msgspec
 
-from practicum.quiz.items import Question
+from practicum.quiz.formats.sittings import read_sittings, with_sittings
+from practicum.quiz.items import Question, Quiz
 from practicum.quiz.responses import intervals
 from practicum.quiz.responses.answer_sheet import Column
 from practicum.quiz.responses.results import HeldMisconception, ItemResult, Prediction
@@ -28,8 +30,18 @@ class _Simulation(msgspec.Struct):
     questions: list[_SimulatedQuestion]
 
 
-def read_predictions(path: Path, questions: Sequence[Question]) -> dict[str, Prediction]:
-    """By question id, from what `practicum quiz simulate --json` printed."""
+def predictions(
+    path: Path, quiz: Quiz, digest: str, simulation: str | PathLike[str] | None
+) -> dict[str, Prediction]:
+    """By question id. The class with this `digest`, if it was saved, does not predict itself."""
+    earlier = [sitting for sitting in read_sittings(path) if sitting.digest != digest]
+    questions = [with_sittings(question, earlier) for question in quiz.questions]
+    own = {question.id: found for question in questions if (found := _own_prediction(question))}
+    return own | _simulated(Path(simulation), questions) if simulation else own
+
+
+def _simulated(path: Path, questions: Sequence[Question]) -> dict[str, Prediction]:
+    """From what `practicum quiz simulate --json` printed."""
     fix = "Make it with 'practicum quiz simulate QUIZ --json', from the same quiz."
     try:
         saved = msgspec.json.decode(read_text(path, 200 * MIB), type=_Simulation)
@@ -40,7 +52,7 @@ def read_predictions(path: Path, questions: Sequence[Question]) -> dict[str, Pre
     by_wording = {
         (q.text, *q.options): q for q in saved.questions if len(q.expected_rates) == len(q.options)
     }
-    predictions = {
+    matched = {
         question.id: Prediction(
             "simulation",
             f"simulation from {found.source.label}",
@@ -51,12 +63,12 @@ def read_predictions(path: Path, questions: Sequence[Question]) -> dict[str, Pre
         for question in questions
         if (found := by_wording.get((question.text, *question.options)))
     }
-    if not predictions:
+    if not matched:
         raise PracticumError(f"{path} simulates none of this quiz's questions.", fix)
-    return predictions
+    return matched
 
 
-def own_prediction(question: Question) -> Prediction | None:
+def _own_prediction(question: Question) -> Prediction | None:
     if earlier := question.observed:
         size = f" ({earlier.sample_size} students)" if earlier.sample_size else ""
         right = earlier.rates[question.key_index]

@@ -14,7 +14,8 @@ from practicum.support.tables import Row
 
 _HEADER_WITHIN = 30
 _NUMBERED = re.compile(r"([^\d]{0,30}?)(\d{1,6})(?!\d)(.*)", re.DOTALL)
-_PREFIX = re.compile(r"\s*(?:q(?:uestion)?\s*)?\d+\s*[.:)]\s+", re.IGNORECASE)
+_PREFIX = re.compile(r"^\s*(?:q(?:uestion)?\s*)?\d+\s*[.:)]\s+", re.IGNORECASE)
+_QUESTION_LABEL = re.compile(r"(q|question|item) ?\d+", re.IGNORECASE)
 _ANSWER_WORD = re.compile(r"\b(responses?|answers?|stu)\b")
 _QUESTION_WORD = re.compile(r"|#|q|qu|qn|question|item|i|v|x|mc|mcq|no|response|answer|stu|frage")
 _NOT_AN_ANSWER = re.compile(r"\b(key|right|correct|points?|score|marks?|weight|feedback|time)\b")
@@ -58,10 +59,9 @@ def find_layout(sheet: Sheet, wanted: Sequence[Wanted], item_count: int) -> Layo
         columns = _pair(by_number, wanted, item_count, header, sheet)
     else:
         header, body = _first_full_row(sheet.rows)
-        listed = _by_content(header, body, (len(wanted), item_count))
-        return Layout(
-            header, body, _pair(dict(enumerate(listed, 1)), wanted, item_count, header, sheet)
-        )
+        _refuse_sideways(body, sheet)
+        listed = dict(enumerate(_by_content(header, body, (len(wanted), item_count)), 1))
+        return Layout(header, body, _pair(listed, wanted, item_count, header, sheet))
     return Layout(header, [row for row in sheet.rows if row.number > header.number], columns)
 
 
@@ -73,10 +73,7 @@ def _by_name(row: Row, wanted: Sequence[Wanted]) -> dict[int, int]:
     """Columns headed by a question's text, as in Canvas and Google Forms, or by its id."""
     places: dict[str, list[int]] = defaultdict(list)
     for at, cell in enumerate(row.cells):
-        for name in {
-            _fold(cell),
-            _fold(cell[prefix.end() :] if (prefix := _PREFIX.match(cell)) else cell),
-        }:
+        for name in {_fold(cell), _fold(_PREFIX.sub("", cell))}:
             places[name].append(at)
     columns = {}
     for number, _, question in wanted:
@@ -118,6 +115,14 @@ def _refuse_conflicts(
         if column in order and order.index(column) not in (at, item.number - 1):
             message = f"{sheet.name} has the questions in another order, and names only some."
             raise PracticumError(message, "Head each column with its question's text or id.")
+
+
+def _refuse_sideways(body: list[Row], sheet: Sheet) -> None:
+    if len(body) > 1 and all(_QUESTION_LABEL.fullmatch(row.cell(0)) for row in body[:3]):
+        raise PracticumError(
+            f"{sheet.name} has one row for each question.",
+            "Give each student one row: copy the table, and use Paste Special, Transpose.",
+        )
 
 
 def _first_full_row(rows: list[Row]) -> tuple[Row | None, list[Row]]:

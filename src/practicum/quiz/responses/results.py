@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from practicum.quiz.flaws.findings import Finding, unused_items
-from practicum.quiz.items import Question, Skipped
+from practicum.quiz.flaws.findings import Finding
+from practicum.quiz.items import Question, Skipped, unused_items
 from practicum.quiz.responses.intervals import Estimate
 from practicum.support.errors import Problem
 

@@ -7,10 +7,9 @@ import numpy as np
 from practicum.quiz.estimates import Estimate
 from practicum.quiz.reasons import Mind, reason
 from practicum.quiz.roster import Student
-from practicum.quiz.simulation import SimulatedQuestion, SimulatedStudent
+from practicum.quiz.simulation import SimulatedQuestion, SimulatedStudent, ability_groups
 from practicum.quiz.students.response_model import Cohort, Integers
 
-ABILITY_GROUPS = 5
 _ABILITY_PER_GRADE = 0.3
 
 
@@ -19,7 +18,7 @@ def sit(
 ) -> tuple[tuple[SimulatedQuestion, ...], tuple[SimulatedStudent, ...]]:
     cohort = Cohort(roster, seed)
     standing = cohort.ability + _ABILITY_PER_GRADE * np.array([s.grade for s in roster])
-    groups = np.array_split(standing.argsort(), min(ABILITY_GROUPS, len(roster)))
+    groups = np.array_split(standing.argsort(), min(ability_groups(len(roster)), len(roster)))
     choices = np.empty((len(roster), len(estimates)), dtype=np.uint8)
     reasons = np.empty(choices.shape, dtype=object)
     questions = []
@@ -40,12 +39,11 @@ def sit(
             )
         )
     scores = (choices == [estimate.question.key_index for estimate in estimates]).sum(axis=1)
-    rows = zip(roster, cohort.ability.tolist(), choices + ord("A"), reasons, scores, strict=True)
+    abilities = [round(ability, 3) for ability in cohort.ability.tolist()]
+    letters = [row.tobytes().decode() for row in choices + ord("A")]
     students = tuple(
-        SimulatedStudent(
-            *who, round(ability, 3), letters.tobytes().decode(), tuple(why), int(score)
-        )
-        for who, ability, letters, why, score in rows
+        SimulatedStudent(*who, abilities[at], letters[at], tuple(reasons[at]), int(scores[at]))
+        for at, who in enumerate(roster)
     )
     return tuple(questions), students
 
