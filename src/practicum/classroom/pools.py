@@ -1,12 +1,20 @@
 """Long-lived workers, on this machine or on a Dask cluster, that each load the lab once."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
 from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -57,12 +65,12 @@ class Pool:
             if not running:
                 return
             done = wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done
-            if any(future.exception() for future in done):
+            if any(map(_failure, done)):
                 done = self._with_all_settled(running)
             lost = []
             for future in done:
                 entry = running.pop(future)
-                if future.exception():
+                if _failure(future):
                     lost.append(entry)
                 else:
                     yield entry[0], future.result()
@@ -75,7 +83,7 @@ class Pool:
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         theirs, self._lifeline = context.Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(self._jobs, context, _become_worker, (theirs,))
+        self._executor = ProcessPoolExecutor(self._jobs, context, _become_worker, (theirs,))  # type: ignore[arg-type, unused-ignore]
 
     def _width(self) -> int:
         return self._jobs
@@ -97,7 +105,7 @@ class Pool:
         """A job that was lost with a worker is tried once more, where it can harm no other."""
         future = self._submit(job)
         self._with_all_settled({future: job})
-        if error := future.exception():
+        if error := _failure(future):
             told = isinstance(error, PracticumError)
             reason = str(error) if told else f"Its worker failed twice ({type(error).__name__})."
             return Marked(Marking(standing="error", reason=reason))
@@ -117,6 +125,8 @@ class ClusterPool(Pool):
         with needs_extra("cluster"):
             import distributed
 
+        # It logs tracebacks for a lost scheduler, which _width says in a sentence.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
         connect: Callable[..., Any] = distributed.Client
         try:
             self._client = connect(self._address, timeout=10, set_as_default=False)
@@ -143,6 +153,11 @@ class ClusterPool(Pool):
             elif now - self._last_seen > _WORKER_WAIT_SECONDS:
                 raise PracticumError(f"No Dask worker is connected to {self._address}.", fix)
         return self._threads
+
+
+def _failure(future: Future[Marked]) -> BaseException | None:
+    """Dask cancels its futures when it loses the scheduler, and exception() would then raise."""
+    return CancelledError() if future.cancelled() else future.exception()
 
 
 def _become_worker(lifeline: Connection) -> None:

@@ -13,9 +13,9 @@ import socket
 import sys
 from contextlib import suppress
 
-from practicum.harness.fork_server import Keeper
-
 assert sys.platform == "linux"
+
+from practicum.harness.fork_server import Keeper  # noqa: E402  (it exists only on Linux)
 
 _MIB = 1024 * 1024
 _TICK_SECONDS = 0.02

@@ -120,7 +120,7 @@ class _Keeper:
     def worker(self) -> Worker:
         streams, ended = Streams(), threading.Event()
         with suppress(OSError):  # the worker's missing "ready" reports it
-            socket.send_fds(self._channel, [b"!"], streams.theirs)
+            socket.send_fds(self._channel, [b"!"], streams.theirs)  # type: ignore[attr-defined, unused-ignore]
         streams.handed_over()
 
         def wait() -> int:
@@ -154,7 +154,7 @@ class _Keeper:
     def _becomes_ready(self) -> bool:
         self._channel.settimeout(_START_SECONDS)
         with suppress(OSError):
-            self.passed = socket.recv_fds(self._channel, 1, len(_PORTS) + 1)[1]
+            self.passed = socket.recv_fds(self._channel, 1, len(_PORTS) + 1)[1]  # type: ignore[attr-defined, unused-ignore]
         ready = len(self.passed) > len(_PORTS) and self._read_line() == "ready"
         self._channel.settimeout(None)
         return ready
