@@ -131,7 +131,7 @@ def test_missing_browser_is_not_graded_and_says_how_to_mend_it(desk, lacking):
     env, mend = {
         "named": ({"PRACTICUM_BROWSER": "no-such-browser"}, "Set it to the path"),
         "broken": ({"PRACTICUM_BROWSER": sys.executable}, "practicum browser install"),
-        "extra": ({"PYTHONPATH": str(shadow.parent)}, "[browser]"),
+        "extra": ({"PYTHONPATH": str(shadow.parent)}, '"playwright>='),
     }[lacking]
     record = desk.grade("lab04", env=env)
     assert (record["earned"], record["possible"], record["passed"]) == (1, 1, False)

@@ -54,9 +54,11 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        from practicum.support.installing import install_command
+
         raise MissingExtra(
             f"This needs Practicum's '{extra}' extra ({error.name} is not installed).",
-            f'In your copy of Practicum, run: python -m pip install ".[{extra}]"',
+            f"To install it, run: {install_command(extra)}",
         ) from error
 
 

@@ -12,6 +12,7 @@ SETTING = "PRACTICUM_BROWSER"
 _PROGRAMS = ["chromium-headless-shell", "google-chrome", "google-chrome-stable", "chrome"]
 _PROGRAMS += ["microsoft-edge", "microsoft-edge-stable", "msedge", "chromium", "chromium-browser"]
 _MAC_APPS = {"chrome": "Google Chrome", "edge": "Microsoft Edge", "chromium": "Chromium"}
+_WINDOWS_FOLDERS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
 _WINDOWS_PROGRAMS = {
     "chrome": "Google/Chrome/Application/chrome.exe",
     "edge": "Microsoft/Edge/Application/msedge.exe",
@@ -30,7 +31,7 @@ def named_browser() -> str | None:
     path = Path(typed).expanduser()
     if path.suffix == ".app":
         path = _inside_app(path)
-    found = shutil.which(path) or next(iter(installed_browsers(typed.lower())), None)
+    found = shutil.which(str(path)) or next(iter(installed_browsers(typed.lower())), None)
     if found is None:
         fix = "Set it to the path of Chromium, Chrome or Edge, or unset it."
         raise BrowserUnavailable(f"{SETTING} names '{typed}', which is not a program here.", fix)
@@ -41,14 +42,13 @@ def installed_browsers(make: str | None = None) -> list[str]:
     places: list[tuple[str, str | Path]] = []
     if sys.platform == "darwin":
         folders = (Path("/Applications"), Path.home() / "Applications")
-        places = [
-            (m, _inside_app(f / f"{app}.app")) for m, app in _MAC_APPS.items() for f in folders
-        ]
+        for kind, app in _MAC_APPS.items():
+            places += [(kind, _inside_app(folder / f"{app}.app")) for folder in folders]
     elif sys.platform == "win32":
-        bases = filter(None, map(os.getenv, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
-        places = [(m, Path(b, path)) for b in bases for m, path in _WINDOWS_PROGRAMS.items()]
-    places += [(next(m for m in _MAC_APPS if m in name), name) for name in _PROGRAMS]
-    found = (shutil.which(place) for kind, place in places if make in (None, kind))
+        for base in filter(None, map(os.getenv, _WINDOWS_FOLDERS)):
+            places += [(kind, Path(base, path)) for kind, path in _WINDOWS_PROGRAMS.items()]
+    places += [(kind, name) for name in _PROGRAMS for kind in _MAC_APPS if kind in name]
+    found = (shutil.which(str(place)) for kind, place in places if make in (None, kind))
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -18,6 +18,7 @@ from practicum.grading.browser.finding import (
 )
 from practicum.scenario.common import Viewport
 from practicum.support.errors import needs_extra
+from practicum.support.installing import install_command
 
 with needs_extra("browser"):
     from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
@@ -36,7 +37,8 @@ _FEATURES_OFF = [
     "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
     "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,ThirdPartyStoragePartitioning,Translate",
     "MediaRouter,LensOverlay,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled",
-    "msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion",
+    "PreconnectToSearch,SuppressFullscreenFromUnfocusedView,AvoidCorsURLLoaderRestartOnRedirect",
+    "TcpPortRandomizationWin,msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion",
     # It would announce itself on the local network.
     "WebRtcHideLocalIpsWithMdns",
     # Two more processes for every context, which no case uses.
@@ -55,7 +57,7 @@ async def open_browser(ports: Sequence[int] = ()) -> AsyncIterator[Launched]:
     try:
         driver = await async_playwright().start()
     except Exception as error:  # Playwright raises a bare Exception when its driver dies
-        fix = 'Install the extra again: python -m pip install --force-reinstall "playwright".'
+        fix = f"Install it again: {install_command('browser')} --force-reinstall"
         raise BrowserUnavailable(f"Playwright did not start: {first_line(error)}", fix) from error
     try:
         with _environment() as environment:
