@@ -3,7 +3,6 @@ import hashlib
 import json
 import os
 import shlex
-import shutil
 import zipfile
 from pathlib import Path
 
@@ -150,8 +149,11 @@ def test_litter_changes_nothing(student):
 
 
 def test_state_from_cit_course_tools_packages(student):
-    """That tool wrote this sample for these very files, and hashed a .DS_Store too."""
-    shutil.copy(FORMATS / "state-v1-cit-course.json", student.root / ".cit-course/state/lab05.json")
+    """That tool wrote this sample for this lab, and hashed a .DS_Store too."""
+    sample = json.loads((FORMATS / "state-v1-cit-course.json").read_bytes())
+    harness = sample["harness_name"]
+    sample["assessment_inputs"][harness] = student.state("lab05")["assessment_inputs"][harness]
+    student.write(".cit-course/state/lab05.json", json.dumps(sample))
     for name in ("README.md", "SIM_AGENTS.md"):
         (student.root / "project" / name).write_bytes(b"mine")
     student.write("project/.vscode/settings.json", "{}")

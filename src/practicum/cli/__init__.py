@@ -73,7 +73,9 @@ def _open_workbench() -> int:
     from practicum.workspace.init import init_workspace
 
     click.echo("This folder is not inside a workspace, which is where your labs and code live.")
-    if not click.confirm("Make one now?", default=True):
+    if way_in := Workspace.way_in():
+        click.echo(way_in)
+    if not click.confirm("Make a new one now?" if way_in else "Make one now?", default=not way_in):
         click.echo("If you have one already, change to its folder and run `practicum` there.")
         return 0
     folder = Path(click.prompt("Its folder", default="my-course").strip(" \"'")).expanduser()

@@ -119,9 +119,7 @@ def _port(port: int, workspace: Workspace | None) -> Finding:
         ours = announced_model(workspace) if workspace else None
         if ours and ours.model_url.endswith(f":{port}") and psutil.pid_exists(ours.pid):
             return Finding("ok", subject, "in use by this workspace's simulator")
-        fix = (
-            "Stop the program that has it, or give `serve` and `run` --port 0. Tests need no port."
-        )
+        fix = "Stop the program that has it, or give `serve` and `run` --port 0. Tests need none."
         return Finding("note", subject, error.message, fix)
     return Finding("ok", subject, "free")
 

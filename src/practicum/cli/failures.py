@@ -19,9 +19,8 @@ def plain_failures(exit_code: int) -> Iterator[None]:
     except BrokenPipeError:
         raise  # click ends quietly when the reader of a pipe leaves
     except (PracticumError, OSError) as error:
-        click.echo(
-            f"{click.style('Error:', fg='red', bold=True)} {printable(_describe(error))}", err=True
-        )
+        label = click.style("Error:", fg="red", bold=True)
+        click.echo(f"{label} {printable(_describe(error))}", err=True)
         raise SystemExit(exit_code) from None
 
 

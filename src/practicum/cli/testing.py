@@ -13,7 +13,7 @@ from practicum.grading.results import RunRecord, StepResult
 from practicum.reports.feedback import notices
 from practicum.reports.terminal import run_feedback, step_line
 from practicum.submission.assessment import Assessment
-from practicum.submission.state import EVIDENCE, REPORT, SUMMARY
+from practicum.submission.state import EVIDENCE, REPORT, SUMMARY, as_saved
 from practicum.support.terminal import printable
 
 _CLEAR_LINE = "\r\x1b[K"
@@ -56,6 +56,14 @@ def show_result_files(assessment: Assessment) -> None:
         click.echo(f"{label:<9} {assessment.lab.results / name}")
 
 
+def point_to_other_labs(assessment: Assessment) -> None:
+    """Full marks for the default lab are easily taken for full marks on one's own work."""
+    added = [lab for lab in assessment.workspace.labs() if lab.scenario_files()]
+    if others := [lab.id for lab in added if lab != assessment.lab]:
+        note = f"That was Lab 00. To test your own work, name its lab: practicum test {others[-1]}"
+        click.secho(f"\n{note}", fg="yellow")
+
+
 def run_as_json(assessment: Assessment) -> RunRecord:
     show_warnings(assessment.scenario)
     record = assessment.run()
@@ -68,15 +76,14 @@ def run_as_json(assessment: Assessment) -> RunRecord:
         "evidence": str(results / EVIDENCE),
     }
     # ASCII only, so that no console's encoding can spoil it.
-    click.echo(json.dumps(totals | msgspec.to_builtins(record)))
+    click.echo(json.dumps(totals | msgspec.to_builtins(as_saved(record))))
     return record
 
 
 def _heading(assessment: Assessment) -> str:
     scenario, harness = assessment.scenario, assessment.candidate.harness
-    program = (
-        assessment.workspace.relative(harness) if harness else " ".join(scenario.suite.command)
-    )
+    command = " ".join(scenario.suite.command)
+    program = assessment.workspace.relative(harness) if harness else command
     details = [assessment.lab.id, program or "no harness"]
     details += [f"seed {scenario.seed}"] if scenario.variables else []
     title = click.style(printable(scenario.suite.title), bold=True)

@@ -40,9 +40,8 @@ class GuidedSession:
     def new_events(self) -> list[Event]:
         if self.client.summary(self.id).event_count == self._events_seen:
             return []
-        events = [
-            event for event in self.client.events(self.id) if event.sequence > self._events_seen
-        ]
+        so_far = self.client.events(self.id)
+        events = [event for event in so_far if event.sequence > self._events_seen]
         self._events_seen = events[-1].sequence if events else self._events_seen
         return events
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from practicum.chat.text import normalise
 from practicum.grading.bench import Candidate
-from practicum.grading.files import CONVERSATION_LOG, FileWatch
+from practicum.grading.files import FileWatch
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Outcome, Run, new_attempt_id
 from practicum.grading.plan import Step, plan
@@ -19,10 +19,9 @@ from practicum.scenario.load import load_scenario
 from practicum.submission import result_files
 from practicum.submission.log_recovery import recover_logs
 from practicum.submission.selection import check_suitable, choose_harness, select_steps
-from practicum.submission.state import load_record, save_record
+from practicum.submission.state import holding, load_record, logs_to_hand_in, save_record
 from practicum.support.errors import PracticumError
 from practicum.support.files import read_text
-from practicum.support.locks import exclusively
 from practicum.version import __version__
 from practicum.workspace.inputs import MAX_FILE_BYTES, file_digest, hash_inputs
 from practicum.workspace.paths import INSTRUCTIONS, Workspace
@@ -70,13 +69,9 @@ class Assessment:
         checkpoint: Callable[[], None] = lambda: None,
     ) -> RunRecord:
         """To cancel, raise from `checkpoint`. The old report is then left marked as stale."""
-        lock = self.workspace.checked(self.workspace.control / "runtime" / f"{self.lab.id}.lock")
-        with exclusively(lock, f"{self.lab.id} is already being tested or packaged."):
+        with holding(self.lab):
             record = self._begin()
-            submitted = [
-                CONVERSATION_LOG
-            ] * record.conversation_log_required + record.submission_artifacts
-            watch = FileWatch(self.lab.logs, submitted)
+            watch = FileWatch(self.lab.logs, logs_to_hand_in(record))
             timeout = self.options.timeout or self.scenario.suite.timeout_seconds
             run = Run(record.attempt_id, timeout, on_start, checkpoint)
             outcomes: dict[str, Outcome] = {}
@@ -130,11 +125,8 @@ class Assessment:
 
     def _annotated(self, result: StepResult, record: RunRecord) -> StepResult:
         result.attempt_id, result.assessment_inputs = record.attempt_id, record.assessment_inputs
-        wanted = [
-            c.expected
-            for c in result.checks
-            if not c.passed and c.id.startswith("system.contains-")
-        ]
+        failed = (check for check in result.checks if not check.passed)
+        wanted = [check.expected for check in failed if check.id.startswith("system.contains-")]
         instructions = self.workspace.root / INSTRUCTIONS
         if wanted and instructions.is_file():
             text = normalise(read_text(instructions, MAX_FILE_BYTES))
@@ -150,11 +142,9 @@ class Assessment:
             if step.id in outcomes:
                 return outcomes[step.id].result
             kept = self._earlier.get(step.id)
-            return (
-                replace(kept, carried_forward=True)
-                if kept and kept.status != "not_run"
-                else unmarked(step, "not_run")
-            )
+            if kept and kept.status != "not_run":
+                return replace(kept, carried_forward=True)
+            return unmarked(step, "not_run")
 
         record.steps = {step.id: result_of(step) for step in self.steps}
         record.mode, record.generated_at = self.mode, datetime.now(UTC).isoformat()

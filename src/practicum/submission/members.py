@@ -18,18 +18,24 @@ class Member(NamedTuple):
     data: bytes
 
 
-def read_member(workspace: Workspace, name: str, path: Path, fix_if_missing: str) -> Member:
+def read_member(
+    workspace: Workspace, name: str, path: Path, if_missing: str, if_too_large: str = "Shorten it."
+) -> Member:
     source = workspace.relative(workspace.checked(path))
     if not path.is_file():
-        raise PracticumError(f"{source} is missing.", fix_if_missing)
-    return Member(name, source, read_bytes(path, MAX_MEMBER_BYTES))
+        raise PracticumError(f"{source} is missing.", if_missing)
+    return Member(name, source, read_bytes(path, MAX_MEMBER_BYTES, if_too_large))
 
 
 def check_total(members: list[Member], limit: int, what: str) -> None:
     if sum(len(member.data) for member in members) > limit:
-        largest = sorted(members, key=lambda member: -len(member.data))[:3]
-        sizes = ", ".join(f"{item.source} ({len(item.data) / MIB:.1f} MiB)" for item in largest)
-        raise PracticumError(
-            f"{what} come to more than the limit of {limit // MIB} MiB. The largest: {sizes}.",
-            "Shrink them, or move out what is not needed.",
-        )
+        raise too_large(members, limit, what)
+
+
+def too_large(members: list[Member], limit: int, what: str) -> PracticumError:
+    largest = sorted(members, key=lambda member: -len(member.data))[:3]
+    sizes = ", ".join(f"{item.source} ({len(item.data) / MIB:.1f} MiB)" for item in largest)
+    return PracticumError(
+        f"{what} come to more than the limit of {limit // MIB} MiB. The largest: {sizes}.",
+        "Shrink them, or move out what is not needed.",
+    )

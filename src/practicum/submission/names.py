@@ -22,6 +22,8 @@ def check_student_name(typed: str) -> str:
         raise PracticumError("The name holds a control character.", "Type it again by hand.")
     if not any(character.isalnum() for character in name):
         raise PracticumError("The name needs a letter or a digit.", "Type your full name.")
+    if name.casefold() == "your name":
+        raise PracticumError('"Your Name" is only the example.', "Put your own name in its place.")
     if len(name) > MAX_NAME:
         raise PracticumError(f"The name is longer than {MAX_NAME} characters.", "Shorten it.")
     return name

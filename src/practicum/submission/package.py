@@ -19,10 +19,9 @@ from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, check_total,
 from practicum.submission.names import archive_name, check_student_name
 from practicum.submission.readiness import packageable_run
 from practicum.submission.source import LeftOut, Source, collect_source
-from practicum.submission.state import EVIDENCE, SUMMARY
+from practicum.submission.state import EVIDENCE, SUMMARY, holding
 from practicum.support.errors import InvalidFile, PracticumError, Problem
-from practicum.support.files import atomic_writer
-from practicum.support.locks import exclusively
+from practicum.support.files import atomic_writer, discard_drafts
 from practicum.version import __version__
 from practicum.workspace.inputs import file_digest
 from practicum.workspace.paths import GUIDE_LAB, Lab, Workspace
@@ -45,8 +44,7 @@ def package_lab(workspace: Workspace, lab: Lab, student_name: str) -> Packaged:
     """Raises PracticumError, leaving any earlier ZIP as it was."""
     name = check_student_name(student_name)
     archive = workspace.checked(lab.folder / archive_name(lab.id, name))
-    lock = workspace.checked(workspace.control / "runtime" / f"{lab.id}.lock")
-    with exclusively(lock, f"{lab.id} is already being tested or packaged."):
+    with holding(lab):
         record, results = packageable_run(workspace, lab)
         restore = "Run `practicum init` to get the questions back."
         evaluation = read_member(workspace, _EVALUATION, lab.evaluation, restore)
@@ -117,8 +115,7 @@ def _manifest(
 
 def _write(archive: Path, lab: Lab, members: list[Member]) -> None:
     # Under the lab's lock, a draft can only be what a killed command left.
-    for draft in lab.folder.glob(f".{lab.id}-*.{'[0-9a-f]' * 8}.tmp"):
-        draft.unlink()
+    discard_drafts(lab.folder, f"{lab.id}-")
     try:
         with atomic_writer(archive) as target, ZipFile(target, "w") as zipped:
             for member in members:

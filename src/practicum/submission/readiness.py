@@ -1,10 +1,9 @@
 """Whether a lab's latest run still stands for what is in the workspace."""
 
-from practicum.grading.files import CONVERSATION_LOG
 from practicum.grading.results import RunRecord
 from practicum.scenario.findings import is_contained
 from practicum.submission.members import Member, read_member
-from practicum.submission.state import EVIDENCE, SUMMARY, load_record
+from practicum.submission.state import EVIDENCE, SUMMARY, load_record, logs_to_hand_in
 from practicum.support.errors import PracticumError
 from practicum.workspace.inputs import file_digest, hash_inputs, is_litter
 from practicum.workspace.paths import Lab, Workspace, is_link
@@ -21,12 +20,11 @@ def packageable_run(workspace: Workspace, lab: Lab) -> tuple[RunRecord, list[Mem
     """The latest run with its result and log files, or a PracticumError that says what to do."""
     again = f"Run `practicum test {lab.id}`, then package."
     record = _complete_run(workspace, lab, again)
-    if changes := _changed_inputs(workspace, record, again):
+    if changes := changed_inputs(workspace, record):
         more = f" (and {len(changes) - 5} more)" if len(changes) > 5 else ""
         raise PracticumError(f"After the test run, {', '.join(changes[:5])}{more}.", again)
-    logs = [CONVERSATION_LOG] * record.conversation_log_required + record.submission_artifacts
     paths = {name: lab.results / name for name in (EVIDENCE, SUMMARY)}
-    paths |= {name: lab.logs / name for name in logs}
+    paths |= {name: lab.logs / name for name in logs_to_hand_in(record)}
     members = []
     for name, path in paths.items():
         if name not in record.submission_digests:
@@ -59,10 +57,13 @@ def _stays_inside(record: RunRecord) -> bool:
     return all(map(is_contained, opened + record.submission_artifacts))
 
 
-def _changed_inputs(workspace: Workspace, record: RunRecord, again: str) -> list[str]:
+def changed_inputs(workspace: Workspace, record: RunRecord) -> list[str]:
+    """What has happened to the run's inputs since, in words."""
+    if not _stays_inside(record):
+        return ["its record was altered"]
     scenario = workspace.checked(workspace.root / record.scenario_path)
     if not scenario.is_file():
-        raise PracticumError(f"After the test run, {record.scenario_path} was removed.", again)
+        return [f"{record.scenario_path} was removed"]
     harness = [workspace.root / record.harness_name] if record.harness_name else []
     now = hash_inputs(workspace, scenario, harness, skip_links=True)
     then = record.assessment_inputs

@@ -7,6 +7,7 @@ from practicum.grading.results import Mode, StepResult
 from practicum.scenario.graph import Scenario
 from practicum.support.errors import PracticumError, did_you_mean
 from practicum.version import __version__
+from practicum.workspace.inputs import is_litter
 from practicum.workspace.paths import DEFAULT_HARNESS, Lab, Workspace
 
 
@@ -31,14 +32,23 @@ def choose_harness(workspace: Workspace, scenario: Scenario, typed: str | None) 
         if not scenario.suite.requires_harness:
             return None
         if not (workspace.root / DEFAULT_HARNESS).exists():
-            fix = "Write run_harness(context) in it; project/README.md shows how."
-            raise PracticumError(
-                f"This lab needs {DEFAULT_HARNESS}, which does not exist yet.", fix
-            )
+            raise _no_harness(workspace)
     path = workspace.locate(typed or DEFAULT_HARNESS)
     if path.suffix.lower() != ".py" or not path.is_file():
         raise PracticumError(f"{typed} is not a Python file.", "Name a .py file with --harness.")
     return path
+
+
+def _no_harness(workspace: Workspace) -> PracticumError:
+    """It has often been written, and saved as .py.txt, or in the folder above."""
+    message = f"This lab needs {DEFAULT_HARNESS}, which does not exist yet."
+    folders = (workspace.project, workspace.root, *(lab.folder for lab in workspace.labs()))
+    for folder in folders:
+        for path in sorted(folder.glob("[Pp]roject?[Hh]arness*")):
+            if not is_litter(path.name):
+                fix = f"If {workspace.relative(path)} is your harness, save it under that name."
+                return PracticumError(message, fix)
+    return PracticumError(message, "Write run_harness(context) in it; project/README.md shows how.")
 
 
 def select_steps(
@@ -56,9 +66,8 @@ def _find_case(steps: list[Step], case: str) -> Step:
     def short_name(step: Step) -> str:
         return step.browser.id if step.browser else step.option.id
 
-    found = [step for step in steps if step.id == case] or [
-        s for s in steps if short_name(s) == case
-    ]
+    by_id = [step for step in steps if step.id == case]
+    found = by_id or [step for step in steps if short_name(step) == case]
     if len(found) == 1:
         return found[0]
     names = [step.id for step in found or steps]

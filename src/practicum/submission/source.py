@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, check_total, read_member
+from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, read_member, too_large
 from practicum.submission.readiness import TEST_AGAIN
 from practicum.support.errors import PracticumError
 from practicum.workspace.inputs import any_name_of, project_files
@@ -35,7 +35,7 @@ class Source(NamedTuple):
 
 def collect_source(workspace: Workspace, tested: dict[str, str]) -> Source:
     """Only files that the run hashed are allowed, and only with the very bytes that it hashed."""
-    source = Source([], [])
+    source, size = Source([], []), 0
 
     def note_folder(folder: Path) -> None:
         if (folder / "pyvenv.cfg").exists() or folder.name in (".venv", "venv"):
@@ -52,7 +52,8 @@ def collect_source(workspace: Workspace, tested: dict[str, str]) -> Source:
         if hashlib.sha256(member.data).hexdigest() != tested.get(name):
             raise PracticumError(f"{name} changed after the test run.", TEST_AGAIN)
         source.taken.append(member)
-        check_total(source.taken, MAX_ARCHIVE_BYTES, "The files in project/")
+        if (size := size + len(member.data)) > MAX_ARCHIVE_BYTES:
+            raise too_large(source.taken, MAX_ARCHIVE_BYTES, "The files in project/")
     source.left_out.sort()
     return source
 

@@ -1,26 +1,31 @@
 """Reading users' files within a limit, and writing ours atomically."""
 
+import glob
 import os
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from practicum.support.errors import PracticumError
 
 MIB = 1024 * 1024
+_DRAFT_NAME_LENGTH = 100
+#: Windows cannot replace a file while a reader, an indexer or a virus scanner has it open.
+_BUSY_WAITS = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+def read_bytes(path: Path, limit: int, if_too_large: str = "Shorten or split it.") -> bytes:
     try:
         with path.open("rb") as source:
             data = source.read(limit + 1)
     except OSError as error:
         raise PracticumError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
     if len(data) > limit:
-        raise PracticumError(
-            f"{path} is larger than the limit of {limit / MIB:g} MiB.", "Shorten or split it."
-        )
+        message = f"{path} is larger than the limit of {limit / MIB:g} MiB."
+        raise PracticumError(message, if_too_large)
     return data
 
 
@@ -45,15 +50,31 @@ def read_text(path: Path, limit: int) -> str:
 def atomic_writer(path: Path) -> Iterator[BinaryIO]:
     """Readers see the old file or the whole new one. A link at `path` is replaced, not followed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    draft = path.with_name(f".{path.name[:_DRAFT_NAME_LENGTH]}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as target:
             yield target
             target.flush()
             os.fsync(target.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    for seconds in _BUSY_WAITS if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)
+
+
+def discard_drafts(folder: Path, name_start: str) -> None:
+    """Removes what killed writes left, for the files whose names start so."""
+    start = glob.escape(name_start[:_DRAFT_NAME_LENGTH])
+    for draft in folder.glob(f".{start}*.{'[0-9a-f]' * 8}.tmp"):
+        draft.unlink()
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:

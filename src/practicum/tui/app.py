@@ -193,9 +193,8 @@ class WorkbenchApp(App[None]):
         for lab in self.workspace.labs():
             title, score = lab_summary(self.workspace, lab)
             row = one_line(f" {lab.id:<7} {title or 'not added yet'}", "" if title else MUTED)
-            rows[lab.id] = row.truncate(47, ellipsis=True, pad=True) + one_line(
-                f"{score:>15}", MUTED
-            )
+            marks = one_line(f"{score:>15}", MUTED)
+            rows[lab.id] = row.truncate(47, ellipsis=True, pad=True) + marks
         return rows
 
     async def choose_lab(self, name: str | None) -> None:

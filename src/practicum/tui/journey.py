@@ -9,11 +9,12 @@ from practicum.grading.results import RunRecord
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import load_scenario
 from practicum.submission.evaluation import is_unanswered
+from practicum.submission.readiness import changed_inputs, packageable_run
 from practicum.submission.state import load_record
 from practicum.support.errors import PracticumError
 from practicum.support.files import read_text
 from practicum.tui.changes import Stamps, stamps
-from practicum.workspace.inputs import MAX_FILE_BYTES, hash_inputs
+from practicum.workspace.inputs import MAX_FILE_BYTES
 from practicum.workspace.paths import DEFAULT_HARNESS, GUIDE_LAB, Lab, Workspace
 
 HANDOUT = "handout.md"
@@ -56,12 +57,13 @@ def trace_journey(workspace: Workspace, lab: Lab, handout_read: bool = False) ->
     except PracticumError as error:
         return Journey("", [_missing(lab, error)])
     record = load_record(lab)
-    tests = _tests(workspace, lab, path, record)
+    is_current = record is not None and _is_current(workspace, path, record)
+    tests = _tests(workspace, lab, record, is_current)
     stages = _handout(lab, handout_read, record)
     stages.append(_conversation(lab, scenario, record))
     if scenario.suite.requires_harness:
         stages.append(_harness(workspace, record, tests))
-    stages += [tests, _questions(workspace, lab), *_handing_in(workspace, lab, record, path)]
+    stages += [tests, _questions(workspace, lab), *_handing_in(workspace, lab, is_current)]
     return Journey(scenario.suite.title, stages)
 
 
@@ -140,15 +142,14 @@ def _harness(workspace: Workspace, record: RunRecord | None, tests: Stage) -> St
 
 
 def _is_current(workspace: Workspace, scenario: Path, record: RunRecord) -> bool:
-    harness = [workspace.root / record.harness_name] if record.harness_name else []
-    tested = {k: v for k, v in record.assessment_inputs.items() if k != "package_version"}
+    is_this_file = workspace.relative(scenario) == record.scenario_path
     try:
-        return hash_inputs(workspace, scenario, harness, skip_links=True) == tested
+        return is_this_file and not changed_inputs(workspace, record)
     except PracticumError:
         return False
 
 
-def _tests(workspace: Workspace, lab: Lab, scenario: Path, record: RunRecord | None) -> Stage:
+def _tests(workspace: Workspace, lab: Lab, record: RunRecord | None, is_current: bool) -> Stage:
     def stage(standing: Standing, fact: str, advice: str, read: bool = False) -> Stage:
         action, verb = ("show('tests')", "See the results") if read else ("test", "Run the tests")
         return Stage("Pass the tests", standing, fact, advice, action, verb)
@@ -161,7 +162,7 @@ def _tests(workspace: Workspace, lab: Lab, scenario: Path, record: RunRecord | N
     if record.mode == "running":
         return stage("to do", "last run unfinished", "The last run has not reached its end.")
     score = _points(record)
-    if not _is_current(workspace, scenario, record):
+    if not is_current:
         advice = "Your files have changed since the last run. See how they do now."
         return stage("to do", f"{score}, before your edits", advice)
     fact = f"{score}, {'full' if record.mode == 'full' else 'partial'} run"
@@ -173,8 +174,6 @@ def _tests(workspace: Workspace, lab: Lab, scenario: Path, record: RunRecord | N
         if record.submission_ready:
             advice += " Out of time? `z` makes the ZIP with the marks that you have."
         return stage("attention", fact, advice, read=True)
-    from practicum.submission.readiness import packageable_run
-
     try:
         packageable_run(workspace, lab)
     except PracticumError as error:
@@ -199,9 +198,7 @@ def _questions(workspace: Workspace, lab: Lab) -> Stage:
     return Stage("Answer the questions", standing, fact, advice, "answer", "Write here")
 
 
-def _handing_in(
-    workspace: Workspace, lab: Lab, record: RunRecord | None, scenario: Path
-) -> list[Stage]:
+def _handing_in(workspace: Workspace, lab: Lab, is_current: bool) -> list[Stage]:
     def written(path: Path) -> int:
         return path.lstat().st_mtime_ns if path.exists() else 0
 
@@ -211,11 +208,10 @@ def _handing_in(
     if newest is None:
         return [making]
     fresh = written(newest) >= max(written(lab.state_file), written(lab.evaluation))
-    if not (fresh and record and _is_current(workspace, scenario, record)):
+    if not (fresh and is_current):
         return [making._replace(fact="older than your latest work")]
-    advice = (
-        f"Upload this file where your instructor asks for it:\n\n`{workspace.relative(newest)}`"
-    )
+    shown = workspace.relative(newest)
+    advice = f"Upload this file where your instructor asks for it:\n\n`{shown}`"
     return [
         making._replace(standing="done", fact=newest.name, verb="Make it again"),
         Stage("Upload it", "to do", "on your course's site", advice, "labs", "Choose the next lab"),

@@ -90,17 +90,12 @@ class _Layout(NamedTuple):
         return cls(labs, folders, files, guides)
 
     def files_to_write(self) -> dict[Path, bytes]:
-        stale = {
-            path: new
-            for path, new in self.guides.items()
-            if not path.is_file() or path.read_bytes() != new
-        }
-        absent = {
-            path: text
-            for path, text in self.files.items()
-            if not path.exists() or not path.stat().st_size
-        }
-        return stale | absent
+        def is_wanted(path: Path) -> bool:
+            if path in self.guides:
+                return not path.is_file() or path.read_bytes() != self.guides[path]
+            return not path.exists() or not path.stat().st_size
+
+        return {path: data for path, data in (self.guides | self.files).items() if is_wanted(path)}
 
 
 def evaluation_template(lab_id: str) -> str:

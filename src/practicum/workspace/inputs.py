@@ -3,8 +3,9 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import translate
+from itertools import islice
 from pathlib import Path
 
 from practicum.support.errors import PracticumError
@@ -51,15 +52,21 @@ def file_digest(data: bytes) -> str:
 
 
 def hash_inputs(
-    workspace: Workspace, scenario: Path, others: Iterable[Path] = (), *, skip_links: bool = False
+    workspace: Workspace, scenario: Path, others: Sequence[Path] = (), *, skip_links: bool = False
 ) -> dict[str, str]:
     """Workspace-relative path to bare SHA-256, for the scenario, `others` and all of project/."""
     hashes = {workspace.relative(scenario): hashlib.sha256(scenario.read_bytes()).hexdigest()}
-    for path in (*others, *project_files(workspace.checked(workspace.project))):
-        if len(hashes) > MAX_FILES:
-            fix = "Move data and installed packages out of it."
-            raise PracticumError(f"project/ has more than {MAX_FILES:,} files.", fix)
-        if not (skip_links and is_link(path)) and workspace.checked(path).is_file():
-            data = read_bytes(path, MAX_FILE_BYTES)
+    found = list(islice(project_files(workspace.checked(workspace.project)), MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        fix = "Move data and installed packages out of it."
+        raise PracticumError(f"project/ has more than {MAX_FILES:,} files.", fix)
+    for path in others:
+        workspace.checked(path.parent)  # the walk through project/ has entered no link
+    for path in (*others, *found):
+        if is_link(path):
+            if not skip_links:
+                workspace.checked(path)  # which refuses it
+        elif path.is_file():
+            data = read_bytes(path, MAX_FILE_BYTES, "Keep large data outside project/.")
             hashes[workspace.relative(path)] = hashlib.sha256(data).hexdigest()
     return hashes

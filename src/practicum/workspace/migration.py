@@ -4,19 +4,18 @@ A file is removed only after its copy has been read back, and every step can be 
 wherever a migration is cut off, the next `init` finishes it.
 """
 
-import glob
 import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from zlib import error as zlib_error
 
 from practicum.support.errors import PracticumError
-from practicum.support.files import atomic_writer
+from practicum.support.files import atomic_writer, discard_drafts
 from practicum.workspace.paths import Lab, Workspace
 
 _FOLDER_SETTINGS = (".ds_store", "thumbs.db", "desktop.ini")
@@ -90,7 +89,7 @@ class _Migration:
             return
         files, archive = self._files_in(self._submission), self._archive
         if files and not self._workspace.checked(archive).exists():
-            _discard_drafts(archive)
+            discard_drafts(archive.parent, archive.name)
             with (
                 atomic_writer(archive) as target,
                 ZipFile(target, "w", ZIP_DEFLATED, strict_timestamps=False) as zipped,
@@ -120,7 +119,7 @@ class _Migration:
         return files
 
     def _copy(self, source: Path, target: Path) -> None:
-        _discard_drafts(target)
+        discard_drafts(target.parent, target.name)
         if not _same(source, target):
             with source.open("rb") as original, atomic_writer(target) as copy:
                 shutil.copyfileobj(original, copy)
@@ -155,11 +154,8 @@ def _folders_in(folder: Path) -> Iterator[Path]:
     return (Path(parent) for parent, _, _ in os.walk(folder))
 
 
-def _digest(stream: IO[bytes]) -> bytes:
-    digest = hashlib.sha256()
-    while block := stream.read(1 << 20):
-        digest.update(block)
-    return digest.digest()
+def _digest(stream: Any) -> bytes:
+    return hashlib.file_digest(stream, "sha256").digest()
 
 
 def _same(source: Path, target: Path) -> bool:
@@ -179,9 +175,3 @@ def _not_held(archive: Path, files: dict[str, Path]) -> Iterator[Path]:
                     if _digest(held) == _digest(original):
                         del unverified[name]
     return iter(unverified.values())
-
-
-def _discard_drafts(target: Path) -> None:
-    """What an atomic write of `target` left when it was killed."""
-    for draft in target.parent.glob(f".{glob.escape(target.name[:100])}.{'[0-9a-f]' * 8}.tmp"):
-        draft.unlink()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ GUIDE_LAB = "lab00"
 CLI_GUIDE = "interaction-guide.yaml"
 TUI_GUIDE = "interaction-guide-tui.yaml"
 _LAB_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
+_LAB_NUMBER = re.compile(r"(?:lab[ _-]?)?(\d{1,3})", re.IGNORECASE)
 
 
 class Lab(NamedTuple):
@@ -86,11 +88,18 @@ class Workspace(NamedTuple):
     @classmethod
     def find(cls, start: Path | None = None) -> "Workspace":
         if (workspace := cls.around(start)) is None:
-            raise PracticumError(
-                "This folder is not inside a workspace.",
-                "Change to your workspace, or make one with `practicum init FOLDER`.",
-            )
+            fix = cls.way_in(start) or "Change to yours, or make one with `practicum init FOLDER`."
+            raise PracticumError("This folder is not inside a workspace.", fix)
         return workspace
+
+    @staticmethod
+    def way_in(start: Path | None = None) -> str:
+        """Advice for someone who is one folder above their workspace, or else an empty string."""
+        with suppress(OSError):
+            for folder in sorted((start or Path.cwd()).iterdir()):
+                if os.path.isfile(folder / MARKER):
+                    return f'There is one just below. To go there, run: cd "{folder.name}"'
+        return ""
 
     @property
     def project(self) -> Path:
@@ -105,9 +114,10 @@ class Workspace(NamedTuple):
         return [Lab(self.root, name) for name in folders if _LAB_NAME.fullmatch(name)]
 
     def lab(self, name: str) -> Lab:
-        """By its folder's name in any letter case, or by its number."""
+        """By its folder's name in any letter case, by its number, or by its folder's path."""
+        name = re.sub(r"^(.*[/\\])?labs[/\\]", "", name).rstrip("/\\")
         known = {lab.id.casefold(): lab for lab in self.labs()}
-        numbered = re.fullmatch(r"(?:lab)?(\d{1,3})", name, re.IGNORECASE)
+        numbered = _LAB_NUMBER.fullmatch(name)
         for key in (name.casefold(), f"lab{int(numbered[1]):02d}" if numbered else ""):
             if key in known:
                 return known[key]
@@ -117,7 +127,11 @@ class Workspace(NamedTuple):
     def scenario(self, typed: str | None) -> tuple[Lab, Path]:
         """From a file's path, a lab's folder or a lab's name. By default, Lab 00."""
         typed = typed or GUIDE_LAB
-        if _LAB_NAME.fullmatch(typed) and not typed.lower().endswith(SUFFIXES):
+        if typed.lower().endswith(".py"):
+            fix = "Name the lab instead, such as lab01. Practicum finds your harness by itself."
+            raise PracticumError(f"{typed} is a program, not a lab.", fix)
+        is_name = _LAB_NAME.fullmatch(typed) or _LAB_NUMBER.fullmatch(typed)
+        if is_name and not typed.lower().endswith(SUFFIXES):
             lab = self.lab(typed)
             return lab, self.checked(lab.scenario_file())
         path = self.locate(typed)
@@ -130,10 +144,8 @@ class Workspace(NamedTuple):
 
     def locate(self, typed: str) -> Path:
         """An existing path inside the workspace, from its root or else from the current folder."""
-        found = next(
-            (base / typed for base in (self.root, Path.cwd()) if (base / typed).exists()), None
-        )
-        if found is None:
+        places = (base / typed for base in (self.root, Path.cwd()))
+        if (found := next(filter(Path.exists, places), None)) is None:
             raise PracticumError(f"{typed} was not found.", f"Give its path from {self.root}.")
         if not (path := found.resolve()).is_relative_to(self.root):
             raise PracticumError(f"{typed} is outside the workspace.", f"Move it into {self.root}.")

@@ -40,8 +40,7 @@ def _saved(workspace: Workspace) -> dict[str, Any]:
         saved = json.loads(read_bytes(path, MIB))
     except (ValueError, RecursionError):
         saved = None
-    if not isinstance(saved, dict) or not all(
-        isinstance(saved.get(key), str | None) for key in Preferences._fields
-    ):
+    known = (saved.get(key) for key in Preferences._fields)
+    if not isinstance(saved, dict) or not all(isinstance(value, str | None) for value in known):
         raise PracticumError(f"{FILE} is damaged.", "Delete it: it holds none of your work.")
     return saved

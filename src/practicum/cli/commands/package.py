@@ -1,7 +1,7 @@
 import click
 
 
-@click.command("package")
+@click.command("package", context_settings={"allow_extra_args": True})
 @click.argument("lab_name", metavar="LAB")
 @click.option("--student-name", metavar="NAME", help="Your full name. Asked for if left out.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one line of JSON.")
@@ -19,6 +19,10 @@ def command(lab_name: str, student_name: str | None, as_json: bool) -> None:
     from practicum.support.terminal import printable
     from practicum.workspace.paths import Workspace
 
+    if extra := " ".join(click.get_current_context().args):
+        whole = f"{student_name or ''} {extra}".strip()
+        fix = f'If that is your name, write it in quotes: --student-name "{whole}"'
+        raise PracticumError(f"'{extra}' was not expected.", fix)
     workspace = Workspace.find()
     lab = workspace.lab(lab_name)
     if student_name is None:

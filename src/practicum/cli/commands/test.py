@@ -38,6 +38,8 @@ def command(
         else:
             record = testing.run_with_feedback(assessment)
             testing.show_result_files(assessment)
+            if scenario is None:
+                testing.point_to_other_labs(assessment)
         if junit:
             from practicum.reports.junit import junit_xml
             from practicum.support.files import write_atomic

@@ -32,7 +32,7 @@ def collect_history(workspace: Workspace, lab: Lab) -> History:
     kept: dict[str, Member] = {}
     sessions = []
     for name, path in _places(workspace, lab, older / lab.id):
-        member = read_member(workspace, f"{FOLDER}/{name}", path, SET_ASIDE)
+        member = read_member(workspace, f"{FOLDER}/{name}", path, SET_ASIDE, SET_ASIDE)
         session = summarise_session(name, read_recording(member.data, lab.id, member.source))
         earlier = kept.get(session.session_id)
         if earlier and earlier.data.startswith(member.data):
