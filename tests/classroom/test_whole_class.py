@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import Future
 from pathlib import Path
 
 import psutil
@@ -13,7 +14,9 @@ from classroom import cohort
 from classroom.cohort import MISTAKEN, RIGHT, SECRETS, harness, read_csv, zipped
 from workspaces import LABS
 
+from practicum.classroom.jobs import Job
 from practicum.classroom.out_folder import OutFolder
+from practicum.classroom.pools import Pool
 from practicum.grading.bench import Candidate
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run
@@ -326,6 +329,30 @@ def test_a_library_that_the_set_up_lacks_is_never_a_zero(course):
     assert "openai (1)" in course.result.stdout
     course.grade("--python", sys.executable)
     assert course.scores() == {"sdk": "6", "helper": "0"}
+
+
+def test_a_library_that_a_labs_command_lacks_is_no_zero_either(course):
+    bare = course.folder / "bare"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", bare], check=True)
+    course.lab.write_text(cohort.LAB + "command: python project/main.py\n")
+    course.hand_in("sdk/project/main.py", "import openai")
+    grades = course.grade(exits=1, env=os.environ | {"VIRTUAL_ENV": str(bare)})
+    assert (grades["sdk"]["status"], grades["sdk"]["score"]) == ("error", "")
+
+
+def test_a_job_that_its_executor_cancels_is_an_error_and_no_traceback():
+    class Cancelling(Pool):
+        def _start(self):
+            pass
+
+        def _submit(self, job):
+            future = Future()
+            future.cancel()
+            future.set_running_or_notify_cancel()  # as Dask's executor does
+            return future
+
+    [(_, marked)] = Cancelling(None, 1).mark_all(iter([("ann", Job(1, []))]))
+    assert marked.marking.standing == "error"
 
 
 def test_without_a_sandbox_nothing_runs_unless_asked(tmp_path, cli):

@@ -32,7 +32,10 @@ from practicum.version import __version__
 from practicum.workspace.paths import DEFAULT_HARNESS, Lab
 
 _SEEDS_TRIED = 20
-_MISSING_MODULE = re.compile(r"No module named '(\w{1,60})")
+#: As Python and Node say it.
+_MISSING_MODULE = re.compile(
+    r"(?:No module named|Cannot find (?:module|package)) '((?:@[\w-]{1,60}/)?\w[\w-]{0,60})"
+)
 _NOT_PACKAGED = (
     "This ZIP holds a report but no source, so there is nothing to run. "
     "`practicum verify` exports the score that it reports."
@@ -88,9 +91,8 @@ class Marker:
             return self._summed_up(self._sit(scenario, work), replace(blank, seed=scenario.seed))
         except Exception as error:  # whatever went wrong, it costs only this submission
             told = isinstance(error, PracticumError | OSError)
-            return Marked(
-                replace(blank, reason=str(error) if told else f"Grading failed: {error!r}")
-            )
+            reason = str(error) if told else f"Grading failed: {error!r}"
+            return Marked(replace(blank, reason=reason))
 
     def _draw(self, seed: int) -> Scenario:
         """A lab may fail for a rare draw of its variables, which is not the student's doing."""
@@ -146,9 +148,7 @@ class Marker:
     def _summed_up(self, sat: _Sat, marking: Marking) -> Marked:
         if faults := [step.infrastructure_error or "" for step in sat.results if not step.graded]:
             return Marked(replace(marking, reason=faults[0]))
-        endings = (step.worker for step in sat.results if step.worker and step.status == "failed")
-        said = (end.message or "" for end in endings if end.error_type == "ModuleNotFoundError")
-        missing = next((found[1] for found in map(_MISSING_MODULE.match, said) if found), "")
+        missing = _missing_module(sat.results)
         chosen = self._setup.python or self._setup.requirements is not None
         if missing in self._interpreter.lacks and not chosen:
             reason = f"It imports {missing}, which {self._interpreter.executable} lacks. "
@@ -158,6 +158,15 @@ class Marker:
         marking.steps = {step.id: StepMark(step.status, step.score) for step in sat.results}
         marking.misconceptions = sorted({m for step in sat.results for m in step.misconceptions})
         return Marked(marking, sat.shown)
+
+
+def _missing_module(results: list[StepResult]) -> str:
+    for ending in (step.worker for step in results if step.worker and step.status == "failed"):
+        # A lab's command is a process of its own, which says so only on standard error.
+        said = {"ModuleNotFoundError": ending.message, "Exit": ending.stderr}
+        if found := _MISSING_MODULE.search(said.get(ending.error_type or "") or ""):
+            return found[1]
+    return ""
 
 
 def _write(work: Work, root: Path) -> None:

@@ -15,6 +15,7 @@ from practicum.classroom.jobs import Job, Marked, Setup, seed_for
 from practicum.classroom.marker import Marker
 from practicum.classroom.sandbox.bubblewrap import NoSandbox
 from practicum.classroom.unpacking import File
+from practicum.grading.process.environment import choose_python
 from practicum.grading.results import StepResult
 from practicum.reports.junit import plain_findings
 from practicum.support.errors import PracticumError
@@ -30,7 +31,8 @@ def run(root: Path) -> None:
     target.unlink(missing_ok=True)
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
     lab_text = (source / settings.lab_file).read_text(encoding="utf-8")
-    marker = _marker(Setup(lab_text, settings.lab_file, private=(str(root),)), root)
+    setup = Setup(lab_text, settings.lab_file, choose_python(None, None), private=(str(root),))
+    marker = _marker(setup, root)
     with list_items(root / "submission") as items:
         uploads = [File(item.name, item.read()) for item in items]
     marked = marker.mark(Job(seed_for(settings.secret, _attempt(root)), uploads))
