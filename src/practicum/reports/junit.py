@@ -5,7 +5,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from practicum.grading.results import RunRecord, StepResult
-from practicum.reports.feedback import findings
+from practicum.reports.feedback import DIFF_LEGEND, findings
 
 # XML cannot hold these, even escaped.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -36,8 +36,9 @@ def plain_findings(step: StepResult) -> str:
     for finding in findings(step):
         hint = ". ".join(filter(None, (finding.misconception, finding.hint)))
         diff = [f"{sign} {text}" for sign, text in finding.diff]
-        lines = [f"FAIL: {finding.label}", finding.message, diff and "- expected   + actual"]
-        blocks.append("\n".join(str(line) for line in (*lines, *diff, hint) if line))
+        legend = "   ".join(DIFF_LEGEND) if diff else ""
+        lines = [f"FAIL: {finding.label}", finding.message, legend, *diff, hint]
+        blocks.append("\n".join(filter(None, lines)))
     if step.status == "failed" and step.worker and step.worker.traceback:
         blocks.append(step.worker.traceback)
     return "\n\n".join(blocks)
