@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from practicum.harness.preload import preload
 
-assert sys.platform != "win32"
+assert sys.platform == "linux"
 
 
 class Keeper:

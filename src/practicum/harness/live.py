@@ -175,11 +175,9 @@ def _connect(options: argparse.Namespace, workspace: str | Path | None) -> Local
     root = Path(workspace).resolve() if workspace else _workspace_around(beside, Path.cwd())
     home = root / "project" if root else beside
     names = (LOCAL_INSTRUCTIONS_NAME, SIM_INSTRUCTIONS_NAME)
-    wanted = (
-        [(root or Path.cwd()) / options.instructions]
-        if options.instructions
-        else [home / n for n in names]
-    )
+    wanted = [home / name for name in names]
+    if options.instructions:
+        wanted = [(root or Path.cwd()) / options.instructions]
     if (instructions := next((path for path in wanted if path.is_file()), None)) is None:
         raise ValueError(f"{wanted[-1]} is missing. Write it, or name another with --instructions.")
     # A key is sent only when asked for, so that one meant for a hosted service goes nowhere else.
@@ -214,9 +212,8 @@ def _bypass_proxy(url: str) -> None:
 
 def _workspace_around(*starts: Path) -> Path | None:
     folders = (folder for start in starts for folder in (start, *start.parents))
-    return next(
-        (folder for folder in folders if (folder / ".cit-course/project.toml").is_file()), None
-    )
+    marked = (folder for folder in folders if (folder / ".cit-course/project.toml").is_file())
+    return next(marked, None)
 
 
 def _list_models(url: str, key: str, timeout: float) -> list[str]:

@@ -12,10 +12,22 @@ from pathlib import Path
 from practicum.harness.tracebacks import is_students
 
 _ALWAYS = ("http.client", "encodings.idna")
+_TRANSPORT = ("httpcore2", "httpcore", "truststore", "anyio._backends._asyncio")
 #: What the SDKs import only on first use.
 _FIRST_USE = {
-    "openai": ("openai.resources", "httpcore2", "httpcore", "truststore"),
-    "anthropic": ("anthropic.resources", "httpcore2", "httpcore", "truststore"),
+    "openai": (
+        "openai.resources.chat.chat",
+        "openai.resources.chat.completions.completions",
+        "openai.resources.responses.responses",
+        *_TRANSPORT,
+    ),
+    "anthropic": (
+        "anthropic.resources.messages",
+        "opentelemetry.propagate",
+        "opentelemetry.baggage.propagation",
+        "opentelemetry.trace.propagation.tracecontext",
+        *_TRANSPORT,
+    ),
 }
 _NEVER = {"__main__", "antigravity", "this", "gevent", "eventlet", "readline", "turtle"}
 # Code like this changes what a later import does.
@@ -31,9 +43,15 @@ def preload(harness: str) -> None:
     for name in dict.fromkeys(names):
         # An import that fails here fails again in the harness, where the student sees why.
         with suppress(Exception, SystemExit):
-            spec = find_spec(name.partition(".")[0])
-            if spec and spec.origin and not is_students(spec.origin, os.getcwd()):
+            if _is_library(name.partition(".")[0]):
                 import_module(name)
+
+
+def _is_library(package: str) -> bool:
+    if (spec := find_spec(package)) is None:
+        return False
+    places = [spec.origin] if spec.origin else spec.submodule_search_locations or ()
+    return not any(is_students(place, os.getcwd()) for place in places)
 
 
 def _libraries(harness: Path) -> list[str]:

@@ -33,7 +33,7 @@ def main(mode: str, *arguments: str) -> None:
         from practicum.harness.live import run_live_harness
 
         sys.exit(run_live_harness(load_entry(arguments[0]), arguments[1:]))
-    if mode in ("fork", "keep"):
+    if sys.platform == "linux" and mode in ("fork", "keep"):
         import socket
 
         from practicum.harness.fork_server import Keeper, serve

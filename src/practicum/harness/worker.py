@@ -5,6 +5,7 @@ The worker answers in a file of JSON lines, so that what it wrote survives being
 """
 
 import builtins
+import codecs
 import gc
 import io
 import json
@@ -74,9 +75,8 @@ def _run_harness(job: dict[str, Any], report: Report, coroutines: list[Any], roo
     worker = os.getpid()
     builtins.input = _no_input
     try:
-        call_entry(
-            load_entry(job["harness"]), HarnessContext(job["context"], report.event), coroutines
-        )
+        context = HarnessContext(job["context"], report.event)
+        call_entry(load_entry(job["harness"]), context, coroutines)
     except SystemExit as ending:
         if os.getpid() != worker:
             raise  # a process that the harness forked
@@ -96,9 +96,11 @@ def load_entry(path: str) -> Any:
     module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
     module.__file__ = path
     # Compiled from its source each time: a cached .pyc can miss an edit made within a second.
-    with open(path, "rb") as source:
-        code = compile(source.read(), path, "exec", dont_inherit=True)
-    exec(code, vars(module))
+    with open(path, "rb") as file:
+        source = file.read()
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's > writes
+        raise SyntaxError(f"{os.path.basename(path)} is saved as UTF-16. Save it as UTF-8.")
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     if not callable(entry := getattr(module, "run_harness", None)):
         raise AttributeError(f"{os.path.basename(path)} must define run_harness(context).")
     return entry

@@ -9,7 +9,7 @@ from pathlib import Path
 from practicum.support.errors import PracticumError
 
 _INHERITED = ["PATH", "PATHEXT", "COMSPEC", "LOCALAPPDATA", "SYSTEMDRIVE", "SYSTEMROOT"]
-_INHERITED += ["TEMP", "TMP", "VIRTUAL_ENV", "WINDIR"]
+_INHERITED += ["TEMP", "TMP", "TMPDIR", "VIRTUAL_ENV", "WINDIR"]
 
 
 def choose_python(typed: str | None, root: Path | None) -> str:
@@ -40,6 +40,8 @@ def harness_environment(home: Path, *, inherit: bool = True) -> dict[str, str]:
         # Packages from `pip install --user` are found from the real home.
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONIOENCODING": "utf-8",
+        # A plain open() would use a Windows code page, and earn other marks than in a regrade.
+        "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",
         # Windows and macOS would otherwise apply the system's proxy to loopback.
         "NO_PROXY": "127.0.0.1,localhost",

@@ -42,9 +42,9 @@ class Streams:
     """The three pipes of a worker that is about to start."""
 
     def __init__(self) -> None:
-        (stdin, self.control), (self.stdout, stdout), (self.stderr, stderr) = (
-            os.pipe() for _ in range(3)
-        )
+        stdin, self.control = os.pipe()
+        self.stdout, stdout = os.pipe()
+        self.stderr, stderr = os.pipe()
         self.theirs = (stdin, stdout, stderr)
 
     def handed_over(self) -> None:
