@@ -52,7 +52,7 @@ class Benchmark:
     def to_dict(self) -> dict[str, Any]:
         failed = [{"id": f.question.id, "error": f.error} for f in self.failed]
         rest = asdict(replace(self, failed=()))
-        problems = [str(problem) for problem in self.problems]
+        problems = [problem._asdict() for problem in self.problems]
         return {"format_version": FORMAT_VERSION} | rest | {"failed": failed, "problems": problems}
 
 
