@@ -126,6 +126,38 @@ def test_advice_goes_to_a_step_in_which_it_closes_the_hole(cli, folder):
     assert audit(cli, folder)[1]["forgets-history"]["add_to_step"] == "last"
 
 
+@pytest.mark.parametrize(("keeps", "outcome"), [("[]", "slips-through"), ("[Oslo]", "caught")])
+def test_a_reference_that_compacts_beforehand_hides_no_hole(cli, folder, keeps, outcome):
+    lab = f"""
+    schema_version: 2
+    steps:
+      - {{user: I live in Oslo., reply: Good.}}
+      - {{user: Tell me more., reply: {"Words and more words. " * 40}}}
+      - {{user: Where to?, context_limit: 90, expect: {{keeps: {keeps}}}, reply: Home.}}
+    """
+    (folder / "lab.yaml").write_text(lab)
+    harness = folder / "reference/project_harness.py"
+    windowed = harness.read_text().replace("history.append(prompt)", "history[3:] = [prompt]")
+    harness.write_text(windowed)
+    students = audit(cli, folder)[1]
+    assert students["never-compacts"]["caught_by"] == ["step-3"]
+    assert students["truncates-key-facts"]["outcome"] == outcome
+
+
+def test_a_wait_too_short_to_tell_from_none_is_a_hole(cli, folder):
+    (folder / "lab.yaml").write_text(WEAK.replace("429", "{status: 429, retry_after: 0.002}"))
+    assert audit(cli, folder)[1]["retries-at-once"]["outcome"] == "slips-through"
+
+
+def test_a_mistake_that_the_dialect_allows_is_no_hole(cli, folder):
+    (folder / "lab.yaml").write_text(f"{WEAK}dialect: llama.cpp\n")
+    harness = folder / "reference/project_harness.py"
+    harness.write_text(harness.read_text().replace('"context_length_exceeded"', "400"))
+    students = audit(cli, folder)[1]
+    assert students["never-compacts"]["outcome"] == "caught"
+    assert students["splits-tool-round"]["outcome"] == "does-not-apply"
+
+
 def test_each_line_of_advice_is_a_key_of_a_step():
     keys = {entry.catch.split(":")[0] for entry in catalogue().values()}
     assert keys <= set(spec.Step.__struct_fields__)

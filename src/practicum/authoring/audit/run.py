@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from practicum.authoring.audit.traffic import Recording
-from practicum.authoring.audit.verdicts import Take, verdicts
+from practicum.authoring.audit.verdicts import verdicts
 from practicum.grading.audit_results import Audit, Trial
 from practicum.grading.bench import Candidate
 from practicum.grading.grade import grade
@@ -53,13 +53,8 @@ def audit_lab(
         audit.starter = _try_out(scenario, plan(scenario), starter, python)[0]
     if audit.reference_passes:
         on_progress("simulated students")
-        takes = [
-            Take(recording, rehearsed)
-            for own in recordings
-            for recording, rehearsed in zip(own, recordings[0], strict=False)
-        ]
         # A lab with no harness, such as one of browser cases, leaves no traffic to alter.
-        audit.students = verdicts(scenario, takes) if takes else []
+        audit.students = verdicts(scenario, recordings) if any(recordings) else []
     return audit
 
 

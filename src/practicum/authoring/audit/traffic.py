@@ -66,6 +66,18 @@ class Recording(NamedTuple):
         steps = list(conductor.steps[: len(requests)])
         return cls(conductor.scenario, steps, requests, sitting, results)
 
+    def history_before(self, step: Step) -> list[Message]:
+        """Every earlier turn, as a harness that never shortens its history would have it."""
+        history: list[Message] = []
+        for earlier, requests in zip(self.steps, self.requests, strict=True):
+            if earlier is step:
+                break
+            for last in [sent for sent in requests if sent.answer and not sent.is_aside][-1:]:
+                history += Parts.of(last.request.messages, earlier).current
+                if last.answer and not (last.fault or last.answer.reply.calls):
+                    history.append(last.answer.reply.as_message())
+        return history
+
     def answers(self) -> Iterator[Answer]:
         return (sent.answer for requests in self.requests for sent in requests if sent.answer)
 
