@@ -127,6 +127,14 @@ def test_from_release_to_a_students_run(desk, lab):
     assert record["scenario_digest"] == released_digest(find_lab(str(lab)).text(), "lab.yaml")
 
 
+def test_hidden_steps_without_source_get_a_warning(cli, lab):
+    release = ("lab", "release", lab, "-o", lab.with_name("out.zip"))
+    assert "hold no code" not in cli(*release).stderr
+    file = lab / "lab.yaml"
+    file.write_text(file.read_text().replace("{source: true}", "{source: false}"))
+    assert "hold no code" in cli(*release).stderr
+
+
 @pytest.mark.parametrize("flaw", ["depends on a hidden step", "starter is the answer", "link"])
 def test_a_bad_release_is_refused(cli, lab, flaw):
     if flaw == "link":

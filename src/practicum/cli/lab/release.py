@@ -3,6 +3,10 @@ from pathlib import Path
 import click
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_NO_SOURCE = (
+    "Warning: students' ZIPs will hold no code, so `practicum grade` cannot run the hidden steps "
+    "on them. In a version 2 lab, add `submit: {source: true}` and release it again."
+)
 
 
 @click.command("release")
@@ -31,7 +35,9 @@ def command(
     """
     from practicum.authoring.lab_folder import find_lab
     from practicum.authoring.release import make_bundle, prove_passable
+    from practicum.grading.plan import plan
     from practicum.grading.process.environment import choose_python
+    from practicum.scenario.load import load_scenario
     from practicum.support.errors import PracticumError
     from practicum.support.files import write_atomic
     from practicum.support.terminal import printable
@@ -52,11 +58,13 @@ def command(
     for name in bundle.files:
         click.echo(printable(f"  {name}"))
     click.echo(f"\nStudents add it with: practicum lab add {output.name}")
+    scenario = load_scenario(folder.file)
+    if any(step.hidden for step in plan(scenario)) and not scenario.suite.submit_source:
+        click.secho(_NO_SOURCE, fg="yellow", err=True)
     if gradescope:
         from practicum.classroom.gradescope.bundle import autograder_zip
-        from practicum.scenario.load import load_scenario
 
         private = output.with_name(f"{output.stem.removesuffix('-students')}-gradescope.zip")
-        write_atomic(private, autograder_zip(load_scenario(folder.file)))
+        write_atomic(private, autograder_zip(scenario))
         click.secho(f"\nWrote {private}", fg="green")
         click.echo("Upload it as the autograder. It holds the hidden steps: keep it from students.")
