@@ -63,6 +63,22 @@ def test_each_starter_solves_the_lab_before_it(desk, earlier, later):
     assert desk.grade(earlier)["passed"]
 
 
+def test_always_asking_twice_does_not_pass_for_checking_a_reply(desk):
+    lab = LABS["lab03"]
+    shutil.copytree(lab.reference, desk.root / "project", dirs_exist_ok=True)
+    shutil.copy(lab.file, desk.root / "labs" / "lab03")
+    blind = """
+def take_order(context, history):
+    ask(context, history, response_format=ORDER_FORMAT)
+    history.append(ask(context, history, response_format=ORDER_FORMAT))
+    save_order(context, json.loads(history[-1]["content"]))
+"""
+    with (desk.root / "project/project_harness.py").open("a") as file:
+        file.write(blind)
+    steps = desk.grade("lab03")["steps"]
+    assert [name for name, step in steps.items() if step["status"] != "passed"] == ["order"]
+
+
 def test_the_published_schema_is_current(cli):
     assert cli("lab", "schema").stdout == PUBLISHED.read_text(encoding="utf-8")
 

@@ -17,6 +17,7 @@ steps:
     user: "/order {{ copies }} copies of {{ book }}, please"
     expect:
       response_format: json
+      max_requests: 1
       artifacts: [{path: orders.jsonl, format: jsonl, record_matches: [{title: "{{ book }}", quantity: "{{ copies }}"}]}]
     reply: {json: {title: "{{ book }}", quantity: "{{ copies }}"}}
 
