@@ -151,6 +151,14 @@ def test_a_damaged_zip_is_read_rightly_or_refused(damage):
         assert work.harness is None or work.files[work.harness] == b"mine"
 
 
+def test_a_file_number_of_any_length_is_no_crash(tmp_path):
+    (path := tmp_path / "download.zip").write_bytes(
+        zipped({"ann_1_2_a.py": "", f"bo_2_{'9' * 5000}_b.py": ""})
+    )
+    with open_download(path, "canvas") as download:
+        assert [entry.id for entry in download.entries] == ["1"]
+
+
 def test_a_link_in_a_submission_is_not_followed(tmp_path):
     (tmp_path / "lab.yaml").write_text("private")
     (mine := tmp_path / "inbox" / "ann").mkdir(parents=True)

@@ -66,10 +66,8 @@ def stated_maximum(path: Path, lms: str, header: Row, rows: list[Row], column: i
     number = _NUMBER.fullmatch(text)
     # 1,000 is a thousand in one country and one in the next.
     if not number or re.fullmatch(r"\d{1,3}[.,]\d{3}", text):
-        message = (
-            f"In {path}, the most points for '{heading}' is given as '{text}', which is unclear."
-        )
-        raise PracticumError(message, _SAY_MAXIMUM)
+        message = f"In {path}, the most points for '{heading}' is given as '{text}'"
+        raise PracticumError(f"{message}, which is unclear.", _SAY_MAXIMUM)
     whole = re.sub(r"\D", "", number[1])
     return float(f"{whole}.{number[2] or 0}") or None
 

@@ -50,9 +50,8 @@ def _seen(exchange: Exchange) -> SeenExchange:
     request, turn = exchange.request, exchange.turn
     if request is None:
         body = exchange.body[:2000].decode(errors="replace")
-        seen = SeenExchange(
-            "not a valid request", [SeenMessage("body", clip(body))] if body else []
-        )
+        shown = [SeenMessage("body", clip(body))] if body else []
+        seen = SeenExchange("not a valid request", shown)
     else:
         omitted = max(0, len(request.messages) - _MAX_MESSAGES)
         messages = request.messages[:1] + request.messages[1 + omitted :]

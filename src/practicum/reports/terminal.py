@@ -17,9 +17,8 @@ _OUTPUT_LINES = 8
 def step_line(step: StepResult, id_width: int, width: int) -> str:
     status = style(f"{STATUS_WORDS[step.status]:<7}", fg=_COLOURS[step.status], bold=True)
     rest = f"{points(step):>11}  {step.id:<{id_width}}  "
-    title = _cut(
-        step.title + (" (carried forward)" if step.carried_forward else ""), width - len(rest) - 11
-    )
+    note = " (carried forward)" if step.carried_forward else ""
+    title = _cut(step.title + note, width - len(rest) - 11)
     return f"  {status} {printable(rest)}{style(title, dim=True)}"
 
 
@@ -39,10 +38,8 @@ def step_feedback(step: StepResult, width: int, first_seen: dict[str, str] | Non
     first_seen = {} if first_seen is None else first_seen
     heading = _cut(f"-- {step.id}: {step.title}", width - 18)
     lines = [style(f"{heading} ".ljust(width - 14, "-") + f" {points(step)}", bold=True)]
-    notes = [
-        (step.infrastructure_error, "Not graded: "),
-        *((text, "Note: ") for text in step.warnings),
-    ]
+    notes = [f"Not graded: {step.infrastructure_error}"] if step.infrastructure_error else []
+    notes += [f"Note: {text}" for text in step.warnings]
     has_news = False
     for finding in findings(step):
         trace = step.worker.traceback if step.worker and not finding.tag else ""
@@ -50,10 +47,7 @@ def step_feedback(step: StepResult, width: int, first_seen: dict[str, str] | Non
         where = first_seen.setdefault(key, step.id)
         has_news = has_news or where == step.id
         lines += _finding(finding, width, None if where == step.id else where)
-    for text, lead in notes:
-        lines += (
-            [style(line, fg="yellow") for line in _wrapped(lead + text, width, 2)] if text else []
-        )
+    lines += [style(line, fg="yellow") for note in notes for line in _wrapped(note, width, 2)]
     if has_news:
         lines += _circumstances(step, width)
     return "\n".join(lines)
@@ -69,9 +63,8 @@ def _finding(finding: Finding, width: int, explained_in: str | None) -> Iterator
         yield from _difference(finding, width)
         yield from _wrapped(finding.likely_cause, width, 5)
         if finding.hint:
-            yield from (
-                style(line, fg="cyan") for line in _wrapped(f"Hint: {finding.hint}", width, 5)
-            )
+            hint = _wrapped(f"Hint: {finding.hint}", width, 5)
+            yield from (style(line, fg="cyan") for line in hint)
     if finding.consequences:
         folded = f"Failed only because of this: {', '.join(finding.consequences)}"
         yield from (style(line, dim=True) for line in _wrapped(folded, width, 5))
@@ -93,14 +86,12 @@ def _circumstances(step: StepResult, width: int) -> Iterator[str]:
         yield from _block(title, worker.traceback.rstrip().split("\n"))
         for title, text in (("output", worker.stdout), ("error output", worker.stderr)):
             tail = text.rstrip().split("\n")[-_OUTPUT_LINES:]
-            yield from _block(
-                f"Your {title}, as it ended", [_cut(line, 2 * width) for line in tail]
-            )
+            cut = [_cut(line, 2 * width) for line in tail]
+            yield from _block(f"Your {title}, as it ended", cut)
     if step.conversation:
         last = step.conversation[-1]
-        yield from _block(
-            _cut(f"Your last request ({last.settings})", width - 3), [*_exchange(last, width - 4)]
-        )
+        title = _cut(f"Your last request ({last.settings})", width - 3)
+        yield from _block(title, [*_exchange(last, width - 4)])
     yield from _block("Captured", step.failure_artifacts)
 
 

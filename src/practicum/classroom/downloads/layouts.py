@@ -19,7 +19,7 @@ HARNESS = "project_harness.py"
 _CANVAS = re.compile(
     r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"
     r"|(?P<name>[^/\d]*?\d*)(?P<late>_(?:LATE|late))?_(?P<user>[1-9]\d*))"
-    r"_(?:(?P<file>\d+)_(?P<original>.+)|(?:text|link)\.html)"
+    r"_(?:(?P<file>\d{1,30})_(?P<original>.+)|(?:text|link)\.html)"
 )
 _BLACKBOARD = re.compile(
     r"(?P<stem>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<original>.+)|\.txt)"

@@ -44,12 +44,12 @@ class Ledger:
         if not self.any_reply and any(not past.ends_in_giving_up for past in step.path()[:-1]):
             message = "No earlier turn was completed, so there was no history to keep."
             return check("history.kept", _LABEL, False, "earlier turns", "none", message=message)
-        messages = min((r.messages for r in requests), key=lambda sent: len(_present(owed, sent)))
+        held = ((_present(owed, request.messages), request.messages) for request in requests)
+        self.owed, messages = min(held, key=lambda pair: len(pair[0]))
         if self.fell_short and not owed and not self._recalls_a_prompt(messages):
             return check(
                 "history.kept", _LABEL, False, "earlier turns", "none", misconception=_FORGETS
             )
-        self.owed = _present(owed, messages)
         sent, prompt = _tally(messages), ("user", step.option.prompt.strip())
         allowed = self.allowed + Counter([prompt])
         repeated = any(sent[turn] > count for turn, count in allowed.items())
@@ -138,7 +138,8 @@ def _present(owed: list[Owed], messages: list[Message]) -> list[Owed]:
 def _diagnose(owed: list[Owed], present: list[Owed], messages: list[Message]) -> str:
     if len(present) == len(owed):
         return "duplicates-messages"
-    absent = [turn for turn in owed if not any(map(turn.met_by, messages))]
+    found = set(present)
+    absent = [turn for turn in owed if turn not in found and not any(map(turn.met_by, messages))]
     if not absent:
         return "reorders-history"
     if any(turn.role == "user" for turn in absent):

@@ -11,22 +11,23 @@ from practicum.grading.scoring import NO_REQUEST, Verdict, unmet
 from practicum.scenario.graph import Scenario, Transition
 from practicum.server.sessions import Exchange
 
+_NEEDS_A_HARNESS = "This step needs a harness: name one with --harness."
+
 
 def judge_option_step(scenario: Scenario, step: Step, evidence: Evidence) -> Verdict:
     assessed = [item for item in evidence.exchanges if _was_assessed(item, step.id)]
     request = assessed[-1].request if assessed else None
     asked = _request_checks(step.script[0], request or NO_REQUEST, evidence.by_harness)
-    taken = [
-        item for item in evidence.exchanges if item.turn and item.turn.transition.id == step.id
-    ]
+    taken = [item for item in evidence.exchanges if _took(item, step.id)]
     completed = any(item.completed for item in taken)
+    if_incomplete = "an unfinished reply" if taken else "no reply"
     later = [
         check(
             "response.completed",
             "The model's reply arrives whole",
             completed,
             "a complete reply",
-            "a complete reply" if completed else "an unfinished reply" if taken else "no reply",
+            "a complete reply" if completed else if_incomplete,
             hint="Read the reply to its end before you close the connection.",
         ),
         check(
@@ -35,9 +36,7 @@ def judge_option_step(scenario: Scenario, step: Step, evidence: Evidence) -> Ver
             taken,
             step.id,
             step.id if taken else "not reached",
-            hint=""
-            if evidence.by_harness
-            else "This step needs a harness: name one with --harness.",
+            hint="" if evidence.by_harness else _NEEDS_A_HARNESS,
         ),
     ]
     if evidence.by_harness:
@@ -51,6 +50,10 @@ def judge_option_step(scenario: Scenario, step: Step, evidence: Evidence) -> Ver
         causes.fold(later, root)
         return Verdict([*asked, *later], [])
     return Verdict([*asked, *later], _crash(step, evidence, later))
+
+
+def _took(exchange: Exchange, transition_id: str) -> bool:
+    return exchange.turn is not None and exchange.turn.transition.id == transition_id
 
 
 def _was_assessed(exchange: Exchange, transition_id: str) -> bool:
