@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -18,6 +19,8 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl+C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# On Windows, a command would write to a pipe in the system's code page.
+os.environ["PYTHONIOENCODING"] = "utf-8"
 _PRIVILEGE_NOT_HELD = 1314
 
 

@@ -28,5 +28,7 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - if: runner.os == 'Linux'
         run: bash .ci/run
+      - if: runner.os == 'Linux'
+        run: .venv/bin/mypy --platform win32 && .venv/bin/mypy --platform darwin
       - if: runner.os != 'Linux'
         run: python scripts/bootstrap.py test -q

@@ -13,6 +13,7 @@ def test_a_lab_is_found_however_it_is_spelt(desk, typed):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
+        (["tset", "lab01"], "Did you mean 'test'?"),
         (["test", "project/project_harness.py"], "Name the lab instead"),
         (["package", "lab00", "--student-name", "Ana", "Lopez"], '--student-name "Ana Lopez"'),
         (["package", "lab00", "--student-name", "Your Name"], "Put your own name"),

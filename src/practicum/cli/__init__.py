@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from practicum.support.errors import PracticumError
+from practicum.support.errors import PracticumError, did_you_mean
 from practicum.version import __version__
 
 HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True}
@@ -37,6 +37,13 @@ class CommandFolder(click.Group):
             return None
         command: click.Command = import_module(f"{self.package}.{cmd_name}").command
         return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        names = self.list_commands(ctx)
+        is_unknown = args[0] not in names and not ctx.resilient_parsing
+        if is_unknown and (guess := did_you_mean(args[0], names)):
+            ctx.fail(f"No such command {args[0]!r}. {guess}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         from practicum.cli.failures import plain_failures
