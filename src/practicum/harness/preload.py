@@ -12,22 +12,20 @@ from pathlib import Path
 from practicum.harness.tracebacks import is_students
 
 _ALWAYS = ("http.client", "encodings.idna")
-_TRANSPORT = ("httpcore2", "httpcore", "truststore", "anyio._backends._asyncio")
-#: What the SDKs import only on first use.
+_TRANSPORT = {"httpcore2": b"", "httpcore": b"", "truststore": b""}
+_TRANSPORT |= {"anyio._backends._asyncio": b"Async"}
+#: What each SDK imports only on first use, with the text of a program that will need it.
 _FIRST_USE = {
-    "openai": (
-        "openai.resources.chat.chat",
-        "openai.resources.chat.completions.completions",
-        "openai.resources.responses.responses",
-        *_TRANSPORT,
-    ),
-    "anthropic": (
-        "anthropic.resources.messages",
-        "opentelemetry.propagate",
-        "opentelemetry.baggage.propagation",
-        "opentelemetry.trace.propagation.tracecontext",
-        *_TRANSPORT,
-    ),
+    "openai": {
+        "openai.resources.chat.chat": b".chat",
+        "openai.resources.responses.responses": b".responses",
+        **_TRANSPORT,
+    },
+    "anthropic": {
+        "anthropic.resources.messages": b"",
+        "opentelemetry.propagate": b"",
+        **_TRANSPORT,
+    },
 }
 _NEVER = {"__main__", "antigravity", "this", "gevent", "eventlet", "readline", "turtle"}
 # Code like this changes what a later import does.
@@ -39,7 +37,6 @@ _MAX_LOCAL_MODULES = 200
 
 def preload(harness: str) -> None:
     names = [*_ALWAYS, *(_libraries(Path(harness)) if harness else ())]
-    names += [extra for name in names for extra in _FIRST_USE.get(name.partition(".")[0], ())]
     for name in dict.fromkeys(names):
         # An import that fails here fails again in the harness, where the student sees why.
         with suppress(Exception, SystemExit):
@@ -56,12 +53,13 @@ def _is_library(package: str) -> bool:
 
 def _libraries(harness: Path) -> list[str]:
     names: list[str] = []
-    files = [harness]
+    files, program = [harness], b""
     for path in files:
         with suppress(OSError, SyntaxError, ValueError, RecursionError, MemoryError):
             source = path.read_bytes()
             if _ARRANGES_IMPORTS.search(source):
                 return []
+            program += source
             for name in _imported(ast.parse(source)):
                 top = name.partition(".")[0]
                 package = harness.with_name(top)
@@ -70,6 +68,8 @@ def _libraries(harness: Path) -> list[str]:
                     names.append(name)
                 elif len(files) < _MAX_LOCAL_MODULES:
                     files += [file for file in local if file not in files]
+    for sdk in dict.fromkeys(name.partition(".")[0] for name in names):
+        names += [late for late, sign in _FIRST_USE.get(sdk, {}).items() if sign in program]
     return names
 
 
