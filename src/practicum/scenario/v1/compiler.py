@@ -58,6 +58,10 @@ def _state(name: str, state: spec.State, replies: dict[str, Reply]) -> graph.Sta
 def _transition(item: spec.Transition, replies: dict[str, Reply]) -> graph.Transition:
     option, detour = item.option, item.when_harness_unavailable
     match = _match(item.match, option)
+    without_harness = None
+    if detour is not None:
+        name, reply = f"{item.id}:harness-unavailable", replies[detour.response]
+        without_harness = graph.Transition(name, match, reply, detour.next_state)
     return graph.Transition(
         item.id,
         match,
@@ -67,11 +71,7 @@ def _transition(item: spec.Transition, replies: dict[str, Reply]) -> graph.Trans
         expect=_expect(item.expect) if item.expect and option else graph.NO_EXPECTATIONS,
         title=item.test.title or (option.label if option else ""),
         points=float(item.test.scored),
-        without_harness=None
-        if detour is None
-        else graph.Transition(
-            f"{item.id}:harness-unavailable", match, replies[detour.response], detour.next_state
-        ),
+        without_harness=without_harness,
     )
 
 
