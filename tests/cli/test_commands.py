@@ -10,7 +10,7 @@ def test_the_demo_really_grades_both_harnesses(cli, tmp_path):
     right, flawed = (line for line in result.stdout.split("\n") if line.startswith("Score:"))
     assert right == "Score: 3.00 / 3.00 (100.00%)"
     assert flawed != right
-    for cause in ("Keeps the prompts but not the replies", "wrong call id", "Never retries"):
+    for cause in ("keeps the prompts but not the replies", "wrong call id", "never retries"):
         assert cause in result.stdout
 
     project = tmp_path / "bakery/project"

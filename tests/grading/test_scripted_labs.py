@@ -24,6 +24,15 @@ def test_a_four_line_harness_scores_low(desk, lab):
     assert score.earned <= 0.3 * score.possible
 
 
+def test_a_harness_that_leaves_early_loses_the_steps_that_it_never_asked_for(desk):
+    methods = """
+        def run(self):
+            for _ in range(3):
+                self.turn(self.context.get_user_prompt())
+    """
+    assert list(failures(grade(desk, EXAMPLE, methods))) == ["long"]
+
+
 def test_a_harness_that_sends_nothing_scores_nothing(desk):
     record = grade(desk, EVERY_SKILL, "def run(self): self.context.record('done')")
     assert (record.score.earned, record.score.possible) == (0, 14)

@@ -18,10 +18,16 @@ from practicum.submission.assessment import Assessment, TestOptions
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_bytes
 from practicum.workspace.init import init_workspace
-from practicum.workspace.inputs import MAX_FILE_BYTES, MAX_FILES, any_name_of, project_files
+from practicum.workspace.inputs import (
+    ENV_FILES,
+    MAX_FILE_BYTES,
+    MAX_FILES,
+    any_name_of,
+    project_files,
+)
 from practicum.workspace.paths import is_link
 
-_HOLDS_KEYS = any_name_of([".env", ".env.*", "*.env", ".envrc"])
+_HOLDS_KEYS = any_name_of(ENV_FILES)
 _SHOWS_THE_FORM = any_name_of(["*example*", "*sample*", "*template*"])
 
 

@@ -11,10 +11,8 @@ from typing import NamedTuple, Self
 from practicum.grading.files import FileChange, FileWatch
 from practicum.grading.process.environment import harness_environment
 from practicum.grading.process.launchers import Launcher, Program, start_launcher
-from practicum.harness.live import client_environment
+from practicum.harness.live import SIMULATED_KEY, client_environment
 from practicum.support.sockets import listen, url_of
-
-API_KEY = "simulated-key"
 
 
 class Candidate(NamedTuple):
@@ -80,7 +78,7 @@ class Bench:
         return Program(candidate.python, candidate.root, environment, candidate.harness)
 
     def _services(self, model_name: str, model_url: str, search_url: str) -> dict[str, str]:
-        return client_environment(model_url, API_KEY) | {
+        return client_environment(model_url, SIMULATED_KEY) | {
             "OPENAI_MODEL": model_name,
             "ANTHROPIC_MODEL": model_name,
             "SEARXNG_URL": search_url,

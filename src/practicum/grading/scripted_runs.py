@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from practicum.chat.reply import Reply
 from practicum.grading.checks.history import Ledger
 from practicum.grading.checks.scripted_step import judge_scripted_step
+from practicum.grading.checks.traffic import Traffic
 from practicum.grading.conductors import ScriptConductor
 from practicum.grading.evidence import FINISHED, Evidence
 from practicum.grading.outcomes import Outcome, Run
@@ -124,10 +125,10 @@ class _Conversation:
     def _judge(self, conductor: ScriptConductor, sitting: Sitting) -> Iterator[Outcome]:
         """Marks the steps that this process had a fair try at. The rest are left waiting."""
         steps, last = conductor.steps, max(0, conductor.index)
-        # A harness that simply returns early would do the same again.
-        resumes = conductor.index >= 0 and (
-            sitting.ending.status == "failed" or not _is_plain(steps[last])
-        )
+        # Returning is one way to give up on a step. After a finished one, it is leaving early.
+        finished = Traffic(steps[last], conductor.exchanges[last]).closing is not None
+        gave_up = not finished and not _is_plain(steps[last])
+        resumes = conductor.index >= 0 and (sitting.ending.status == "failed" or gave_up)
         ledger, records = Ledger(), conductor.records()
         starts = [*conductor.records_before, *[len(records)] * (len(steps) + 1)]
         # Steps that were over before a crash keep the process's output, but not its ending.

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from practicum.grading.bench import API_KEY, Bench
+from practicum.grading.bench import Bench
 from practicum.grading.conductors import Conductor
 from practicum.grading.files import CONVERSATION_LOG, FileChange
 from practicum.grading.outcomes import Run
 from practicum.grading.process.report import read_report
 from practicum.grading.results import Ending
 from practicum.grading.transcript import clip
+from practicum.harness.live import SIMULATED_KEY
 from practicum.scenario.graph import Scenario
 from practicum.server.call import Call, Service, reply_json
 from practicum.server.host import Host
@@ -83,8 +84,9 @@ class Stage(AbstractContextManager["Stage"]):
                 stopped = "Damage", "an earlier step left nothing in which this one could start"
             else:
                 reason = output[1].strip().rpartition("\n")[2] or f"exit code {worker.exit_code}"
-                message = f"{bench.candidate.python} did not get as far as your code: {reason}"
-                raise InfrastructureError(message)
+                raise InfrastructureError(
+                    f"Your code could not be started with {bench.candidate.python}: {reason}"
+                )
         self._student_code_ran = True
         if worker.overran:
             stopped = "LimitExceeded", worker.overran
@@ -114,7 +116,7 @@ class Stage(AbstractContextManager["Stage"]):
             "session_id": session_id,
             "model_url": model_url,
             "model_name": self.scenario.model,
-            "api_key": API_KEY,
+            "api_key": SIMULATED_KEY,
             "model_headers": {
                 "X-CIT-Sim-Session": session_id,
                 "X-CIT-Sim-Harness-Connected": "true",

@@ -32,7 +32,8 @@ def load_scenario(
         raise PracticumError(f"There is no scenario named {name}.", fix)
     path = BUILT_IN_FOLDER / BUILT_IN[name] if name in BUILT_IN else Path(source)
     if path.suffix.lower() not in SUFFIXES:
-        raise PracticumError(f"{name} is not a scenario file.", "Name a .yaml, .yml or .json file.")
+        fault = "is not a scenario file" if path.exists() else "was not found"
+        raise PracticumError(f"{name} {fault}.", "Name a .yaml, .yml or .json file.")
     scenario = parse_scenario(read_text(path, MAX_FILE_BYTES), name, seed)
     if name in BUILT_IN:
         scenario.other_names = ("cit495-simulator",)  # as cit-ai-model-simulator called it

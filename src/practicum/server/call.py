@@ -210,5 +210,5 @@ def _next_turn() -> Generator[None, None, None]:
 
 
 def _too_large(limit: int) -> Refusal:
-    message = f"The body is larger than the limit of {limit:,} bytes (--max-request-bytes)."
+    message = f"The body is larger than the limit of {limit:,} bytes."
     return Refusal(413, "request_too_large", message)

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 import practicum.scenario.v1.compiler  # loaded now, so that the first start is quick too
 import practicum.scenario.v2.compiler  # noqa: F401
 from practicum.chat.request import ChatRequest
+from practicum.harness.live import SIMULATED_KEY, client_environment
 from practicum.scenario import SUFFIXES
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import DEFAULT_SCENARIO, load_scenario, scenario_from_data
@@ -25,18 +26,7 @@ from practicum.support.sockets import listen, url_of
 Source = str | os.PathLike[str] | Sequence[str | Mapping[str, Any]] | Mapping[str, Any] | Scenario
 
 MAX_KEPT_REQUESTS = 10_000
-API_KEY = "simulated-key"
 _NO_MORE = {"status": 400, "code": "script_ended", "message": "Every scripted reply has been used."}
-
-
-def client_environment(url: str) -> dict[str, str]:
-    """The variables from which the official SDKs find their server."""
-    return {
-        "OPENAI_BASE_URL": f"{url}/v1",
-        "OPENAI_API_KEY": API_KEY,
-        "ANTHROPIC_BASE_URL": url,
-        "ANTHROPIC_API_KEY": API_KEY,
-    }
 
 
 class Simulator:
@@ -49,7 +39,7 @@ class Simulator:
     are sent in order whatever is asked. There is no delay unless `acceleration` is given.
     """
 
-    api_key = API_KEY
+    api_key = SIMULATED_KEY
 
     def __init__(
         self,
@@ -110,7 +100,7 @@ class Simulator:
 
     @property
     def environment(self) -> dict[str, str]:
-        return client_environment(self.url)
+        return client_environment(self.url, self.api_key)
 
     @property
     def requests(self) -> list[ChatRequest]:

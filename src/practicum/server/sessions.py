@@ -45,8 +45,6 @@ class Exchange(Struct, eq=False, gc=False):
     pending: Transition | None = None
     turn: Turn | None = None
     refusal: Refusal | None = None
-    #: Why a real service would have refused a request that a graded session answered anyway.
-    overlooked: Refusal | None = None
     #: When the last byte was due.
     answered: float = 0.0
     #: The whole reply reached the client.

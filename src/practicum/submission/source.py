@@ -7,12 +7,12 @@ from typing import NamedTuple
 from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, read_member, too_large
 from practicum.submission.readiness import TEST_AGAIN
 from practicum.support.errors import PracticumError
-from practicum.workspace.inputs import any_name_of, project_files
+from practicum.workspace.inputs import ENV_FILES, any_name_of, project_files
 from practicum.workspace.paths import Workspace, is_link
 
 #: Reasons to leave a file out, each with the names of files or folders that it applies to.
 _WITHHELD = {
-    "may hold secrets": ".env .env.* *.env .envrc secrets.json secrets.y*ml secrets.toml "
+    "may hold secrets": f"{' '.join(ENV_FILES)} secrets.json secrets.y*ml secrets.toml "
     "credentials credentials.json client_secret*.json service?account*.json",
     "a key file": "*.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx "
     "id_rsa* id_dsa* id_ecdsa* id_ed25519*",

@@ -14,8 +14,9 @@ from practicum.workspace.paths import Workspace, is_link
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 5 * MIB
-_SKIPPED_FOLDERS = {"artifacts", "__pycache__", ".git", ".venv", "venv", "node_modules"}
-_SKIPPED_FOLDERS |= {".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"}
+SKIPPED_FOLDERS = {"artifacts", "__pycache__", ".git", ".venv", "venv", "node_modules"}
+SKIPPED_FOLDERS |= {".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"}
+ENV_FILES = [".env", ".env.*", "*.env", ".envrc"]
 _LITTER = ["*.py[co]", ".ds_store", "._*", "thumbs.db", "desktop.ini"]
 _LITTER += [".*.sw?", "*.sw[op]", "*~", "#*#", ".#*", "~$*", ".~lock.*"]
 
@@ -40,7 +41,7 @@ def project_files(
     for folder, inner, names in os.walk(project):
         folders, inner[:] = sorted(inner), []
         for path in (Path(folder, name) for name in folders):
-            if path.name in _SKIPPED_FOLDERS or (path / "pyvenv.cfg").exists():
+            if path.name in SKIPPED_FOLDERS or (path / "pyvenv.cfg").exists():
                 on_skipped_folder(path)
             else:
                 (names if is_link(path) else inner).append(path.name)

@@ -13,7 +13,7 @@ from zipfile import ZipInfo
 from practicum.support.archives import Archive, open_zip
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_bytes
-from practicum.workspace.inputs import _SKIPPED_FOLDERS, is_litter
+from practicum.workspace.inputs import SKIPPED_FOLDERS, is_litter
 
 MAX_UPLOAD_BYTES = 100 * MIB
 _MAX_DOWNLOAD_FILES = 500_000
@@ -55,7 +55,7 @@ def _without_clutter(items: list[Item]) -> list[Item]:
     def is_clutter(name: str) -> bool:
         *folders, last = name.split("/")
         return (
-            is_litter(last) or name.startswith(environments) or bool(_SKIPPED_FOLDERS & {*folders})
+            is_litter(last) or name.startswith(environments) or bool(SKIPPED_FOLDERS & {*folders})
         )
 
     return sorted((item for item in items if not is_clutter(item.name)), key=lambda item: item.name)
@@ -67,7 +67,7 @@ def _in_folder(root: Path, skip: set[Path]) -> Iterator[Item]:
 
     root = root.resolve()
     for folder, inner, names in os.walk(root, onerror=refuse):
-        inner[:] = [n for n in inner if n not in _SKIPPED_FOLDERS and Path(folder, n) not in skip]
+        inner[:] = [n for n in inner if n not in SKIPPED_FOLDERS and Path(folder, n) not in skip]
         for path in (Path(folder, name) for name in names):
             # A link in an unzipped submission could name one of the instructor's files.
             if path not in skip and stat.S_ISREG(path.lstat().st_mode):

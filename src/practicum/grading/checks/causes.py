@@ -14,6 +14,12 @@ _ERROR_HINTS = {
     "ProcessExit": "Return from run_harness, or raise; do not end the process yourself.",
     "ModuleNotFoundError": "Install it in the Python that runs your harness: the active virtual "
     "environment, else the workspace's .venv. --python names another.",
+    "FileNotFoundError": "A harness runs in the workspace's top folder, not in project/. Use "
+    "context.instructions_path, context.artifacts_directory, or a path made from __file__.",
+    **dict.fromkeys(
+        ("URLError", "ConnectionError", "ConnectionRefusedError", "ConnectError"),
+        "The model's address changes with every run. Take it from context.base_url.",
+    ),
     "SyntaxError": "Python could not read the file. Mend the line that it shows.",
 }
 _REFUSAL_HINTS = {
@@ -22,6 +28,7 @@ _REFUSAL_HINTS = {
     "unsupported_media_type": "Send the header Content-Type: application/json.",
     "invalid_json": "Send json.dumps(body).encode(), not str(body).",
     "session_not_found": "Send context.model_headers as they are, or leave them out.",
+    "request_too_large": "Under test a request may be 8 MiB. Look for messages that are added twice.",
     "scenario_no_match": "The lab expects no further request here.",
 }
 _CONTENT = re.compile(r"messages\[\d+\]\.content")
