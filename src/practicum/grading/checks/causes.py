@@ -28,7 +28,7 @@ _REFUSAL_HINTS = {
     "unsupported_media_type": "Send the header Content-Type: application/json.",
     "invalid_json": "Send json.dumps(body).encode(), not str(body).",
     "session_not_found": "Send context.model_headers as they are, or leave them out.",
-    "request_too_large": "Under test a request may be 8 MiB. Look for messages that are added twice.",
+    "request_too_large": "Under test a request may be 8 MiB. Look for messages added twice.",
     "scenario_no_match": "The lab expects no further request here.",
 }
 _CONTENT = re.compile(r"messages\[\d+\]\.content")
