@@ -24,7 +24,7 @@ CHAT = "/v1/chat/completions"
 SHORT = "The gate is open from dawn until dusk."
 # Five characters a word, so that both servers cut it into the same 50 chunks.
 LONG = "word " * 50
-ROUNDS = 3
+ROUNDS = 5
 
 
 def version_2(**more):

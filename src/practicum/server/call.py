@@ -1,14 +1,13 @@
 """One HTTP request on uvicorn: reading it within limits, and carrying out a delivery.
 
 ASGI can neither drop a connection nor say at no cost that one is gone, and its `send` costs as
-much as the whole engine. So this module, alone, works on uvicorn's request cycle itself.
+much as the whole engine. So this module works on uvicorn's request cycle itself.
 """
 
 import asyncio
 import ipaddress
 import time
-import types
-from collections.abc import AsyncIterator, Awaitable, Callable, Generator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
 from functools import lru_cache
 from http.client import responses
@@ -17,6 +16,7 @@ from urllib.parse import urlsplit
 
 from practicum.chat.reply import Refusal
 from practicum.chat.text import canonical_json
+from practicum.server.lockstep import end_of_stage, move_to_task
 from practicum.wire.api import Delivery, Frame, json_delivery
 from practicum.wire.delivery import INSTANT_SECONDS
 
@@ -29,9 +29,7 @@ _STATUS_LINES = {
 }
 _CLOSE = (b"connection", b"close")
 
-Receive = Callable[[], Awaitable[dict[str, Any]]]
-Send = Callable[[dict[str, Any]], Awaitable[None]]
-Service = Callable[["Call"], Awaitable[None]]
+Service = Callable[["Call"], Coroutine[Any, Any, None]]
 
 
 class ClientLeft(Exception):
@@ -58,16 +56,17 @@ def is_loopback(authority: bytes) -> bool:
 
 
 class Call:
-    __slots__ = ("_cycle", "_receive", "headers", "method", "path", "query", "started")
+    __slots__ = ("_cycle", "_has_task", "headers", "method", "path", "query", "started")
 
-    def __init__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        self.started: float = scope.get("arrived") or time.monotonic()
+    def __init__(self, cycle: Any, *, has_task: bool) -> None:
+        scope = cycle.scope
+        self.started = time.monotonic()
         self.method: str = "GET" if scope["method"] == "HEAD" else scope["method"]
         self.path: str = scope["path"]
         self.query: bytes = scope["query_string"]
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
-        self._receive = receive
-        self._cycle = send.__self__  # type: ignore[attr-defined]
+        self._cycle = cycle
+        self._has_task = has_task
 
     def refuse_foreign(self, *, any_host: bool = False, pages: bool = False) -> None:
         """Keeps out web pages, and the host names that DNS rebinding points at loopback."""
@@ -90,11 +89,12 @@ class Call:
             return body
         if int(self.headers.get(b"content-length", 0)) > limit:
             raise _too_large(limit)
+        await self._prepare_to_wait()
         parts = bytearray()
         while True:
             try:
                 async with asyncio.timeout(UPLOAD_PAUSE_SECONDS):
-                    message = await self._receive()
+                    message = await self._cycle.receive()
             except TimeoutError:
                 self._cycle.keep_alive = False
                 reason = f"No more of the body came for {UPLOAD_PAUSE_SECONDS:g} seconds."
@@ -124,14 +124,13 @@ class Call:
         """Whether the client stayed for all of it."""
         frames, cycle, sent = delivery.frames, self._cycle, 0
         head = self._head(delivery) if delivery.status else b""
-        # Other requests that are ready are answered first. A system call between each two would
-        # empty the processor's caches, which costs a fifth of the throughput.
-        await _next_turn()
+        await end_of_stage()
         while sent < len(frames):
             frame = frames[sent]
             if frame.due >= INSTANT_SECONDS:
                 await self._wait_until(self.started + frame.due)
             if cycle.flow.write_paused:
+                await self._prepare_to_wait()
                 await cycle.flow.drain()
             data, sent = self._due(frames, sent) if len(frames) > 1 else (frame.data, 1)
             if not self._write(delivery, head, data, sent == len(frames)):
@@ -193,20 +192,21 @@ class Call:
             last += 1
         return b"".join([frame.data for frame in frames[first:last]]), last
 
+    async def _prepare_to_wait(self) -> None:
+        if not self._has_task:
+            self._has_task = True
+            await move_to_task()
+
     async def _wait_until(self, moment: float) -> None:
+        await self._prepare_to_wait()
         wait = moment - time.monotonic()
         if wait > _WATCHED_WAIT:
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait):
-                    while (await self._receive())["type"] != "http.disconnect":
+                    while (await self._cycle.receive())["type"] != "http.disconnect":
                         pass
         elif wait > 0:
             await asyncio.sleep(wait)
-
-
-@types.coroutine
-def _next_turn() -> Generator[None, None, None]:
-    yield
 
 
 def _too_large(limit: int) -> Refusal:

@@ -6,9 +6,9 @@ import re
 import socket
 import sys
 import threading
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import uvicorn
@@ -19,7 +19,8 @@ from uvicorn.loops.auto import auto_loop_factory
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from practicum.chat.reply import Refusal
-from practicum.server.call import Call, Receive, Send, Service
+from practicum.server.call import Call, Service
+from practicum.server.lockstep import Lockstep
 from practicum.wire.legacy_chat import LegacyChat
 
 T = TypeVar("T")
@@ -37,7 +38,7 @@ class Host:
         config = uvicorn.Config(
             self._dispatch,
             interface="asgi3",
-            http=_Protocol,
+            http=partial(_Protocol, self._begin),  # type: ignore[arg-type]
             ws="none",
             lifespan="off",
             log_config=None,
@@ -49,6 +50,7 @@ class Host:
         )
         self._server = _PromptServer(config)
         self._loop = _NEW_LOOP()
+        self._lockstep = Lockstep(self._loop, self._server.server_state.tasks)
         self._thread = threading.Thread(target=self._run, name="practicum-server", daemon=True)
 
     def __enter__(self) -> Self:
@@ -79,8 +81,15 @@ class Host:
         """Close every connection, and return once their requests have been dealt with."""
         asyncio.run_coroutine_threadsafe(self._server.hang_up(), self._loop).result()
 
-    def _dispatch(self, scope: dict[str, Any], receive: Receive, send: Send) -> Any:
-        return self._services[scope["server"][1]](Call(scope, receive, send))
+    def _begin(self, cycle: Any) -> bool:
+        """Whether the request was taken. If not, uvicorn gives it a task, through `_dispatch`."""
+        service = self._services[cycle.scope["server"][1]]
+        if taken := hasattr(service, "waits_only_on_call"):
+            self._lockstep.add(service(Call(cycle, has_task=False)))
+        return taken
+
+    def _dispatch(self, scope: dict[str, Any], receive: Any, send: Any) -> Any:
+        return self._services[scope["server"][1]](Call(send.__self__, has_task=True))
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
@@ -88,14 +97,19 @@ class Host:
 
 
 class _Protocol(HttpToolsProtocol):
+    def __init__(self, begin: Callable[[Any], bool], **settings: Any) -> None:
+        super().__init__(**settings)
+        self._begin = begin
+
+    def _start_asgi_task(self, cycle: Any, app: Any) -> None:
+        if not self._begin(cycle):
+            super()._start_asgi_task(cycle, app)
+
     def data_received(self, data: bytes) -> None:
         """Java's client offers HTTP/2 by default, and uvicorn loses the body of such a request."""
         if b"h2c" in data:
             data = _HTTP2_OFFER.sub(rb"\1", data)
         super().data_received(data)
-        if self.scope:
-            # In a crowd, a request's turn comes later. Its scripted timing counts from now.
-            self.scope.setdefault("arrived", time.monotonic())  # type: ignore[typeddict-item]
 
     def on_response_complete(self) -> None:
         """An idle connection stays open: no client meets it closing, and no timer is paid for."""

@@ -9,6 +9,7 @@ from practicum.engine.turns import Turn
 from practicum.server import annotation, catalogue
 from practicum.server.call import Call, ClientLeft, is_loopback
 from practicum.server.control import control, no_such_route
+from practicum.server.lockstep import end_of_stage
 from practicum.server.sessions import Exchange, Session
 from practicum.server.simulation import Simulation
 from practicum.wire.anthropic import Messages
@@ -34,6 +35,9 @@ def chat_api(simulation: Simulation) -> Api:
 
 
 class ModelService:
+    #: It waits only through its `Call`, so the host may run it in lockstep.
+    waits_only_on_call = True
+
     def __init__(self, simulation: Simulation, *, graded: bool = False) -> None:
         """A `graded` client cannot change sessions, or claim that no harness is connected."""
         self.simulation = simulation
@@ -66,7 +70,7 @@ class ModelService:
                 named = call.headers.get(SESSION_HEADER)
                 unknown = None if named is None else self._attach_session(named, exchange)
                 exchange.body = await call.read(simulation.settings.max_request_bytes)
-                delivery = self._answer(call, api, exchange, unknown)
+                delivery = await self._answer(call, api, exchange, unknown)
         except ClientLeft:
             left = Refusal(499, "client_disconnected", "The client left in mid-request.")
             simulation.refuse(exchange, left)
@@ -84,13 +88,16 @@ class ModelService:
         delivery.headers += self.signature
         if b"origin" in call.headers and not control_route:
             delivery.headers += _cors_headers(call.headers[b"origin"])
-        simulation.finish(exchange, await call.deliver(delivery))
+        whole = await call.deliver(delivery)
+        await end_of_stage()
+        simulation.finish(exchange, whole)
 
-    def _answer(
+    async def _answer(
         self, call: Call, api: Api, exchange: Exchange, unknown_session: Refusal | None
     ) -> Delivery:
         simulation, scenario = self.simulation, self.simulation.scenario
         body = self._body(call, exchange.body)
+        await end_of_stage()
         if unknown_session and unknown_session.status == 400:
             raise unknown_session
         connected = _CONNECTED_HEADER not in call.headers or _is_connected(call) or self.graded
@@ -100,6 +107,7 @@ class ModelService:
         if unknown_session:
             fit(request, scenario.context, scenario.format_version)
             raise unknown_session
+        await end_of_stage()
         turn = simulation.answer(exchange, request, api, connected)
         if scenario.format_version == 1:
             return self._annotated(api, exchange.session, turn, connected)
