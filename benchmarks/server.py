@@ -1,6 +1,6 @@
 """The Model Simulator beside aimock, and its own limits. Needs wrk, and npm for the peer.
 
-python benchmarks/server.py [--aimock NODE_MODULES_PARENT] [--only throughput,scale,pacing,start]
+python benchmarks/server.py [--aimock NODE_MODULES_PARENT] [--only throughput,routes,...]
 """
 
 import argparse
@@ -155,15 +155,16 @@ def aimock(installed, folder):
     return started(["node", program, "--fixtures", "aimock.json", "--chunk-size", "5"], folder)
 
 
-def load(server, body, headers, folder, seconds=1):
+def load(server, body, headers, folder, seconds=1, path=CHAT):
     """Requests a second, and the server's CPU microseconds for each."""
     script = folder / "request.lua"
-    lines = ['wrk.method = "POST"', f"wrk.body = [==[{json.dumps(body)}]==]"]
+    posting = ['wrk.method = "POST"', f"wrk.body = [==[{json.dumps(body)}]==]"]
+    lines = [] if body is None else posting
     for name, value in {"Content-Type": "application/json", **headers}.items():
         lines.append(f'wrk.headers["{name}"] = "{value}"')
     script.write_text("\n".join(lines))
     before = server.cpu_seconds()
-    wrk = ["wrk", "-t1", "-c16", f"-d{seconds}s", "-s", script, server.url + CHAT]
+    wrk = ["wrk", "-t1", "-c16", f"-d{seconds}s", "-s", script, server.url + path]
     report = subprocess.run(wrk, capture_output=True, text=True, check=True).stdout
     if "Non-2xx" in report or "Socket errors" in report:
         raise SystemExit(f"Some requests failed:\n{report}")
@@ -218,6 +219,28 @@ def scale(options, folder):
             took = time.perf_counter() - began
             rate, cpu = load(server, ask(), server.session(), folder)
         print(f"  {name:<32}{rate:>11,.0f}{cpu:>9.0f}{took:>9.2f}")
+
+
+def routes(options, folder):
+    def responses(chat):
+        return {"model": "bench", "input": chat["messages"], "stream": chat["stream"]}
+
+    print(f"\n{'Other routes':<44}{'requests/s':>11}")
+    with practicum(version_2(), folder) as server:
+        session = f"/sim/v1/sessions/{server.session()['X-CIT-Sim-Session']}"
+        jobs = [("/health", "", None), ("/v1/models", "", None), (f"{session}/options", "", None)]
+        sizes = {"": ask(), "stream": ask(stream=True), "100 messages": ask(earlier=99)}
+        for size, chat in sizes.items():
+            jobs.append(("/v1/responses", size, responses(chat)))
+            jobs.append(("/v1/messages", size, chat | {"max_tokens": 500}))
+        jobs.append((f"{CHAT}/input_tokens", "", ask()))
+        for count in (1, 100):
+            texts = {"model": "bench", "input": [SHORT] * count, "encoding_format": "base64"}
+            jobs.append(("/v1/embeddings", f"{count} text(s)", texts))
+        jobs.append(("/sim/v1/sessions", "create", {}))
+        for path, size, body in jobs:
+            rate, _ = load(server, body, {}, folder, path=path)
+            print(f"  {f'{path} {size}':<42}{rate:>11,.0f}")
 
 
 class Listener(asyncio.Protocol):
@@ -302,7 +325,7 @@ def start(options, folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (throughput, scale, pacing, start)}
+    parts = {part.__name__: part for part in (throughput, routes, scale, pacing, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--aimock", type=Path, help="a folder in which npm has installed it")
     parser.add_argument("--only", default=",".join(parts))

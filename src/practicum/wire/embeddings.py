@@ -1,7 +1,7 @@
 """OpenAI's embeddings format."""
 
 import base64
-import struct
+from array import array
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -45,10 +45,11 @@ def decode_embeddings(body: Body) -> EmbeddingRequest:
     return EmbeddingRequest(sent.model, texts, sum(sizes), dimensions, packed)
 
 
-def encode_embeddings(request: EmbeddingRequest, vectors: Sequence[Sequence[float]]) -> bytes:
-    def written(vector: Sequence[float]) -> str | list[float]:
+def encode_embeddings(request: EmbeddingRequest, vectors: Sequence["array[float]"]) -> bytes:
+    def written(vector: "array[float]") -> str | list[float]:
         if request.packed:
-            return base64.b64encode(struct.pack(f"<{len(vector)}f", *vector)).decode()
+            # The format is little-endian float32, as an array is on every system that we support.
+            return base64.b64encode(vector).decode()
         return list(vector)
 
     data = [
