@@ -308,3 +308,12 @@ def test_noise_gives_a_quiz_or_a_clear_error(read, name, parts):
     except PracticumError:
         return
     assert quiz.questions or quiz.skipped or quiz.problems
+
+
+def test_two_key_columns_that_disagree_are_reported(read):
+    rows = ["Question,A,B,Key,Solution", "Sky?,Red,Blue,A,B", "Sun?,Hot,Cold,A,Hot"]
+    quiz = read("q.csv", "\n".join([*rows, "Sea?,Dry,Wet,B,It is made of water"]))
+    assert keys(quiz) == "AB"
+    assert [(problem.line, problem.message) for problem in quiz.problems] == [
+        (2, "Two columns give different right answers.")
+    ]

@@ -1,12 +1,15 @@
 """Questions kept one to a row, under whatever headings the teacher chose."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from practicum.quiz.formats.collector import DESCRIPTION, Collector
 from practicum.quiz.formats.sheets import Sheet
 from practicum.quiz.formats.typed import FIELD_NAMES, Draft, collect_drafts, plain_name
+from practicum.quiz.items import InvalidValue
+from practicum.quiz.options import find_option
 from practicum.support.errors import InvalidFile, PracticumError
 from practicum.support.tables import Row, parse_table
 
@@ -19,6 +22,7 @@ _DISTRACTOR = re.compile(rf"(?:distract[oe]r|(?:wrong|incorrect)(?: answer| opti
 _MISCONCEPTION = re.compile(rf"(?:misconception|why) ?{_LABEL}|(?:option )?{_LABEL} misconception")
 _DASHES = ("-", "--", "–", "—")
 _HEADINGS = "Head the columns Question, A, B, C, D and Answer."
+_TWO_KEYS = ("Two columns give different right answers.", "Make them agree, or rename one.")
 _TOO_WIDE = ("This row has more cells than the header.", "Quote text that holds the separator.")
 
 
@@ -30,6 +34,8 @@ class _Columns:
     """For each column in option order, the position that its heading gives."""
     distractors: list[int]
     misconceptions: dict[str, int]
+    keys: list[int]
+    """Every column whose heading could mean the right answer."""
 
 
 def read_spreadsheet(sheets: list[Sheet], found: Collector) -> None:
@@ -64,6 +70,7 @@ def _find_columns(rows: list[Row]) -> _Columns | None:
 
 def _read_header(row: Row) -> _Columns:
     free = dict(enumerate(map(plain_name, row.cells)))
+    keys = [at for at, name in free.items() if name in FIELD_NAMES["key"]]
     named = {}
     for field, aliases in FIELD_NAMES.items():
         matches = (at for alias in aliases for at, name in free.items() if name == alias)
@@ -79,7 +86,7 @@ def _read_header(row: Row) -> _Columns:
         elif _DISTRACTOR.fullmatch(name):
             distractors.append(at)
     in_order = {at: position for position, at in sorted(options)}
-    return _Columns(row, named, in_order, distractors, misconceptions)
+    return _Columns(row, named, in_order, distractors, misconceptions, keys)
 
 
 def _refuse_unclear_header(sheet: Sheet, columns: _Columns) -> None:
@@ -114,6 +121,8 @@ def _draft(row: Row, sheet: Sheet, columns: _Columns) -> Draft:
     options = [row.cell(at) for at in columns.options] or _split(fields.get("options", ""))
     while options and _is_unused(options[-1], options):
         options.pop()
+    if _keys_differ(row, columns, options):
+        return Draft(row.number, {}, _TWO_KEYS)
     if wrong := [value for at in columns.distractors if (value := row.cell(at))]:
         # This layout gives no order, so the key is not always put first.
         options = sorted([fields.get("key", ""), *wrong], key=str.casefold)
@@ -123,6 +132,15 @@ def _draft(row: Row, sheet: Sheet, columns: _Columns) -> Draft:
         letter: note for letter, at in columns.misconceptions.items() if (note := row.cell(at))
     }
     return Draft(row.number, fields | {"options": options, "misconceptions": notes})
+
+
+def _keys_differ(row: Row, columns: _Columns, options: list[str]) -> bool:
+    """A cell that names no option, such as a worked solution, is not a second key."""
+    named = set()
+    for at in columns.keys if options and len(columns.keys) > 1 else ():
+        with suppress(InvalidValue):
+            named.add(find_option(row.cell(at), options))
+    return len(named) > 1
 
 
 def _is_unused(cell: str, options: list[str]) -> bool:
