@@ -84,8 +84,8 @@ class Host:
     def _begin(self, cycle: Any) -> bool:
         """Whether the request was taken. If not, uvicorn gives it a task, through `_dispatch`."""
         service = self._services[cycle.scope["server"][1]]
-        if taken := hasattr(service, "waits_only_on_call"):
-            self._lockstep.add(service(Call(cycle, has_task=False)))
+        if taken := getattr(service, "waits_only_on_call", False):
+            self._lockstep.add(service(Call(cycle, has_task=False)), cycle.transport)
         return taken
 
     def _dispatch(self, scope: dict[str, Any], receive: Any, send: Any) -> Any:

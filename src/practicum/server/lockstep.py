@@ -30,25 +30,40 @@ class Lockstep:
     def __init__(self, loop: asyncio.AbstractEventLoop, tasks: set[asyncio.Task[None]]) -> None:
         self._loop = loop
         self._tasks = tasks
-        self._ready: list[Handling] = []
+        self._ready: list[tuple[Handling, asyncio.Transport]] = []
 
-    def add(self, handling: Handling) -> None:
+    def add(self, handling: Handling, connection: asyncio.Transport) -> None:
         if not self._ready:
             self._loop.call_soon(self._run)
-        self._ready.append(handling)
+        self._ready.append((handling, connection))
 
     def _run(self) -> None:
         going, self._ready = self._ready, []
         while going:
             stage, going = going, []
-            for handling in stage:
+            for request in stage:
+                handling, connection = request
                 try:
-                    if handling.send(None) is not _NEEDS_TASK:
-                        going.append(handling)
-                        continue
-                    self._tasks.add(task := self._loop.create_task(handling))
-                    task.add_done_callback(self._tasks.discard)
+                    if handling.send(None) is _NEEDS_TASK:
+                        self._give_task(handling, connection)
+                    else:
+                        going.append(request)
                 except StopIteration:
                     pass
-                except Exception:
-                    logging.getLogger("practicum").exception("The simulator failed on a request.")
+                except Exception as error:
+                    _fail(connection, error)
+
+    def _give_task(self, handling: Handling, connection: asyncio.Transport) -> None:
+        def ended(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                _fail(connection, error)
+
+        self._tasks.add(task := self._loop.create_task(handling))
+        task.add_done_callback(ended)
+
+
+def _fail(connection: asyncio.Transport, error: BaseException) -> None:
+    """Left open, the connection would keep its client waiting for ever."""
+    logging.getLogger("practicum").error("The simulator failed on a request.", exc_info=error)
+    connection.close()
