@@ -24,6 +24,10 @@ def plain_failures(exit_code: int) -> Iterator[None]:
         raise SystemExit(exit_code) from None
 
 
+def warn(warning: object) -> None:
+    click.echo(f"{click.style('Warning:', fg='yellow')} {printable(str(warning))}", err=True)
+
+
 def _describe(error: PracticumError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}. Check the path, its permissions and the disk."

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from practicum.cli.failures import warn
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import load_scenario
 from practicum.support.terminal import printable
@@ -22,7 +23,7 @@ def load_anywhere(typed: str | None, seed: int | None = None) -> Scenario:
 
 def show_warnings(scenario: Scenario) -> None:
     for warning in scenario.warnings:
-        click.echo(f"{click.style('Warning:', fg='yellow')} {printable(str(warning))}", err=True)
+        warn(warning)
 
 
 def show_valid(scenario: Scenario) -> None:

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from practicum.cli.failures import warn
+
 
 @click.command("init")
 @click.argument("folder", type=click.Path(path_type=Path), default=".")
@@ -14,7 +16,7 @@ def command(folder: Path, with_specs: bool) -> None:
     for change in result.migrated:
         click.echo(change)
     for warning in result.warnings:
-        click.echo(f"{click.style('Warning:', fg='yellow')} {warning}", err=True)
+        warn(warning)
     root = result.workspace.root
     if not result.is_new:
         click.echo(f"The workspace at {root} is in order; {len(result.written)} file(s) written.")

@@ -1,5 +1,7 @@
 import click
 
+from practicum.cli.failures import warn
+
 
 @click.command("package", context_settings={"allow_extra_args": True})
 @click.argument("lab_name", metavar="LAB")
@@ -16,7 +18,6 @@ def command(lab_name: str, student_name: str | None, as_json: bool) -> None:
     from practicum.submission.package import package_lab
     from practicum.submission.readiness import packageable_run
     from practicum.support.errors import PracticumError
-    from practicum.support.terminal import printable
     from practicum.workspace.paths import Workspace
 
     if extra := " ".join(click.get_current_context().args):
@@ -46,7 +47,7 @@ def command(lab_name: str, student_name: str | None, as_json: bool) -> None:
     _show("Source in the ZIP", result.source_taken)
     _show("Left out", [f"{path} ({reason})" for path, reason in result.source_left_out])
     for warning in result.warnings:
-        click.echo(f"{click.style('Warning:', fg='yellow')} {printable(warning)}", err=True)
+        warn(warning)
     click.secho(f"Packaged {lab.id} for {result.student_name}. Score: {result.score}", fg="green")
     click.echo(f"Upload: {result.archive_path}")
 
