@@ -60,6 +60,15 @@ class ArtifactRule(Section, frozen=True):
     not_contains: list[str] = field(default_factory=list)
 
 
+class Criterion(Section, frozen=True):
+    """A part of the lab that is marked by hand."""
+
+    id: Id
+    points: Points
+    title: Title | None = None
+    description: Annotated[str, Meta(description="What earns the points.")] = ""
+
+
 class SearchResult(Section, frozen=True):
     title: str
     url: str

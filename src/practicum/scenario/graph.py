@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from practicum.chat.reply import Fault, Reply, Timing
 from practicum.chat.text import normalise
-from practicum.scenario.common import ArtifactRule, BrowserTests, SearchRule, TurnText
+from practicum.scenario.common import ArtifactRule, BrowserTests, Criterion, SearchRule, TurnText
 from practicum.support.errors import Problem
 
 Dialect = Literal["legacy", "openai", "llama.cpp"]
@@ -159,6 +159,7 @@ class Suite(Struct, frozen=True):
     submit_source: bool = False
     search: tuple[SearchRule, ...] = ()
     browser: BrowserTests | None = None
+    rubric: tuple[Criterion, ...] = ()
 
 
 class Context(Struct, frozen=True):

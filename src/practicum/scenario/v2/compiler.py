@@ -31,7 +31,8 @@ _SCRIPT_ENDED = graph.Transition(
 
 
 def compile_v2(found: Findings, document: Block, seed: int | None) -> graph.Scenario:
-    digest = scenario_digest(as_json(document))
+    # No run depends on the rubric, so it can be changed after students have tested their work.
+    digest = scenario_digest({k: v for k, v in as_json(document).items() if k != "rubric"})
 
     @lru_cache(maxsize=16)
     def redraw(seed: int) -> graph.Scenario:
@@ -209,4 +210,5 @@ def _suite(file: spec.ScenarioFile) -> graph.Suite:
         submit_source=file.submit.source,
         search=tuple(file.search),
         browser=file.browser,
+        rubric=tuple(file.rubric),
     )

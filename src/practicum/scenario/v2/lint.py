@@ -43,6 +43,11 @@ def lint(data: Data, found: Findings) -> None:
     _check_replies(found, ("fallback",), data.get("fallback"))
     for place, fault in each(data, "faults", ()):
         _check_fault(found, place, fault)
+    criteria: dict[Any, Place] = {}
+    for place, criterion in each(data, "rubric", ()):
+        found.once(
+            (*place, "id"), criterion.get("id", "").casefold() or None, criteria, "rubric id"
+        )
     _check_repeats(found, data)
     _check_command(found, data.get("command"))
     submitted = data.get("submit", {}).get("files", [])

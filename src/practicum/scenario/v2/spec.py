@@ -188,4 +188,5 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
     ] = None
     timeout: Annotated[common.TimeoutSeconds, Meta(description="Seconds for each step.")] = 30.0
     submit: Submit = field(default_factory=Submit)
+    rubric: Annotated[list[common.Criterion], Meta(max_length=50)] = field(default_factory=list)
     requires: Annotated[common.ToolVersion, Meta(description="Oldest Practicum.")] | None = None
