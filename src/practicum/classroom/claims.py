@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from practicum.classroom.downloads.items import Item
-from practicum.reports.class_pages import figure
-from practicum.reports.class_results import Claim, History
+from practicum.classroom.pages.report import figure
+from practicum.classroom.results import Claim, History
 from practicum.submission.evaluation import is_unanswered
 from practicum.submission.manifest import MANIFEST, Manifest
 from practicum.submission.members import MAX_ARCHIVE_BYTES, MAX_MEMBER_BYTES

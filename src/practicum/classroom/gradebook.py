@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from practicum.classroom.gradebook_columns import choose_column, stated_maximum
-from practicum.reports.class_pages import figure
+from practicum.classroom.pages.report import figure
 from practicum.support.errors import PracticumError
 from practicum.support.files import decode_text, read_bytes
 from practicum.support.tables import MAX_TABLE_BYTES, Row, parse_table, replace_cells

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
+from practicum.classroom.results import Marking
 from practicum.classroom.sandbox.bubblewrap import Limits
 from practicum.classroom.unpacking import File
 from practicum.grading.results import StepResult
-from practicum.reports.class_results import Marking
 
 
 class Setup(NamedTuple):

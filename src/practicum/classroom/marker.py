@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from practicum.classroom.disclosure import Disclosure
 from practicum.classroom.interpreter import find_python, prepare_interpreter
 from practicum.classroom.jobs import Job, Marked, Setup
+from practicum.classroom.results import Marking, StepMark
 from practicum.classroom.sandbox.bench import ROOT, SandboxBench
 from practicum.classroom.sandbox.bubblewrap import plan_sandbox
 from practicum.classroom.sandbox.unconfined import GuestBench, OpenBench
@@ -24,7 +25,6 @@ from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run, new_attempt_id
 from practicum.grading.plan import plan
 from practicum.grading.results import StepResult
-from practicum.reports.class_results import Marking, StepMark
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import parse_scenario
 from practicum.support.errors import InvalidFile, PracticumError

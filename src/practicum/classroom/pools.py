@@ -20,7 +20,7 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from practicum.classroom.jobs import Job, Marked, Setup
-from practicum.reports.class_results import Marking
+from practicum.classroom.results import Marking
 from practicum.support.errors import PracticumError, needs_extra
 
 if TYPE_CHECKING:

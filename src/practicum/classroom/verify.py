@@ -8,9 +8,9 @@ from typing import NamedTuple
 from practicum.classroom.claims import read_papers
 from practicum.classroom.downloads import Entry, open_download
 from practicum.classroom.downloads.items import MAX_UPLOAD_BYTES, items_in
+from practicum.classroom.pages.report import figure
+from practicum.classroom.results import Claim
 from practicum.grading.plan import plan
-from practicum.reports.class_pages import figure
-from practicum.reports.class_results import Claim
 from practicum.scenario.graph import Scenario
 from practicum.submission.manifest import MANIFEST
 from practicum.support.archives import open_zip

@@ -47,6 +47,20 @@ def findings(step: StepResult) -> list[Finding]:
     return [_finding(root, folded) for root, folded in step.failures()]
 
 
+def plain_findings(step: StepResult) -> str:
+    """What went wrong in a step, for a reader that shows only text."""
+    blocks = []
+    for finding in findings(step):
+        hint = ". ".join(filter(None, (finding.misconception, finding.hint)))
+        diff = [f"{sign} {text}" for sign, text in finding.diff]
+        legend = "   ".join(DIFF_LEGEND) if diff else ""
+        lines = [f"FAIL: {finding.label}", finding.message, legend, *diff, hint]
+        blocks.append("\n".join(filter(None, lines)))
+    if step.status == "failed" and step.worker and step.worker.traceback:
+        blocks.append(step.worker.traceback)
+    return "\n\n".join(blocks)
+
+
 def points(step: StepResult) -> str:
     return f"{step.score:.2f} / {step.possible:.2f}" if step.scored else "not scored"
 

@@ -7,11 +7,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from practicum.version import __version__
 
+_SHARED = Path(__file__).with_name("templates")
+
 
 @cache
-def _environment() -> Environment:
+def _environment(folder: Path) -> Environment:
     return Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader([folder, _SHARED]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -20,6 +22,6 @@ def _environment() -> Environment:
     )
 
 
-def render_page(template: str, **values: object) -> str:
-    """Render a template that extends `page.html`."""
-    return _environment().get_template(template).render(version=__version__, **values)
+def render_page(template: str, folder: Path = _SHARED, /, **values: object) -> str:
+    """Render a template that extends `page.html`. It may lie in a `folder` of its own."""
+    return _environment(folder).get_template(template).render(version=__version__, **values)

@@ -5,7 +5,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from practicum.grading.results import RunRecord, StepResult
-from practicum.reports.feedback import DIFF_LEGEND, findings
+from practicum.reports.feedback import plain_findings
 
 # XML cannot hold these, even escaped.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -28,20 +28,6 @@ def junit_xml(record: RunRecord) -> bytes:
     indent(root)
     document: bytes = tostring(root, "utf-8", xml_declaration=True)
     return document + b"\n"
-
-
-def plain_findings(step: StepResult) -> str:
-    """What went wrong in a step, for a reader that shows only text."""
-    blocks = []
-    for finding in findings(step):
-        hint = ". ".join(filter(None, (finding.misconception, finding.hint)))
-        diff = [f"{sign} {text}" for sign, text in finding.diff]
-        legend = "   ".join(DIFF_LEGEND) if diff else ""
-        lines = [f"FAIL: {finding.label}", finding.message, legend, *diff, hint]
-        blocks.append("\n".join(filter(None, lines)))
-    if step.status == "failed" and step.worker and step.worker.traceback:
-        blocks.append(step.worker.traceback)
-    return "\n\n".join(blocks)
 
 
 def _describe(case: Element, step: StepResult) -> None:

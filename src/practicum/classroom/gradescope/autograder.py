@@ -17,7 +17,7 @@ from practicum.classroom.sandbox.bubblewrap import NoSandbox
 from practicum.classroom.unpacking import File
 from practicum.grading.process.environment import choose_python
 from practicum.grading.results import StepResult
-from practicum.reports.junit import plain_findings
+from practicum.reports.feedback import plain_findings
 from practicum.support.errors import PracticumError
 from practicum.support.files import write_atomic
 

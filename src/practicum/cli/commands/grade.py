@@ -50,13 +50,13 @@ def command(
     """
     from practicum.classroom.regrade import GradeOptions, grade_class
     from practicum.classroom.sandbox.bubblewrap import Limits
-    from practicum.cli import classes
+    from practicum.cli import class_output
     from practicum.support.files import MIB
 
-    scenario, released = classes.load_lab(lab)
+    scenario, released = class_output.load_lab(lab)
     chosen = GradeOptions(sandbox=not no_sandbox, limits=Limits(memory * MIB), **options)
-    with classes.progress_bar() as progress:
+    with class_output.progress_bar() as progress:
         regraded = grade_class(scenario, submissions, out, chosen, released, progress)
-    classes.show_class(regraded.results, regraded.reused)
+    class_output.show_class(regraded.results, regraded.reused)
     click.echo("\nWrote " + "\n      ".join(map(str, regraded.written)))
     raise SystemExit(0 if regraded.is_complete else 1)

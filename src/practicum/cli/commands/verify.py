@@ -18,7 +18,7 @@ def command(lab: str, zips: tuple[Path, ...], out: Path | None) -> None:
     its own hashes or with LAB. Agreement is not proof: only `practicum grade` gives that.
     """
     from practicum.classroom.verify import verified_rows, verify
-    from practicum.cli.classes import load_lab
+    from practicum.cli.class_output import load_lab
     from practicum.support.errors import PracticumError
     from practicum.support.tables import write_csv
     from practicum.support.terminal import printable

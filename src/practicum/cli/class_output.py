@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
+from practicum.classroom.results import ClassResults
 from practicum.cli.scenarios import load_anywhere, show_warnings
-from practicum.reports.class_results import ClassResults
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import MAX_FILE_BYTES
 from practicum.scenario.student_copy import released_digest

@@ -3,15 +3,17 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from practicum.classroom.results import ClassResults, LabStep, Student
 from practicum.grading.misconceptions import Misconception, catalogue
 from practicum.grading.results import StepResult
 from practicum.reports import feedback
-from practicum.reports.class_results import ClassResults, LabStep, Student
 from practicum.reports.html import render_page
 from practicum.support.tables import Cell
 
+_TEMPLATES = Path(__file__).with_name("templates")
 _SHOWN_MISCONCEPTIONS = 10
 
 
@@ -43,7 +45,9 @@ def grade_rows(results: ClassResults) -> Iterator[list[Cell]]:
 def feedback_page(title: str, student: Student, steps: list[StepResult]) -> str:
     """`steps` must already be without whatever the student may not see."""
     values = {"title": title, "student": student, "steps": steps}
-    return render_page("class_feedback.html", feedback=feedback, figure=figure, **values)
+    return render_page(
+        "class_feedback.html", _TEMPLATES, feedback=feedback, figure=figure, **values
+    )
 
 
 def class_report(results: ClassResults) -> str:
@@ -52,6 +56,7 @@ def class_report(results: ClassResults) -> str:
     claimants = [s for s in graded if s.marking.claim and s.marking.claim.earned is not None]
     return render_page(
         "class_report.html",
+        _TEMPLATES,
         results=results,
         graded=graded,
         figure=figure,
