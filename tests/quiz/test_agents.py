@@ -33,7 +33,7 @@ def test_settings_come_from_the_environment(monkeypatch):
         assert (agent.api_key, agent.base_url, agent.model) == (
             "a-key",
             "http://127.0.0.1:9/v1",
-            "gpt-4o-mini",
+            "gpt-6-luna",
         )
     assert AgenticOrchestrator is practicum.quiz.AgenticOrchestrator
 

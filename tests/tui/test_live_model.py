@@ -29,7 +29,7 @@ async def test_a_conversation_with_a_failure_and_a_cancel(desk, closed_port):
     with Simulator(["[b]One[/] \x1b[2J", {"fault": 503}, stall, "Two."]) as sim:
         async with workbench(desk) as student:
             await student.presses("f6", "enter", "ctrl+u", and_sees="server's address")
-            await student.types(f"127.0.0.1:{closed_port}", and_sees="Nothing answers")
+            await student.types(f"127.0.0.1:{closed_port}", and_sees="could not be reached")
             await student.presses("ctrl+u")
             await student.types(sim.base_url, and_sees="Enter Send")
             await student.presses(*"qt", "enter", and_sees=(r"[b]One[/] \x1b[2J", "Enter Send"))

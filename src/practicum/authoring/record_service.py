@@ -1,9 +1,8 @@
 """Passes requests on to a real service and its answers back, and records each conversation."""
 
-import math
 import re
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from urllib.parse import parse_qsl, quote
 
 import httpx2
@@ -11,7 +10,8 @@ import httpx2
 from practicum.authoring.recording import Recording
 from practicum.chat.reply import Fault, Refusal
 from practicum.chat.request import ChatRequest
-from practicum.server.call import Call, ClientLeft, is_loopback
+from practicum.client.http import open_client, retry_after, service_url
+from practicum.server.call import Call, ClientLeft
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
 from practicum.wire.anthropic import Messages
@@ -39,14 +39,7 @@ _CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|sig", re.IGNORECASE)
 
 
 def upstream_url(typed: str) -> httpx2.URL:
-    try:
-        url = httpx2.URL(typed)
-    except httpx2.InvalidURL:
-        url = httpx2.URL()
-    if url.scheme not in ("http", "https") or not url.host:
-        fix = "Write it like https://api.openai.com/v1 or http://127.0.0.1:8080."
-        raise PracticumError("--upstream is not an http or https address.", fix)
-    return url
+    return service_url(typed, "--upstream")
 
 
 class RecordService:
@@ -56,8 +49,7 @@ class RecordService:
         self.upstream = upstream
         self.recording = recording
         self.report = report
-        remote = not is_loopback(upstream.netloc)
-        self._http = httpx2.AsyncClient(timeout=_TIMEOUT, trust_env=remote)
+        self._http = open_client(upstream, _TIMEOUT)
         recording.withhold(upstream.password)
 
     async def __call__(self, call: Call) -> None:
@@ -161,15 +153,7 @@ def _outcome(
     request: ChatRequest, response: httpx2.Response, body: bytes, broken: bool
 ) -> Heard | Fault:
     if response.is_error:
-        return read_error(response.status_code, body, _retry_after(response.headers))
+        return read_error(response.status_code, body, retry_after(response.headers))
     streamed = "text/event-stream" in response.headers.get("content-type", "")
     outcome = read_reply(request.api, body, streamed)
     return Fault("cut_stream") if broken and isinstance(outcome, Fault) else outcome
-
-
-def _retry_after(headers: httpx2.Headers) -> float | None:
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if 0 <= (seconds := float(headers[name]) / per_second) < math.inf:
-                return seconds
-    return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +22,12 @@ SIM_INSTRUCTIONS_NAME = "SIM_AGENTS.md"
 LOCAL_INSTRUCTIONS_NAME = "AGENTS.md"
 SIMULATED_KEY = "simulated-key"
 _QUIT = ("q", "quit", "exit")
+# A list of models does not say which can chat, so only their names can.
+_CANNOT_CHAT = re.compile(
+    r"embed|rerank|minilm|mpnet|paraphrase|moderation|whisper|transcribe|dall-e|imagen?\b"
+    r"|\b(bge|gte|e5|tts|bert)\b",
+    re.IGNORECASE,
+)
 
 
 def client_environment(url: str, key: str) -> dict[str, str]:
@@ -43,12 +50,35 @@ def server_root(url: str) -> str:
     return parts.geturl().rstrip("/").removesuffix("/v1")
 
 
+def api_base(url: str) -> str:
+    """Where the API's paths begin. An address that names a version, as Gemini's does, is kept."""
+    root, path = server_root(url), urlsplit(url.strip()).path.rstrip("/")
+    return root if re.search(r"/v\d", path) and not path.endswith("/v1") else f"{root}/v1"
+
+
+def choose_model(listed: Sequence[str], wanted: str | None) -> str:
+    """The wanted model, or else the first that can chat. Raises ValueError if there is none."""
+    if not listed:
+        raise ValueError("The server has no model loaded. Load one, and try again.")
+    has = f"It has: {', '.join(listed[:20])}."
+    if wanted:
+        # Ollama lists NAME:latest and Gemini lists models/NAME. Both answer to NAME.
+        if {wanted, f"{wanted}:latest", f"models/{wanted}"}.isdisjoint(listed):
+            raise ValueError(f"The server has no model {wanted!r}. {has}")
+        return wanted
+    if chosen := next((name for name in listed if not _CANNOT_CHAT.search(name)), None):
+        return chosen
+    raise ValueError(f"The server lists no model that can chat. {has} Load one, or name it.")
+
+
 def is_local(url: str) -> bool:
     from ipaddress import ip_address
 
     host = urlsplit(url).hostname or ""
     try:
-        return host == "localhost" or ip_address(host).is_loopback
+        # Servers often announce themselves at 0.0.0.0, which as a destination is this computer.
+        is_named = host in ("localhost", "0.0.0.0") or host.endswith(".localhost")
+        return is_named or ip_address(host).is_loopback
     except ValueError:
         return False
 
@@ -84,6 +114,7 @@ class LocalHarnessContext(HarnessContext):
                 "timeout_seconds": timeout_seconds,
             }
         )
+        self.base_url = api_base(model_url)
         self._ended = False
 
     def get_user_prompt(self, timeout_seconds: float | None = None) -> dict[str, str] | None:
@@ -126,7 +157,7 @@ def build_local_harness_parser(*, prog: str | None = None) -> argparse.ArgumentP
     )
     parser.add_argument("--model-url", default=DEFAULT_MODEL_URL, help="default: %(default)s")
     parser.add_argument("--searxng-url", default=DEFAULT_SEARXNG_URL, help="default: %(default)s")
-    parser.add_argument("--model", help="default: the first that the server lists")
+    parser.add_argument("--model", help="default: the server's first chat model")
     parser.add_argument("--timeout", type=float, default=60.0, help="seconds; default: 60")
     parser.add_argument("--instructions", metavar="PATH", help="the system instructions to use")
     parser.add_argument(
@@ -156,6 +187,7 @@ def run_live_harness(
     except KeyboardInterrupt:
         return 130
     os.environ.update(client_environment(context.model_url, context.api_key))
+    os.environ["OPENAI_BASE_URL"] = context.base_url
     print(f"Connected to {context.model_name!r} at {context.model_url}. Type q to quit.")
     try:
         call_entry(entry, context)
@@ -171,7 +203,7 @@ run_local_harness = run_live_harness
 def _connect(options: argparse.Namespace, workspace: str | Path | None) -> LocalHarnessContext:
     if not 0 < options.timeout < 1e6:
         raise ValueError("--timeout must be a number of seconds, more than 0.")
-    url = server_root(options.model_url)
+    url = api_base(options.model_url)
     beside = Path(sys.argv[0]).resolve().parent
     root = Path(workspace).resolve() if workspace else _workspace_around(beside, Path.cwd())
     home = root / "project" if root else beside
@@ -186,12 +218,9 @@ def _connect(options: argparse.Namespace, workspace: str | Path | None) -> Local
     if not key:
         raise ValueError(f"The environment variable {options.api_key_env} is not set.")
     _bypass_proxy(url)
-    models = _list_models(url, key, options.timeout)
-    if options.model and options.model not in models:
-        raise ValueError(f"The server has no model {options.model!r}. It has: {models[:20]}.")
     return LocalHarnessContext(
         model_url=url,
-        model_name=options.model or models[0],
+        model_name=choose_model(_list_models(url, key, options.timeout), options.model),
         artifacts_directory=home / "artifacts" if root else "artifacts",
         instructions_path=instructions,
         service_urls={"searxng": options.searxng_url.rstrip("/")},
@@ -205,7 +234,7 @@ def _bypass_proxy(url: str) -> None:
     from urllib.request import getproxies, proxy_bypass
 
     host = urlsplit(url).hostname or ""
-    if is_local(url) and "http" in getproxies() and not proxy_bypass(host):
+    if is_local(url) and getproxies().keys() - {"no"} and not proxy_bypass(host):
         others = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         direct = ",".join(filter(None, (others, host)))
         os.environ.update(no_proxy=direct, NO_PROXY=direct)
@@ -221,14 +250,11 @@ def _list_models(url: str, key: str, timeout: float) -> list[str]:
     from http.client import HTTPException
     from urllib.request import Request, urlopen
 
-    request = Request(f"{url}/v1/models")
+    request = Request(f"{url}/models")
     request.add_unredirected_header("Authorization", f"Bearer {key}")
     try:
         with urlopen(request, timeout=timeout) as response:
-            models = [str(model["id"]) for model in json.load(response)["data"]]
+            return [str(model["id"]) for model in json.load(response)["data"] or ()]
     except (OSError, HTTPException, ValueError, LookupError, TypeError) as error:
         fix = "Start the model's server, or give its address with --model-url."
         raise HarnessContextError(f"{url} lists no models ({error}). {fix}") from error
-    if not models:
-        raise HarnessContextError(f"{url} has no model loaded. Load one, and try again.")
-    return models

@@ -1,5 +1,12 @@
 """The names that `practicum.quiz` offers."""
 
+from practicum.client.errors import (
+    ModelError,
+    ModelNeeded,
+    ModelRefused,
+    ModelUnavailable,
+    UnusableReply,
+)
 from practicum.quiz.accessibility.analyzer import AccessibilityAnalyzer
 from practicum.quiz.accessibility.results import (
     AccessibilityResult,
@@ -25,13 +32,6 @@ from practicum.quiz.benchmark import Benchmark, benchmark_model
 from practicum.quiz.flaws import check_quiz
 from practicum.quiz.formats import read_quiz
 from practicum.quiz.items import InvalidValue, Observed, Question, Quiz
-from practicum.quiz.llm.errors import (
-    ModelError,
-    ModelNeeded,
-    ModelRefused,
-    ModelUnavailable,
-    UnusableReply,
-)
 from practicum.quiz.llm.model import Model
 from practicum.quiz.make import make_question
 from practicum.quiz.readability import (

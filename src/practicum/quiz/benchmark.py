@@ -3,12 +3,13 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from practicum.client.errors import ModelNeeded
+from practicum.client.usage import Usage
 from practicum.quiz.estimates import Progress, estimate_all
 from practicum.quiz.items import InvalidValue, Question
-from practicum.quiz.llm.errors import ModelNeeded
 from practicum.quiz.llm.model import Model
 from practicum.quiz.simulate import QuizLike, as_quiz
-from practicum.quiz.simulation import FailedQuestion, Usage
+from practicum.quiz.simulation import FailedQuestion
 from practicum.support.errors import Problem
 
 FORMAT_VERSION = 1

@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from practicum.client.errors import ModelError, ModelNeeded
 from practicum.quiz.estimate_prompt import ASKED_GRADES, Prediction, prediction_prompt
 from practicum.quiz.items import GRADES, Observed, Question
-from practicum.quiz.llm.errors import ModelError, ModelNeeded
 from practicum.quiz.llm.model import Model
 from practicum.quiz.simulation import FailedQuestion, Source
 

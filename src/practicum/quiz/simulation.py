@@ -1,11 +1,11 @@
 """What a simulated sitting of a quiz returns."""
 
 from collections import Counter
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
-from operator import sub
 from typing import Any
 
+from practicum.client.usage import Usage
 from practicum.quiz.items import Question, Skipped, unused_items
 from practicum.quiz.reasons import MISLED_BY
 from practicum.support.errors import Problem
@@ -34,19 +34,6 @@ class Source(StrEnum):
             Source.MODEL: "a model",
             Source.PRIOR: "a grade-level prior",
         }[self]
-
-
-@dataclass
-class Usage:
-    """`calls` counts requests sent, retries included; `cached` counts answers read from disk."""
-
-    calls: int = 0
-    cached: int = 0
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-
-    def since(self, earlier: "Usage") -> "Usage":
-        return Usage(*map(sub, astuple(self), astuple(earlier)))
 
 
 @dataclass(frozen=True)

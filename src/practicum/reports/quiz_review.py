@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
 
+from practicum.client.usage import Usage
 from practicum.quiz.flaws import Finding, Priority, QuizCheck
 from practicum.quiz.flaws.findings import urgency
 from practicum.quiz.flaws.wording import wording_flaws
@@ -11,7 +12,7 @@ from practicum.quiz.items import Place, Question, Skipped
 from practicum.quiz.responses import ItemResult, QuizAnalysis
 from practicum.quiz.responses.expectations import misconception_notes
 from practicum.quiz.responses.intervals import Estimate
-from practicum.quiz.simulation import QuizSimulation, SimulatedQuestion, Source, Usage
+from practicum.quiz.simulation import QuizSimulation, SimulatedQuestion, Source
 from practicum.support.errors import Problem
 
 Result = QuizCheck | QuizSimulation | QuizAnalysis

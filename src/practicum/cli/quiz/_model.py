@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from practicum.cli.quiz._output import Command
+from practicum.client.defaults import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from practicum.quiz.llm.model import Model
 
 _OPTIONS = (
-    click.option("--model", default="gpt-4o-mini", help="The model's name."),
+    click.option("--model", default=DEFAULT_MODEL, help="The model's name."),
     click.option(
         "--base-url",
         metavar="URL",

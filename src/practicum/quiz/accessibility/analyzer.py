@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
+from practicum.client.defaults import DEFAULT_MODEL
+from practicum.client.errors import ModelNeeded
 from practicum.quiz.accessibility import judgements, readers
 from practicum.quiz.accessibility.advice import recommend
 from practicum.quiz.accessibility.results import AccessibilityResult
 from practicum.quiz.agents.base import Agent, QuestionLike
 from practicum.quiz.archetypes import known_name
 from practicum.quiz.items import InvalidValue, Question, parse_grade
-from practicum.quiz.llm.errors import ModelNeeded
-from practicum.quiz.llm.model import DEFAULT_MODEL, Model, ModelOptions
+from practicum.quiz.llm.model import Model, ModelOptions
 from practicum.quiz.options import strip_labels
 from practicum.quiz.readability import AccessibilityVerdict as Verdict
 from practicum.quiz.readability import reading_level, vocabulary

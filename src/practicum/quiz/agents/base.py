@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
+from practicum.client.defaults import DEFAULT_MODEL
+from practicum.client.usage import Usage
 from practicum.quiz.items import LETTERS, InvalidValue, Question
-from practicum.quiz.llm.model import DEFAULT_MODEL, Model, ModelOptions
+from practicum.quiz.llm.model import Model, ModelOptions
 from practicum.quiz.make import question_from_mapping
 from practicum.quiz.options import find_option
-from practicum.quiz.simulation import Usage
 
 QuestionLike = Question | Mapping[str, Any]
 

@@ -10,19 +10,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from practicum.client.defaults import DEFAULT_MODEL, OPENAI_URL
+from practicum.client.errors import ModelError, ModelRefused, ModelUnavailable, UnusableReply
+from practicum.client.usage import Usage
 from practicum.quiz.items import InvalidValue
 from practicum.quiz.llm import cache as disk
-from practicum.quiz.llm.errors import ModelError, ModelRefused, ModelUnavailable, UnusableReply
 from practicum.quiz.llm.prompts import Answer, Prompt
-from practicum.quiz.simulation import Usage
 from practicum.support.recent import Recent
 
 if TYPE_CHECKING:
-    from practicum.quiz.llm.endpoint import Endpoint
+    from practicum.client.model import ModelClient
 
-DEFAULT_MODEL = "gpt-4o-mini"
 OFFLINE = "offline"
-OPENAI_URL = "https://api.openai.com/v1"
 ASKS = 3
 """How often one prompt is put before an unusable reply is an error."""
 OUTAGE = 8
@@ -42,7 +41,7 @@ class _Session:
     """What the overlapping calls in one event loop share."""
 
     slots: asyncio.Semaphore
-    endpoint: "Endpoint | None" = None
+    client: "ModelClient | None" = None
     pending: dict[str, asyncio.Task[str]] = field(default_factory=dict)
     callers: int = 0
     failures: int = 0
@@ -115,16 +114,16 @@ class Model:
                 for task in abandoned:
                     task.cancel()
                 await asyncio.gather(*abandoned, return_exceptions=True)
-                if session.endpoint:
-                    await session.endpoint.close()
+                if session.client:
+                    await session.client.aclose()
 
     async def _fetch(self, session: _Session, key: str, prompt: Prompt[Any]) -> str:
         try:
             async with session.slots:
                 if session.given_up:
                     raise type(session.given_up)(*session.given_up.args)
-                session.endpoint = session.endpoint or self._connect()
-                reply = await self._converse(session.endpoint, prompt)
+                session.client = session.client or self._connect()
+                reply = await self._converse(session.client, prompt)
             session.failures = 0
             self._replies.put(key, reply)
             if self._folder:
@@ -138,10 +137,10 @@ class Model:
         finally:
             del session.pending[key]
 
-    def _connect(self) -> "Endpoint":
-        from practicum.quiz.llm.endpoint import Endpoint
+    def _connect(self) -> "ModelClient":
+        from practicum.client.model import ModelClient
 
-        return Endpoint(
+        return ModelClient(
             self.base_url or OPENAI_URL,
             self.api_key,
             retries=self._retries,
@@ -150,13 +149,12 @@ class Model:
             unsupported=self._unsupported,
         )
 
-    async def _converse(self, endpoint: "Endpoint", prompt: Prompt[Any]) -> str:
+    async def _converse(self, client: "ModelClient", prompt: Prompt[Any]) -> str:
         schema = {"name": prompt.name, "strict": True, "schema": prompt.schema}
         request: dict[str, Any] = {
             "model": self.name,
             "response_format": {"type": "json_schema", "json_schema": schema},
             "temperature": 0,
-            "max_completion_tokens": 8000,
         }
         opening = [
             {"role": "system", "content": prompt.instructions},
@@ -164,13 +162,21 @@ class Model:
         ]
         messages = opening
         for _ in range(ASKS):
-            reply = await endpoint.complete(request | {"messages": messages})
+            reply, refusal, finish = await client.complete(request | {"messages": messages})
+            if refusal or finish == "content_filter":
+                why = " ".join(refusal.split())[:300].rstrip(".") or "its content filter stopped it"
+                message = f"{self.name} declined to answer: {why}."
+                raise UnusableReply(message, "Reword the question, or try another model.")
             try:
                 prompt.read(reply)
             except ValueError as error:
                 complaint = str(error)[:400].rstrip(".")
             else:
                 return reply
+            if finish == "length":
+                message = f"The reply of {self.name} was cut off at its limit of tokens."
+                fix = "Reasoning counts too. Try a model that reasons less, or a larger context."
+                raise UnusableReply(message, fix)
             again = f"That cannot be used: {complaint}. Reply with the whole JSON object only."
             messages = [
                 *opening,

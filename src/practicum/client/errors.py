@@ -12,11 +12,11 @@ class ModelNeeded(ModelError):
 
 
 class ModelUnavailable(ModelError):
-    """The endpoint could not be reached, or was still failing after the retries."""
+    """The service could not be reached, or was still failing after the retries."""
 
 
 class ModelRefused(ModelError):
-    """The endpoint refused the key, the model name or the address: no request can succeed."""
+    """The service refused the key, the model name or the address: no request can succeed."""
 
 
 class UnusableReply(ModelError):
