@@ -58,7 +58,7 @@ def retry_after(headers: httpx2.Headers) -> float | None:
 
 def error_message(body: str) -> str:
     """The reason in an error's body, followed by that of the provider behind a gateway."""
-    reasons = []
+    reasons: list[str] = []
     while body and len(reasons) < _DEEPEST_GATEWAY:
         reason, body = _one_error(body)
         reasons.append(reason.rstrip(". "))

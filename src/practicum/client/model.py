@@ -230,7 +230,7 @@ class ModelClient:
         if status in self._refusals or status < 400:
             return ModelRefused(message, self._refusals.get(status, self._refusals[404]))
         if status in (408, 409, 429) or status >= 500:
-            busy = _Busy(message, "It may be overloaded, or still loading. Wait, and try again.")
+            busy = _Busy(message, "It may still be loading, or be overloaded. Try again later.")
             busy.wait = wait
             return busy
         bad = _BadRequest(message, "Check the model's name, and that the text is not too long.")
