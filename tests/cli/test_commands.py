@@ -34,7 +34,7 @@ def test_help_loads_no_heavy_library():
         "numpy",
         "rich",
         "textual",
-        "uvicorn",
+        "httptools",
         "yaml",
     }
     assert "demo" in loaded.split()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scripted_labs import EVERY_SKILL
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.chat.request import ChatRequest, Message, ToolCall
 from practicum.engine.check import check
 from practicum.grading.checks.history import Ledger
@@ -19,7 +19,7 @@ from practicum.grading.plan import Step, plan
 from practicum.grading.results import Ending
 from practicum.grading.scoring import marked, score_step
 from practicum.scenario.load import parse_scenario
-from practicum.server.model_service import chat_api
+from practicum.server.gateway import chat_api
 from practicum.server.sessions import Exchange
 
 SCENARIO = parse_scenario(EVERY_SKILL, "lab.yaml")
@@ -47,7 +47,7 @@ def marks(traffic, ending):
             exchange = Exchange(conductor.default_session, b"", 0.0)
             try:
                 conductor.answer(exchange, request, chat_api(conductor), True)
-            except Refusal as refusal:
+            except ApiError as refusal:
                 conductor.refuse(exchange, refusal)
             conductor.observe(exchange)
             conductor.finish(exchange, whole=True)

@@ -79,5 +79,5 @@ def test_the_fixture_keeps_a_proxy_out_of_the_way(request, monkeypatch):
 def test_the_plugin_imports_nothing_until_it_is_used():
     code = "import sys, pytest, practicum.pytest_plugin; print(*sorted(sys.modules))"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    ours = [name for name in loaded if name.startswith(("practicum", "uvicorn", "msgspec"))]
+    ours = [name for name in loaded if name.startswith(("practicum", "httptools", "msgspec"))]
     assert ours == ["practicum", "practicum.pytest_plugin", "practicum.version"]

@@ -160,7 +160,7 @@ def test_the_413_comes_before_the_body(simulator):
 
 
 def test_an_upload_that_stalls_times_out(simulator, monkeypatch):
-    monkeypatch.setattr("practicum.server.call.UPLOAD_PAUSE_SECONDS", 0.05)
+    monkeypatch.setattr("practicum.server.connection.UPLOAD_SECONDS", 0.05)
     with dial(simulator(KIOSK)) as connection:
         connection.sendall(request()[:-5])
         assert status_of(connection) == 408

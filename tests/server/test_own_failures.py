@@ -17,7 +17,7 @@ def test_a_failure_of_ours_closes_the_connection_and_spares_later_requests(
         headers = {"Content-Type": "application/json"}
         request = urllib.request.Request(f"{sim.base_url}/chat/completions", body, headers)
         with monkeypatch.context() as patch:
-            patch.setattr("practicum.server.call.Call._write", broken)
+            patch.setattr("practicum.server.connection.Connection._write", broken)
             with pytest.raises(ConnectionError):
                 urllib.request.urlopen(request, timeout=3)
         with urllib.request.urlopen(request, timeout=3) as reply:

@@ -15,10 +15,11 @@ from practicum import ChatRequest, Message, Simulator, ToolCall, load_scenario
 from practicum.authoring.record_service import RecordService, upstream_url
 from practicum.authoring.recording import Recording
 from practicum.chat.reply import Reply
-from practicum.server.call import reply_json
+from practicum.providers.delivery import reply_json
+from practicum.providers.reading import Heard
 from practicum.server.host import Host
+from practicum.server.http import Service
 from practicum.support.sockets import listen, url_of
-from practicum.wire.reply_readers import Heard
 
 KEY = "live_0123456789abcdef"
 BUSY = {"fault": {"status": 429, "retry_after": 0.002}}
@@ -152,11 +153,12 @@ def test_keys_never_reach_the_file(record, api):
     ],
 )
 def test_the_key_and_the_path_are_passed_on(tmp_path, base, path):
-    async def echo(call):
-        seen = [f"{call.path}?{call.query.decode()}", call.headers[b"authorization"].decode()]
-        await call.deliver(reply_json(seen))
+    class Echo(Service):
+        def handle(self, call):
+            seen = [f"{call.path}?{call.query.decode()}", call.headers[b"authorization"].decode()]
+            call.respond(reply_json(seen))
 
-    with serving(echo) as upstream, recorder(upstream.url + base, tmp_path / "r.yaml") as proxy:
+    with serving(Echo()) as upstream, recorder(upstream.url + base, tmp_path / "r.yaml") as proxy:
         reply = send(proxy, "/v1/models?a=1", headers={"Authorization": f"Bearer {KEY}"})
         assert reply.json == [path, f"Bearer {KEY}"]
         assert (

@@ -8,20 +8,21 @@ from urllib.parse import parse_qsl, quote
 import httpx2
 
 from practicum.authoring.recording import Recording
-from practicum.chat.reply import Fault, Refusal
+from practicum.chat.reply import ApiError, Fault
 from practicum.chat.request import ChatRequest
 from practicum.client.http import open_client, retry_after, service_url
-from practicum.server.call import Call, ClientLeft
+from practicum.providers.anthropic.messages import Messages
+from practicum.providers.api import Api
+from practicum.providers.body import parse_body
+from practicum.providers.delivery import Delivery, Headers, json_delivery
+from practicum.providers.llama_cpp.chat import LlamaChat
+from practicum.providers.openai.chat import OpenAIChat
+from practicum.providers.openai.common import openai_error
+from practicum.providers.openai.responses import Responses
+from practicum.providers.reading import Heard, read_error, read_reply
+from practicum.server.http import Request, Service
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
-from practicum.wire.anthropic import Messages
-from practicum.wire.api import Api, Delivery, Headers, json_delivery
-from practicum.wire.body import parse_body
-from practicum.wire.llama_cpp import LlamaChat
-from practicum.wire.openai_chat import OpenAIChat
-from practicum.wire.openai_common import openai_error
-from practicum.wire.reply_readers import Heard, read_error, read_reply
-from practicum.wire.responses import Responses
 
 MAX_BODY_BYTES = 64 * MIB
 _TIMEOUT = httpx2.Timeout(600.0, connect=15.0)
@@ -31,6 +32,7 @@ _APIS: dict[str, tuple[Api, ...]] = {
     "/responses": (Responses(),),
     "/messages": (Messages(),),
 }
+_READERS: dict[str, Api] = {"chat": OpenAIChat(), "responses": Responses(), "messages": Messages()}
 _OF_ONE_HOP = re.compile(
     rb"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|content-length"
     rb"|(transfer|content|accept)-encoding"
@@ -42,7 +44,9 @@ def upstream_url(typed: str) -> httpx2.URL:
     return service_url(typed, "--upstream")
 
 
-class RecordService:
+class RecordService(Service):
+    max_body_bytes = MAX_BODY_BYTES
+
     def __init__(
         self, upstream: httpx2.URL, recording: Recording, report: Callable[[str], None]
     ) -> None:
@@ -52,17 +56,16 @@ class RecordService:
         self._http = open_client(upstream, _TIMEOUT)
         recording.withhold(upstream.password)
 
-    async def __call__(self, call: Call) -> None:
+    async def handle(self, call: Request) -> None:
         try:
-            call.refuse_foreign()
-            await self._pass_on(call, await call.read(MAX_BODY_BYTES))
-        except Refusal as refusal:
-            self.report(f"Not recorded: {refusal.message}")
-            await call.deliver(json_delivery(*openai_error(refusal)))
-        except ClientLeft:
-            pass
+            call.check()
+            await self._pass_on(call, call.body)
+        except ApiError as refusal:
+            if not call.client_left:
+                self.report(f"Not recorded: {refusal.message}")
+            call.respond(json_delivery(*openai_error(refusal)))
 
-    async def _pass_on(self, call: Call, body: bytes) -> None:
+    async def _pass_on(self, call: Request, body: bytes) -> None:
         url = self._address(call)
         self._withhold_credentials(call, url)
         headers = _end_to_end(list(call.headers.items()))
@@ -71,7 +74,7 @@ class RecordService:
             response = await self._http.send(outgoing, stream=True)
         except httpx2.HTTPError as error:
             message = f"{url.host} cannot be reached ({type(error).__name__}). Check --upstream."
-            raise Refusal(502, "upstream_unreachable", message) from None
+            raise ApiError(502, "upstream_unreachable", message) from None
         request = self._conversation(call, body)
         status = min(response.status_code, 599)
         delivery = Delivery(
@@ -114,18 +117,18 @@ class RecordService:
             what = ", ".join(f"call {call.name}" for call in outcome.reply.calls) or "reply"
         self.report(f"{step}: {what}" if step else "Not recorded: this turn has a reply already.")
 
-    def _conversation(self, call: Call, body: bytes) -> ChatRequest | None:
+    def _conversation(self, call: Request, body: bytes) -> ChatRequest | None:
         reason = ""
         for api in _APIS.get(call.path.removeprefix("/v1"), ()) if call.method == "POST" else ():
             try:
                 return api.decode(parse_body(body))
-            except Refusal as refusal:
+            except ApiError as refusal:
                 reason = refusal.message
         if reason:
             self.report(f"Not recorded, as the simulator would refuse it: {reason}")
         return None
 
-    def _address(self, call: Call) -> httpx2.URL:
+    def _address(self, call: Request) -> httpx2.URL:
         """An upstream whose path has a version in it stands for our /v1."""
         base, path = self.upstream.path.rstrip("/"), call.path
         if not path.startswith("/v1/"):
@@ -136,9 +139,9 @@ class RecordService:
         try:
             return self.upstream.copy_with(path=quote(base + path), query=query or None)
         except (httpx2.InvalidURL, ValueError):
-            raise Refusal(400, None, "That path cannot be passed on.") from None
+            raise ApiError(400, None, "That path cannot be passed on.") from None
 
-    def _withhold_credentials(self, call: Call, url: httpx2.URL) -> None:
+    def _withhold_credentials(self, call: Request, url: httpx2.URL) -> None:
         sent = [(k.decode("latin-1"), v.decode("latin-1")) for k, v in call.headers.items()]
         for name, value in (*sent, *parse_qsl(url.query.decode())):
             if _CREDENTIAL.search(name):
@@ -155,5 +158,5 @@ def _outcome(
     if response.is_error:
         return read_error(response.status_code, body, retry_after(response.headers))
     streamed = "text/event-stream" in response.headers.get("content-type", "")
-    outcome = read_reply(request.api, body, streamed)
+    outcome = read_reply(_READERS[request.api], body, streamed)
     return Fault("cut_stream") if broken and isinstance(outcome, Fault) else outcome

@@ -11,11 +11,11 @@ import yaml
 from practicum.chat.reply import Fault, Reply
 from practicum.chat.request import ChatRequest, Message, ToolCall
 from practicum.chat.text import normalise
+from practicum.providers.reading import Heard
 from practicum.scenario.load import MAX_FILE_BYTES
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, write_atomic
 from practicum.support.redaction import REDACTED, redact
-from practicum.wire.reply_readers import Heard
 
 #: A shorter key is a placeholder such as "none", which would also match ordinary words.
 SHORTEST_KEY = 8

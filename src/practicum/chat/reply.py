@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from practicum.chat.request import ChatRequest, Message, ToolCall
 
+#: The simulated clock starts at this Unix time.
+EPOCH = 1_700_000_000
+
 Finish = Literal["stop", "length", "tool_calls", "content_filter"]
 FaultKind = Literal[
     "status",
@@ -78,7 +81,7 @@ class Answer(Struct, gc=False):
     fault: Fault | None = None
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     """A request that gets an HTTP error. Each wire format words it in its own envelope."""
 
     def __init__(

@@ -32,7 +32,8 @@ class OutputFormat(Struct, frozen=True):
 
 
 class ChatRequest(Struct, gc=False):
-    api: Literal["chat", "responses", "messages"]
+    #: The format that it came in, such as "chat", "responses" or "messages".
+    api: str
     model: str
     messages: list[Message]
     stream: bool = False

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.chat.text import chunk_words
 from practicum.client.guided import GuidedSession, describe_event
 from practicum.client.simulator import Choice, Event, SimulatorClient
@@ -93,7 +93,7 @@ class _Inbox:
                 json.loads(await asyncio.to_thread(fetch, "GET", self.session.id, "/user-input"))
             )
         except PracticumError as error:
-            raise Refusal(502, "model_simulator_unavailable", error.message) from None
+            raise ApiError(502, "model_simulator_unavailable", error.message) from None
 
 
 def _ask(choices: list[Choice]) -> Choice | None:

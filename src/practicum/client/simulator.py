@@ -10,8 +10,8 @@ import httpx2
 import msgspec
 from msgspec import Struct
 
+from practicum.providers.framing import SSE
 from practicum.support.errors import PracticumError
-from practicum.wire.sse import event_data
 
 T = TypeVar("T")
 
@@ -132,7 +132,7 @@ class SimulatorClient:
             "X-CIT-Sim-Internal": "user-simulator",
         }
         with self._request("POST", "/v1/chat/completions", body, headers) as response:
-            for data in event_data(response.iter_bytes()):
+            for data in SSE.payloads(response.iter_bytes()):
                 chunk = {} if data == b"[DONE]" else self._decode(data, dict[str, Any])
                 for choice in chunk.get("choices", ()):
                     yield choice["delta"].get("content") or choice["delta"].get("refusal") or ""

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from practicum.chat.reply import Refusal, Reply
+from practicum.chat.reply import ApiError, Reply
 from practicum.chat.request import ChatRequest, ToolCall
 from practicum.chat.schema_sample import UnusableSchema, sample
 from practicum.chat.text import count_tokens, first_tokens
@@ -92,6 +92,6 @@ def _sample_text(schema: Any, seed: str, param: str) -> str:
     try:
         return json.dumps(sample(schema, seed), ensure_ascii=False)
     except UnusableSchema as error:
-        raise Refusal(
+        raise ApiError(
             400, "invalid_value", f"Invalid schema in '{param}': {error}.", param
         ) from None

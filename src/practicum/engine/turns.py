@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from practicum.chat.reply import Answer, Fault, Refusal, Reply
+from practicum.chat.reply import EPOCH, Answer, ApiError, Fault, Reply
 from practicum.chat.request import ChatRequest, Message
+from practicum.chat.tokens import Context, completion_tokens, fit
 from practicum.engine import shaping
-from practicum.engine.accounting import completion_tokens, fit
 from practicum.engine.choice import choose, settle
 from practicum.engine.expectations import difference, prompt_checks, request_checks
-from practicum.scenario.graph import Context, Scenario, Transition
+from practicum.scenario.graph import Scenario, Transition
 
-EPOCH = 1_700_000_000
 FIRST_SESSION = "sim-00000001"
 _NOTHING = Message("user", "")
 
@@ -52,14 +52,14 @@ def advance(
     draw: int = 0,
     call_id: Callable[[str], str] = lambda token: f"call_{token[:24]}",
 ) -> Turn:
-    """`draw` numbers the request for seeded faults. Raises Refusal, which changes nothing."""
+    """`draw` numbers the request for seeded faults. Raises ApiError, which changes nothing."""
     context = scenario.context
     if request.truncate:
-        context = Context(context.limit, context.reserved, "shift")
-    prompt_tokens, dropped = fit(request, context, scenario.format_version)
+        context = replace(context, policy="shift")
+    prompt_tokens, dropped = fit(request, context)
     transition = _transition(scenario, position, request, harness_connected)
     if transition.context_limit:
-        fit(request, Context(transition.context_limit), scenario.format_version)
+        fit(request, Context(transition.context_limit))
     # Without a harness nobody would retry, so chance is left out of it.
     by_rate = scenario.random_faults and harness_connected
     chance = _random_fault(scenario, position.seed, draw) if by_rate else None
@@ -103,7 +103,7 @@ def _transition(
     chosen = position.pending or choose(scenario, position.state, last)
     if chosen is None:
         message = f"The scenario has no reply to this message in the state '{position.state}'."
-        raise Refusal(409, "scenario_no_match", message)
+        raise ApiError(409, "scenario_no_match", message)
     if position.pending and scenario.format_version == 1:
         _refuse_mismatch(chosen, position.state, request, harness_connected)
     return settle(chosen, last, harness_connected)
@@ -121,7 +121,7 @@ def _refuse_mismatch(
             entry["path"] for entry in failed
         )
         details = {"option_id": transition.option.id, "state": state, "differences": failed}
-        raise Refusal(422, "prompt_package_mismatch", message + ".", "messages", details)
+        raise ApiError(422, "prompt_package_mismatch", message + ".", "messages", details)
 
 
 def _random_fault(scenario: Scenario, seed: int, draw: int) -> Fault | None:

@@ -7,19 +7,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from practicum.chat.reply import Refusal, Reply
+from practicum.chat.reply import ApiError, Reply
 from practicum.chat.request import ChatRequest
 from practicum.chat.text import normalise
 from practicum.engine.choice import choose_rule
 from practicum.grading.plan import Step
 from practicum.grading.summaries import asks_for_summary, faithful_summary
+from practicum.providers.api import Api
 from practicum.scenario.graph import ALWAYS, Scenario, Transition
 from practicum.server.control import user_input
 from practicum.server.journal import MemoryJournal
 from practicum.server.sessions import Exchange
 from practicum.server.simulation import NO_DELAY, Settings, Simulation
 from practicum.support.files import MIB
-from practicum.wire.api import Api
 
 #: The requests that a step allows before giving up is due, unless it sets `max_requests`.
 USUAL_ATTEMPTS, USUAL_TOOL_ROUNDS = 20, 50
@@ -103,7 +103,7 @@ class PathConductor(Conductor):
                 f"The conversation has left the lab's path: the next prompt, '{wanted.id}', is not "
                 f"offered in the state '{state.name}'. Check your last request."
             )
-            raise Refusal(409, "invalid_interaction_state", message)
+            raise ApiError(409, "invalid_interaction_state", message)
         super().begin(index)
         self.select(session, offered[0])
 

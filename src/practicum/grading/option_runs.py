@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.grading.checks.option_step import judge_option_step
 from practicum.grading.conductors import PathConductor
 from practicum.grading.evidence import Evidence
@@ -11,11 +11,11 @@ from practicum.grading.plan import Step
 from practicum.grading.results import unmarked
 from practicum.grading.scoring import score_step
 from practicum.grading.stage import InfrastructureError, Stage, evidence_records
+from practicum.providers.api import to_json
+from practicum.providers.body import parse_body
 from practicum.scenario.graph import Scenario
-from practicum.server.model_service import chat_api
+from practicum.server.gateway import chat_api
 from practicum.server.sessions import Exchange
-from practicum.wire.api import to_json
-from practicum.wire.body import parse_body
 
 
 def run_option_steps(
@@ -51,7 +51,7 @@ def _by_built_in_client(conductor: PathConductor) -> Evidence:
             exchanges.append(exchange := Exchange(conductor.default_session, body, 0.0))
             conductor.answer(exchange, api.decode(parse_body(body)), api, connected=False)
             conductor.finish(exchange, whole=True)
-    except Refusal as refusal:
+    except ApiError as refusal:
         message = f"The built-in client could not get through this step's path. {refusal}"
         raise InfrastructureError(message, "Name a harness with --harness.") from None
     return Evidence(exchanges, by_harness=False)

@@ -14,9 +14,10 @@ from practicum.grading.process.report import read_report
 from practicum.grading.results import Ending
 from practicum.grading.transcript import clip
 from practicum.harness.live import SIMULATED_KEY
+from practicum.providers.delivery import reply_json
 from practicum.scenario.graph import Scenario
-from practicum.server.call import Call, Service, reply_json
 from practicum.server.host import Host
+from practicum.server.http import Request, Service
 from practicum.server.model_service import ModelService
 from practicum.server.search_service import SearchService
 from practicum.server.user_service import UserService
@@ -65,7 +66,7 @@ class Stage(AbstractContextManager["Stage"]):
             return conductor.next_input()
 
         model = ModelService(conductor, graded=True)
-        self._host.route(bench.model, _without_menus(model) if self._keeps_secrets else model)
+        self._host.route(bench.model, _WithoutMenus(model) if self._keeps_secrets else model)
         self._host.route(
             bench.user, UserService(conductor.default_session.id, self._urls[0], next_input)
         )
@@ -130,16 +131,17 @@ class Stage(AbstractContextManager["Stage"]):
         return {"harness": str(candidate.harness), "context": context}
 
 
-def _without_menus(service: Service) -> Service:
+class _WithoutMenus(Service):
     """A session's menu names the next step, which may be a hidden one."""
 
-    async def serve(call: Call) -> None:
-        if call.path.endswith("/options"):
-            await call.deliver(reply_json({"error": {"message": "There is no menu."}}, 404))
-        else:
-            await service(call)
+    def __init__(self, service: Service) -> None:
+        self._service, self.max_body_bytes = service, service.max_body_bytes
 
-    return serve
+    def handle(self, request: Request) -> None:
+        if request.path.endswith("/options"):
+            request.respond(reply_json({"error": {"message": "There is no menu."}}, 404))
+        else:
+            self._service.serve([request])
 
 
 def _watched_files(conductor: Conductor) -> set[str]:

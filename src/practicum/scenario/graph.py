@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from practicum.chat.reply import Fault, Reply, Timing
 from practicum.chat.text import normalise
+from practicum.chat.tokens import Context
 from practicum.scenario.common import ArtifactRule, BrowserTests, Criterion, SearchRule, TurnText
 from practicum.support.errors import Problem
 
@@ -162,12 +163,6 @@ class Suite(Struct, frozen=True):
     rubric: tuple[Criterion, ...] = ()
 
 
-class Context(Struct, frozen=True):
-    limit: int
-    reserved: int = 0
-    policy: Literal["reject", "shift"] = "reject"
-
-
 class Scenario(Struct, kw_only=True):
     format_version: int
     id: str
@@ -182,6 +177,8 @@ class Scenario(Struct, kw_only=True):
     visibility: str = "practice"
     features: tuple[str, ...] = ()
     dialect: Dialect
+    #: Each reply says where in the graph it came from.
+    annotates_replies: bool = False
     timing: Timing
     context: Context
     initial_state: str

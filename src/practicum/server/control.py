@@ -6,31 +6,20 @@ from typing import Any
 
 import msgspec
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
+from practicum.providers.body import parse_body
+from practicum.providers.delivery import Delivery, reply_json
+from practicum.providers.provider import BACKEND, no_such_route
 from practicum.scenario.graph import Scenario
-from practicum.server.call import Call, reply_json
+from practicum.server.http import Request
 from practicum.server.sessions import Session
 from practicum.server.simulation import Simulation
 from practicum.version import __version__
-from practicum.wire.api import Delivery
-from practicum.wire.body import parse_body
 
 Json = dict[str, Any]
 
-BACKEND = {"backend": "simulator"}
 SIMULATED = {"accounting_mode": "approximate", "timing_kind": "simulated"}
 _SESSION_ROUTE = re.compile(r"/sim/v1/sessions/([A-Za-z0-9._-]{1,128})(/[a-z-]+)?")
-
-
-def no_such_route(call: Call) -> Refusal:
-    if call.method not in ("GET", "POST"):
-        return Refusal(405, "unsupported_method", "Only GET, HEAD and POST are served.")
-    hint = " The path has /v1 twice." if call.path.startswith("/v1/v1/") else ""
-    if call.path in ("/chat/completions", "/responses", "/messages", "/embeddings", "/models"):
-        hint = f" Did you mean /v1{call.path}?"
-    return Refusal(
-        404, "unsupported_endpoint", f"There is no {call.method} {call.path[:200]}.{hint}"
-    )
 
 
 def identity(scenario: Scenario) -> Json:
@@ -50,7 +39,7 @@ def user_input(session: Session) -> Json:
     return common | {"status": "ready", "option_id": option.id, "message": message}
 
 
-async def control(simulation: Simulation, call: Call, *, read_only: bool) -> Delivery:
+def control(simulation: Simulation, call: Request, *, read_only: bool) -> Delivery:
     if (call.method, call.path) == ("GET", "/sim/v1/info"):
         return reply_json(_info(simulation))
     route = _SESSION_ROUTE.fullmatch(call.path)
@@ -61,9 +50,9 @@ async def control(simulation: Simulation, call: Call, *, read_only: bool) -> Del
     if read_only or call.method != "POST" or not (creating or action in ("/select", "/reset")):
         raise no_such_route(call)
     fields: Json = {}
-    if (body := await call.read(simulation.settings.max_request_bytes)) or action == "/select":
+    if call.body or action == "/select":
         call.require_json()
-        fields = parse_body(body).fields
+        fields = parse_body(call.body).fields
     if route is None:
         return _create(simulation, fields)
     session = simulation.session(route[1])
@@ -98,10 +87,10 @@ def _info(simulation: Simulation) -> Json:
 def _create(simulation: Simulation, fields: Json) -> Delivery:
     seed, attempt = fields.get("seed"), fields.get("attempt_number", 1)
     if seed is not None and (type(seed) is not int or not 0 <= seed < 10**100):
-        raise Refusal(400, "invalid_seed", "'seed' must be a whole number from 0.", "seed")
+        raise ApiError(400, "invalid_seed", "'seed' must be a whole number from 0.", "seed")
     if type(attempt) is not int or not 1 <= attempt <= 1_000_000:
         message = "'attempt_number' must be a whole number from 1 to 1000000."
-        raise Refusal(400, "invalid_attempt_number", message, "attempt_number")
+        raise ApiError(400, "invalid_attempt_number", message, "attempt_number")
     session = simulation.open_session(seed, attempt)
     delivery = reply_json(_summary(simulation, session), 201)
     delivery.headers.append((b"x-cit-sim-session", session.id.encode()))
@@ -110,16 +99,16 @@ def _create(simulation: Simulation, fields: Json) -> Delivery:
 
 def _select(simulation: Simulation, session: Session, option_id: object) -> None:
     if not isinstance(option_id, str) or not option_id:
-        raise Refusal(400, "invalid_option_id", "'option_id' must be an option's id.", "option_id")
+        raise ApiError(400, "invalid_option_id", "'option_id' must be an option's id.", "option_id")
     if session.position.pending:
         message = "An option is already selected, and no request for it has been accepted yet."
-        raise Refusal(409, "user_input_pending", message)
+        raise ApiError(409, "user_input_pending", message)
     state = session.scenario.states[session.position.state]
     offered = {item.option.id: item for item in state.options if item.option}
     if option_id not in offered:
         message = f"The state '{state.name}' has no option '{option_id[:128]}'."
         details = {"state": state.name, "available_options": list(offered)}
-        raise Refusal(404, "option_not_found", message, "option_id", details)
+        raise ApiError(404, "option_not_found", message, "option_id", details)
     simulation.select(session, offered[option_id])
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 
-from practicum.chat.reply import Refusal, Reply
+from practicum.chat.reply import ApiError, Reply
 from practicum.chat.text import canonical_json, parts_of
 from practicum.engine.turns import Turn
 from practicum.server.journal import Journal
@@ -130,7 +130,7 @@ class Recorder:
         own = (option.id, position.pending.id, _sha256(option.prompt))
         self._note(_selected, session, correlation, position.state, *own)
 
-    def refused(self, session: Session, refusal: Refusal, exchange: Exchange | None) -> str:
+    def refused(self, session: Session, refusal: ApiError, exchange: Exchange | None) -> str:
         """Returns the correlation id, which no other error has."""
         state, number = session.position.state, session.events + 1
         digest = exchange.request.digest if exchange and exchange.request else None

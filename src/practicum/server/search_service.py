@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 from urllib.parse import parse_qs
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.chat.text import normalise
+from practicum.providers.delivery import reply_json
 from practicum.scenario.common import SearchResult, SearchRule
-from practicum.server.call import Call, reply_json
+from practicum.server.http import Request, Service
 
 
-class SearchService:
+class SearchService(Service):
     def __init__(self, rules: Sequence[SearchRule]) -> None:
         self.rules = rules
 
-    async def __call__(self, call: Call) -> None:
+    def handle(self, call: Request) -> None:
         try:
-            call.refuse_foreign()
+            call.check()
             query = parse_qs(call.query.decode(errors="replace")).get("q", [""])[0].strip()
             if call.path != "/search" or not query:
-                raise Refusal(400, None, "Ask for /search?q=YOUR+QUERY.")
-            await call.deliver(reply_json({"query": query, "results": self._results(query)}))
-        except Refusal as refusal:
-            await call.deliver(reply_json({"error": refusal.message}, refusal.status))
+                raise ApiError(400, None, "Ask for /search?q=YOUR+QUERY.")
+            call.respond(reply_json({"query": query, "results": self._results(query)}))
+        except ApiError as refusal:
+            call.respond(reply_json({"error": refusal.message}, refusal.status))
 
     def _results(self, query: str) -> list[SearchResult]:
         for rule in self.rules:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.chat.request import ChatRequest, Message
 from practicum.engine.turns import Position, advance
 from practicum.scenario.graph import Expect, Option, Scenario, Transition
-from practicum.server.model_service import chat_api
+from practicum.server.gateway import chat_api
 from practicum.server.sessions import Exchange
 from practicum.server.simulation import NO_DELAY, Settings, Simulation
 from practicum.support.errors import PracticumError
@@ -42,7 +42,7 @@ def self_check(scenario: Scenario) -> int:
         session.position = replace(start, pending=next(_probes(scenario), (None, None))[1])
         if session.position.pending:
             simulation.answer(Exchange(session, b"", 0.0), request, api, True)
-    except Refusal as refusal:
+    except ApiError as refusal:
         raise PracticumError(
             f"The self-check failed: a short request is refused. {refusal}"
         ) from None

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.chat.request import ChatRequest
 from practicum.engine.turns import Position, Turn
 from practicum.scenario.graph import Scenario, Transition
@@ -44,7 +44,7 @@ class Exchange(Struct, eq=False, gc=False):
     #: The option that the request was checked against.
     pending: Transition | None = None
     turn: Turn | None = None
-    refusal: Refusal | None = None
+    refusal: ApiError | None = None
     #: When the last byte was due.
     answered: float = 0.0
     #: The whole reply reached the client.

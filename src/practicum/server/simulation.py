@@ -8,19 +8,19 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.chat.request import ChatRequest
 from practicum.engine.choice import follow_history, has_memory
 from practicum.engine.turns import Position, Turn, advance
+from practicum.providers.api import Api
+from practicum.providers.router import DIALECTS
 from practicum.scenario.graph import Dialect, Scenario, Transition
 from practicum.server.evidence import Recorder
 from practicum.server.journal import SESSIONLESS, Journal, MemoryJournal
 from practicum.server.sessions import Exchange, Session
-from practicum.server.stored_responses import StoredResponses
 from practicum.support.errors import InvalidFile
 from practicum.support.files import MIB
 from practicum.support.recent import Recent
-from practicum.wire.api import Api
 
 MAX_SESSIONS = 10_000
 #: An acceleration at which no scripted delay is long enough to wait for.
@@ -52,7 +52,6 @@ class Simulation:
         #: Told of each model request once its outcome is decided, before the reply is sent.
         self.observer = observer
         self.sessions: Recent[str, Session] = Recent(MAX_SESSIONS)
-        self.stored = StoredResponses()
         start = Position(self.scenario.initial_state, self.scenario.seed)
         name = f"{SESSIONLESS}-{os.urandom(4).hex()}"
         #: Holds the evidence of all requests without a session. Their place is their history.
@@ -74,7 +73,7 @@ class Simulation:
         try:
             scenario = self._adjusted(self.scenario.with_seed(seed))
         except InvalidFile as error:
-            raise Refusal(400, "invalid_seed", f"With this seed: {error}", "seed") from None
+            raise ApiError(400, "invalid_seed", f"With this seed: {error}", "seed") from None
         session_id = self.journal.new_session_id()
         seed = scenario.seed if seed is None else seed
         position = Position(scenario.initial_state, seed, f"{session_id}|{attempt}|1")
@@ -95,7 +94,7 @@ class Simulation:
             f"There is no session '{session_id}'. Sessions do not survive a restart, and only "
             f"the {MAX_SESSIONS:,} most recently used are kept. Create a new one."
         )
-        raise Refusal(404, "session_not_found", message, "session_id")
+        raise ApiError(404, "session_not_found", message, "session_id")
 
     def ticket(self, turn: Turn) -> str:
         """An id that becomes a session, starting after `turn`, if a client ever sends it back."""
@@ -117,11 +116,9 @@ class Simulation:
         self.recorder.selected(session)
 
     def answer(self, exchange: Exchange, request: ChatRequest, api: Api, connected: bool) -> Turn:
-        """Moves the session on, or raises Refusal and leaves it where it was."""
+        """Moves the session on, or raises ApiError and leaves it where it was."""
         session = exchange.session
         exchange.request = request
-        if request.api == "responses":
-            self.stored.expand(request)
         self.admit(exchange, request, api)
         sessionless = session is self.sessionless
         position = self._place(request, connected) if sessionless else session.position
@@ -146,17 +143,15 @@ class Simulation:
         elif lost:
             self._lost_any = True
             self._awaiting_retry.put(hash(tuple(request.messages)), turn.after.state)
-        if request.store and not lost:
-            self.stored.keep(answer)
         self.recorder.accepted(session, turn, connected)
         return turn
 
     def admit(self, exchange: Exchange, request: ChatRequest, api: Api) -> None:
         """The last word before the engine. A graded run overrides it to steer its session."""
-        if self.scenario.dialect != "legacy":
+        if DIALECTS[self.scenario.dialect].checks_tool_rounds:
             api.check_tool_rounds(request)
 
-    def refuse(self, exchange: Exchange, refusal: Refusal) -> str:
+    def refuse(self, exchange: Exchange, refusal: ApiError) -> str:
         """Returns the error's correlation id."""
         exchange.refusal = refusal.with_traceback(None)
         exchange.session.assessments += refusal.status == 422

@@ -3,15 +3,16 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from practicum.chat.reply import Refusal
-from practicum.server.call import Call, reply_json
-from practicum.server.control import no_such_route
+from practicum.chat.reply import ApiError
+from practicum.providers.delivery import reply_json
+from practicum.providers.provider import no_such_route
+from practicum.server.http import Request, Service
 from practicum.version import __version__
 
 _COMPONENT = {"component": "user-simulator"}
 
 
-class UserService:
+class UserService(Service):
     def __init__(
         self,
         session_id: str,
@@ -27,17 +28,17 @@ class UserService:
             "model_url": model_url,
         }
 
-    async def __call__(self, call: Call) -> None:
+    async def handle(self, call: Request) -> None:
         try:
             delivery = reply_json(await self._route(call))
-        except Refusal as refusal:
+        except ApiError as refusal:
             error = _COMPONENT | {"code": refusal.code, "message": refusal.message}
             delivery = reply_json({"error": error}, refusal.status)
         delivery.headers.append((b"x-cit-component", b"user-simulator"))
-        await call.deliver(delivery)
+        call.respond(delivery)
 
-    async def _route(self, call: Call) -> dict[str, Any]:
-        call.refuse_foreign()
+    async def _route(self, call: Request) -> dict[str, Any]:
+        call.check()
         match call.method, call.path.split("/")[1:]:
             case "GET", ["sim", "v1", "info"]:
                 return self.info
@@ -48,5 +49,5 @@ class UserService:
                 return await self.next_input() or complete
             case "GET", ["sim", "v1", "sessions", _, "user-input"]:
                 message = f"This User Simulator serves only the session {self.session_id}."
-                raise Refusal(404, "session_not_found", message)
+                raise ApiError(404, "session_not_found", message)
         raise no_such_route(call)

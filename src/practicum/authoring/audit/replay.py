@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from practicum.authoring.audit.traffic import Recording, Sent
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.chat.request import Message
 from practicum.grading.checks.history import Ledger
 from practicum.grading.checks.option_step import judge_option_step
@@ -14,7 +14,7 @@ from practicum.grading.checks.traffic import overflowed
 from practicum.grading.conductors import Conductor, PathConductor, ScriptConductor
 from practicum.grading.evidence import FINISHED, Evidence
 from practicum.grading.scoring import Verdict
-from practicum.server.model_service import chat_api
+from practicum.server.gateway import chat_api
 from practicum.server.sessions import Exchange
 
 
@@ -24,7 +24,7 @@ def failed_checks(recording: Recording, requests: list[list[Sent]]) -> set[tuple
     conduct = PathConductor if scenario.format_version == 1 else ScriptConductor
     conductor = conduct(scenario, steps)
     player = _Player(conductor)
-    with suppress(Refusal):  # version 1 has left its path, or has refused a prompt
+    with suppress(ApiError):  # version 1 has left its path, or has refused a prompt
         for index, own in enumerate(requests):
             conductor.begin(index)
             player.play(own, recording.requests[index])
@@ -83,7 +83,7 @@ class _Player:
         exchange = Exchange(conductor.default_session, b"", self.clock, answered=self.clock)
         try:
             calls = conductor.answer(exchange, request, self.api, True).answer.reply.calls
-        except Refusal as refusal:
+        except ApiError as refusal:
             conductor.refuse(exchange, refusal)
         else:
             recorded = sent.answer.reply.calls if sent.answer else ()

@@ -24,8 +24,8 @@ def command(upstream: str, output: Path, port: int, force: bool) -> None:
     from practicum.authoring.record_service import RecordService, upstream_url
     from practicum.authoring.recording import Recording
     from practicum.cli.serving import show_activity, until_stopped
-    from practicum.server.call import is_loopback
     from practicum.server.host import Host
+    from practicum.server.http import is_loopback
     from practicum.support.errors import PracticumError
     from practicum.support.sockets import listen, url_of
 

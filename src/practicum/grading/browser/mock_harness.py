@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.grading.browser.client_files import find_file
 from practicum.grading.files import read_regular
-from practicum.server.call import Call, ClientLeft
+from practicum.providers.delivery import Delivery, Frame, json_delivery
+from practicum.server.http import Request, Service
 from practicum.support.files import MIB
-from practicum.wire.api import Delivery, Frame, json_delivery
 
-MAX_BODY_BYTES = MIB
 MAX_FILE_BYTES = 20 * MIB
 MAX_STORED_BYTES = 16 * MIB
 _RECORD_BYTES = 1024
@@ -28,7 +27,7 @@ _MEDIA_TYPES = MimeTypes().types_map[True]
 Json = dict[str, Any]
 
 
-class MockHarness:
+class MockHarness(Service):
     def __init__(self, client_folder: Path) -> None:
         self._client_folder = client_folder
         self._config = {
@@ -40,16 +39,14 @@ class MockHarness:
         self._created = 0
         self._stored = 0
 
-    async def __call__(self, call: Call) -> None:
+    def handle(self, call: Request) -> None:
         try:
-            call.refuse_foreign(pages=True)
-            body = _loose_json(await call.read(MAX_BODY_BYTES))
+            call.check(pages=True)
+            body = _loose_json(call.body)
             delivery = self._answer(call.method, call.path, body)
-        except Refusal as refusal:
+        except ApiError as refusal:
             delivery = _json({"error": refusal.message}, refusal.status)
-        except ClientLeft:
-            return
-        await call.deliver(delivery)
+        call.respond(delivery)
 
     def _answer(self, method: str, path: str, body: Json) -> Delivery:
         match method, path:
@@ -72,11 +69,11 @@ class MockHarness:
             return self._about(found[1], method, found[2], body)
         if method == "GET":
             return self._file(path)
-        raise Refusal(404, None, f"The harness has no route {method} {path}.")
+        raise ApiError(404, None, f"The harness has no route {method} {path}.")
 
     def _about(self, name: str, method: str, part: str | None, body: Json) -> Delivery:
         if (conversation := self._conversations.get(name)) is None:
-            raise Refusal(404, None, f"There is no conversation named {name}.")
+            raise ApiError(404, None, f"There is no conversation named {name}.")
         match method, part:
             case "GET", None:
                 return _json({"conversation": conversation})
@@ -88,7 +85,7 @@ class MockHarness:
             case "DELETE", None:
                 del self._conversations[name]
                 return _bytes(204, "text/plain", b"")
-        raise Refusal(404, None, f"A conversation has no route {method} {part or '/'}.")
+        raise ApiError(404, None, f"A conversation has no route {method} {part or '/'}.")
 
     def _create(self) -> Json:
         self._make_room(0)
@@ -99,7 +96,7 @@ class MockHarness:
 
     def _post(self, conversation: Json, sent: object) -> None:
         if not (content := "" if sent is None else str(sent).strip()):
-            raise Refusal(400, None, 'Send a JSON body whose "content" is not blank.')
+            raise ApiError(400, None, 'Send a JSON body whose "content" is not blank.')
         self._make_room(2 * len(content))
         if not conversation["messages"]:
             conversation["title"] = content[:48]
@@ -112,7 +109,7 @@ class MockHarness:
     def _make_room(self, size: int) -> None:
         self._stored += _RECORD_BYTES + size
         if self._stored > MAX_STORED_BYTES:
-            raise Refusal(413, None, "The test harness is full. Is your page posting in a loop?")
+            raise ApiError(413, None, "The test harness is full. Is your page posting in a loop?")
 
     def _file(self, path: str) -> Delivery:
         file = find_file(self._client_folder, path + "index.html" * path.endswith("/"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from practicum.chat.reply import Refusal
+from practicum.chat.reply import ApiError
 from practicum.engine.check import CheckResult, check
 from practicum.grading.evidence import Evidence
 from practicum.grading.results import Ending
@@ -74,7 +74,7 @@ def crash_cause(ending: Ending) -> CheckResult:
     return cause("crash", "The harness crashed", words, _ERROR_HINTS.get(kind, usual))
 
 
-def refusal_cause(refusal: Refusal, after_stream: bool = False) -> CheckResult:
+def refusal_cause(refusal: ApiError, after_stream: bool = False) -> CheckResult:
     misconception = None
     if refusal.code == "context_length_exceeded":
         misconception = "never-compacts"

@@ -4,6 +4,7 @@ import msgspec
 
 from practicum.chat.reply import Reply, Timing
 from practicum.chat.request import ToolCall
+from practicum.chat.tokens import Context
 from practicum.scenario import graph
 from practicum.scenario.digest import scenario_digest
 from practicum.scenario.findings import Findings
@@ -31,8 +32,9 @@ def compile_v1(found: Findings) -> graph.Scenario:
         visibility=header.visibility,
         features=tuple(header.features),
         dialect="legacy",
+        annotates_replies=True,
         timing=Timing(timing.ttft_ms, timing.tokens_per_second, timing.chunk_tokens),
-        context=graph.Context(context.limit, context.reserved_completion),
+        context=Context(context.limit, context.reserved_completion, counts_calls=False),
         initial_state=header.initial_state,
         states={name: _state(name, state, replies) for name, state in file.states.items()},
         suite=_suite(file),

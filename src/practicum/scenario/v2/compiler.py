@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from practicum.chat.reply import Reply, Timing
 from practicum.chat.schema_sample import UnusableSchema
 from practicum.chat.text import normalise
+from practicum.chat.tokens import Context
 from practicum.scenario import graph
 from practicum.scenario.digest import scenario_digest
 from practicum.scenario.findings import Findings, Place
@@ -88,7 +89,7 @@ class _Graph:
             any_model=file.model is None,
             dialect=file.dialect,
             timing=self.timing,
-            context=graph.Context(file.context.limit, policy=file.context.policy),
+            context=Context(file.context.limit, policy=file.context.policy),
             initial_state=START,
             states=resting | self.states,
             suite=_suite(file),

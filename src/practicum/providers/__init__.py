@@ -1,0 +1,1 @@
+"""Each provider's routes and format, read into and written from the `chat` vocabulary. No I/O."""

@@ -1,0 +1,68 @@
+"""What a real service answered, read back into a reply."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from practicum.chat.reply import Fault, Finish, Reply
+from practicum.chat.request import ToolCall
+from practicum.providers.api import Api, Json, to_json
+
+_FINISHES: dict[str | None, Finish] = {
+    "length": "length",
+    "max_tokens": "length",
+    "max_output_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "content_filter": "content_filter",
+    "refusal": "content_filter",
+}
+# A service may send any JSON at all, and each way of reading it wrongly raises one of these.
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+class Heard(NamedTuple):
+    id: str
+    reply: Reply
+
+
+def read_reply(api: Api, body: bytes, streamed: bool) -> Heard | Fault:
+    """For a body that came with status 200. One that is not a whole reply is a fault."""
+    try:
+        payloads = api.framing.payloads([body]) if streamed else [body]
+        events = [msgspec.json.decode(data, type=Json) for data in payloads if data != b"[DONE]"]
+        for event in events:
+            failed = event.get("response", event)
+            if failed.get("error") or event.get("type") == "error":
+                return Fault("stream_error", 500, *_complaint(failed))
+        whole = api.assemble(events) if streamed else events[0]
+        if whole is None:
+            return Fault("cut_stream", clean=True)
+        heard = Heard(str(whole.get("id")), api.read(whole))
+        return msgspec.convert(msgspec.to_builtins(heard), Heard)  # checks every field's type
+    except _UNREADABLE:
+        return Fault("malformed_json")
+
+
+def read_error(status: int, body: bytes, retry_after: float | None) -> Fault:
+    try:
+        message, code = _complaint(msgspec.json.decode(body, type=Json))
+    except _UNREADABLE:
+        message, code = "", None
+    return Fault("status", status, message, code, retry_after)
+
+
+def _complaint(payload: Json) -> tuple[str, str | None]:
+    error = payload.get("error") or payload
+    if not isinstance(error, dict):
+        return str(error), None
+    code = error.get("code")
+    return str(error.get("message") or ""), code if isinstance(code, str) else None
+
+
+def reply_of(texts: dict[str, str], calls: list[ToolCall], reason: str | None) -> Reply:
+    finish = _FINISHES.get(reason, "tool_calls" if calls else "stop")
+    return Reply(texts["text"], tuple(calls), finish, texts["reasoning"], texts["refusal"])
+
+
+def arguments_text(arguments: object) -> str:
+    return arguments if isinstance(arguments, str) else to_json(arguments).decode()

@@ -1,1 +1,0 @@
-"""Each provider's format, read into and written from the `chat` vocabulary. No I/O."""
