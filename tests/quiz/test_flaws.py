@@ -1,8 +1,8 @@
 import pytest
 
 from practicum.quiz.flaws import Priority, check_quiz
-from practicum.quiz.items import Quiz
-from practicum.quiz.make import make_question
+from practicum.quiz.questions.make import make_question
+from practicum.quiz.questions.model import Quiz
 
 METALS = ["Iron", "Zinc", "Lead"]
 
@@ -41,7 +41,7 @@ def rules(checked):
         ("unmarked-negative", "These are gases, except", ["Iron", "Neon", "Argon"]),
     ],
 )
-def test_each_flaw_is_found_and_says_how_to_mend_it(rule, text, options):
+def test_each_flaw_is_found_and_says_how_to_fix_it(rule, text, options):
     (checked,) = check((text, options, "A")).questions
     assert rules(checked) == [rule]
     assert checked.findings[0].fix

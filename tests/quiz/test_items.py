@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from practicum.quiz import InvalidValue, make_question
-from practicum.quiz.items import LETTERS, parse_grade
+from practicum.quiz.questions.model import LETTERS, parse_grade
 
 OPTIONS = ["218", "270", "300", "435"]
 
@@ -45,7 +45,7 @@ def test_a_key_is_found_among_awkward_options(options, key, letter):
         (["one", " "], "A", "Option B is empty"),
     ],
 )
-def test_a_faulty_question_is_refused_with_a_mend(options, key, complaint):
+def test_a_faulty_question_is_refused_with_a_fix(options, key, complaint):
     with pytest.raises(InvalidValue, match=complaint):
         make_question("Which?", options, key)
 

@@ -27,13 +27,11 @@ from practicum.quiz.agents.results import (
     StudentModel,
 )
 from practicum.quiz.agents.selector import SelectorAgent
-from practicum.quiz.archetypes import ARCHETYPES
-from practicum.quiz.benchmark import Benchmark, benchmark_model
 from practicum.quiz.flaws import check_quiz
 from practicum.quiz.formats import read_quiz
-from practicum.quiz.items import InvalidValue, Observed, Question, Quiz
 from practicum.quiz.llm.model import Model
-from practicum.quiz.make import make_question
+from practicum.quiz.questions.make import make_question
+from practicum.quiz.questions.model import InvalidValue, Observed, Question, Quiz
 from practicum.quiz.readability import (
     AccessibilityVerdict,
     ReadingLevelAnalysis,
@@ -44,8 +42,10 @@ from practicum.quiz.readability import (
     vocabulary,
 )
 from practicum.quiz.responses import analyze_answers
-from practicum.quiz.simulate import SAMPLE_QUIZ, simulate_quiz
-from practicum.quiz.simulation import QuizSimulation, Source
+from practicum.quiz.simulation.archetypes import ARCHETYPES
+from practicum.quiz.simulation.benchmark import Benchmark, benchmark_model
+from practicum.quiz.simulation.results import QuizSimulation, Source
+from practicum.quiz.simulation.run import SAMPLE_QUIZ, simulate_quiz
 
 __all__ = [
     "ARCHETYPES",

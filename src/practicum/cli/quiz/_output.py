@@ -9,7 +9,7 @@ import click
 from practicum.support.errors import PracticumError
 
 if TYPE_CHECKING:
-    from practicum.reports.quiz_review import Result
+    from practicum.quiz.reports.review import Result
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -17,7 +17,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 def grade_option(help_text: str) -> Callable[[Command], Command]:
     def parse(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
-        from practicum.quiz.items import parse_grade
+        from practicum.quiz.questions.model import parse_grade
 
         return None if given is None else parse_grade(given)
 
@@ -40,11 +40,11 @@ def refuse_overwriting(inputs: Iterable[Path | None], *outputs: Path | None) -> 
 
 def deliver(result: "Result", as_json: bool, html: Path | None, csv: Path | None) -> None:
     if html:
-        from practicum.reports.quiz_html import write_quiz_html
+        from practicum.quiz.reports.html import write_quiz_html
 
         write_quiz_html(html, result)
     if csv:
-        from practicum.reports.quiz_csv import write_quiz_csv
+        from practicum.quiz.reports.csv import write_quiz_csv
 
         write_quiz_csv(csv, result)
     if as_json:
@@ -54,7 +54,7 @@ def deliver(result: "Result", as_json: bool, html: Path | None, csv: Path | None
     else:
         from shutil import get_terminal_size
 
-        from practicum.reports.quiz_terminal import quiz_text
+        from practicum.quiz.reports.terminal import quiz_text
 
         click.echo(quiz_text(result, get_terminal_size((100, 24)).columns))
     for path in filter(None, (html, csv)):

@@ -21,8 +21,8 @@ def command(file: Path, seed: int, as_json: bool, **settings: Any) -> None:
     import asyncio
     import json
 
-    from practicum.quiz.benchmark import benchmark_model
-    from practicum.reports.quiz_benchmark import benchmark_text
+    from practicum.quiz.reports.benchmark import benchmark_text
+    from practicum.quiz.simulation.benchmark import benchmark_model
 
     model = chosen_model(**settings)
     with progress_line(model) as progress:

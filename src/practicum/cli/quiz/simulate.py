@@ -40,7 +40,7 @@ def command(
     """
     import asyncio
 
-    from practicum.quiz.simulate import SAMPLE_QUIZ, simulate_quiz
+    from practicum.quiz.simulation.run import SAMPLE_QUIZ, simulate_quiz
 
     if sample == bool(file):
         raise PracticumError("Name one quiz.", f"Give a FILE, or --sample for {SAMPLE_QUIZ}")

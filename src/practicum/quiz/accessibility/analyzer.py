@@ -9,13 +9,13 @@ from practicum.quiz.accessibility import judgements, readers
 from practicum.quiz.accessibility.advice import recommend
 from practicum.quiz.accessibility.results import AccessibilityResult
 from practicum.quiz.agents.base import Agent, QuestionLike
-from practicum.quiz.archetypes import known_name
-from practicum.quiz.items import InvalidValue, Question, parse_grade
 from practicum.quiz.llm.model import Model, ModelOptions
-from practicum.quiz.options import strip_labels
+from practicum.quiz.questions.model import InvalidValue, Question, parse_grade
+from practicum.quiz.questions.options import strip_labels
 from practicum.quiz.readability import AccessibilityVerdict as Verdict
 from practicum.quiz.readability import reading_level, vocabulary
-from practicum.quiz.roster import DEFAULT_GRADE
+from practicum.quiz.simulation.archetypes import known_name
+from practicum.quiz.simulation.roster import DEFAULT_GRADE
 
 _STATIC_KEYS = ("target_grade", "accessibility_score", "verdict", "reading_level", "vocabulary")
 _COST = {Verdict.TOO_ADVANCED: 0.2, Verdict.SLIGHTLY_ADVANCED: 0.08}

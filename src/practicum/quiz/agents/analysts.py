@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from practicum.quiz.agents.base import Agent, QuestionLike, as_question, with_key
 from practicum.quiz.agents.describe import describe_options, describe_students
 from practicum.quiz.agents.results import DistractorAnalysis, StudentModel
-from practicum.quiz.estimate_prompt import prediction_prompt
-from practicum.quiz.estimates import Estimate, combine, estimate
-from practicum.quiz.items import InvalidValue
-from practicum.quiz.make import KEY_FIELDS
-from practicum.quiz.roster import make_student
+from practicum.quiz.questions.make import KEY_FIELDS
+from practicum.quiz.questions.model import InvalidValue
+from practicum.quiz.simulation.forecasts import Forecast, combine, estimate
+from practicum.quiz.simulation.prompt import prediction_prompt
+from practicum.quiz.simulation.roster import make_student
 
 
 class DistractorAgent(Agent):
@@ -34,7 +34,7 @@ class StudentModelAgent(Agent):
 
         Given the key, here or in the question, this shares `DistractorAgent`'s cached model call.
         """
-        from practicum.quiz.students.response_model import Cohort
+        from practicum.quiz.simulation.students.response_model import Cohort
 
         student = make_student(student_id, grade, archetype)
         if correct_answer is None and _lacks_key(question):
@@ -47,7 +47,7 @@ class StudentModelAgent(Agent):
         cohort = Cohort([student], self.seed)
         return describe_students(found, [student], cohort, cohort.think(found))[0]
 
-    async def _estimate_without_key(self, given: QuestionLike) -> Estimate:
+    async def _estimate_without_key(self, given: QuestionLike) -> Forecast:
         first, second = with_key(given, 0), with_key(given, 1)
         notes = zip(first.misconceptions, second.misconceptions, strict=True)
         unexplained = [at for at, pair in enumerate(notes) if not any(pair)]

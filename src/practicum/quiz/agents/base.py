@@ -8,10 +8,10 @@ from typing import Any, Unpack
 
 from practicum.client.defaults import DEFAULT_MODEL
 from practicum.client.usage import Usage
-from practicum.quiz.items import LETTERS, InvalidValue, Question
 from practicum.quiz.llm.model import Model, ModelOptions
-from practicum.quiz.make import question_from_mapping
-from practicum.quiz.options import find_option
+from practicum.quiz.questions.make import question_from_mapping
+from practicum.quiz.questions.model import LETTERS, InvalidValue, Question
+from practicum.quiz.questions.options import find_option
 
 QuestionLike = Question | Mapping[str, Any]
 

@@ -14,13 +14,13 @@ from practicum.quiz.agents.results import (
     StudentModel,
     band_of,
 )
-from practicum.quiz.archetypes import ARCHETYPES
-from practicum.quiz.estimates import Estimate
-from practicum.quiz.reasons import Mind, reason
-from practicum.quiz.roster import Student
+from practicum.quiz.simulation.archetypes import ARCHETYPES
+from practicum.quiz.simulation.forecasts import Forecast
+from practicum.quiz.simulation.reasons import Mind, reason
+from practicum.quiz.simulation.roster import Examinee
 
 if TYPE_CHECKING:
-    from practicum.quiz.students.response_model import Cohort, Thoughts
+    from practicum.quiz.simulation.students.response_model import Cohort, Thoughts
 
 CONFIDENCE = {
     Mind.SURE: "confident",
@@ -30,7 +30,7 @@ CONFIDENCE = {
 }
 
 
-def describe_options(estimate: Estimate) -> DistractorAnalysis:
+def describe_options(estimate: Forecast) -> DistractorAnalysis:
     question = estimate.question
     mappings = [
         DistractorMapping(
@@ -53,7 +53,7 @@ def describe_options(estimate: Estimate) -> DistractorAnalysis:
 
 
 def describe_students(
-    estimate: Estimate, roster: Sequence[Student], cohort: "Cohort", thoughts: "Thoughts"
+    estimate: Forecast, roster: Sequence[Examinee], cohort: "Cohort", thoughts: "Thoughts"
 ) -> list[StudentModel]:
     minds, models = list(Mind), []
     columns = (cohort.ability, thoughts.mind, thoughts.leaning, thoughts.familiarity.round(2))

@@ -9,15 +9,15 @@ from practicum.quiz.agents.base import Agent, QuestionLike, as_question
 from practicum.quiz.agents.describe import describe_choice, describe_options, describe_students
 from practicum.quiz.agents.results import AgenticSimulationResult, SelectionResult
 from practicum.quiz.agents.selector import SelectorAgent
-from practicum.quiz.estimates import estimate
-from practicum.quiz.items import Question
-from practicum.quiz.reasons import Mind
-from practicum.quiz.roster import Student, listed_class, make_student
-from practicum.quiz.simulate import QuizLike, simulate_quiz
-from practicum.quiz.simulation import QuizSimulation
+from practicum.quiz.questions.model import Question
+from practicum.quiz.simulation.forecasts import estimate
+from practicum.quiz.simulation.reasons import Mind
+from practicum.quiz.simulation.results import QuizSimulation
+from practicum.quiz.simulation.roster import Examinee, listed_class, make_student
+from practicum.quiz.simulation.run import QuizLike, simulate_quiz
 
 if TYPE_CHECKING:
-    from practicum.quiz.students.response_model import Cohort
+    from practicum.quiz.simulation.students.response_model import Cohort
 
 
 class AgenticOrchestrator(Agent):
@@ -73,7 +73,7 @@ class AgenticOrchestrator(Agent):
         return await simulate_quiz(quiz, students, grade=grade, seed=self.seed, model=self._llm)
 
     async def _answers(
-        self, question: Question, roster: list[Student]
+        self, question: Question, roster: list[Examinee]
     ) -> list[AgenticSimulationResult]:
         cohort = _cohort(tuple(roster), self.seed)
         found = await estimate(question, self._llm)
@@ -103,7 +103,7 @@ class AgenticOrchestrator(Agent):
 
 
 @lru_cache(maxsize=1)  # one class usually sits question after question
-def _cohort(roster: tuple[Student, ...], seed: int) -> "Cohort":
-    from practicum.quiz.students.response_model import Cohort
+def _cohort(roster: tuple[Examinee, ...], seed: int) -> "Cohort":
+    from practicum.quiz.simulation.students.response_model import Cohort
 
     return Cohort(roster, seed)

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from practicum.quiz.reasons import Mind
-from practicum.quiz.simulation import Source
+from practicum.quiz.simulation.reasons import Mind
+from practicum.quiz.simulation.results import Source
 
 BANDS = {"elementary": range(1, 6), "middle": range(6, 9), "high": range(9, 13)}
 

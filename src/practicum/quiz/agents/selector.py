@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from practicum.quiz.agents.base import Agent, QuestionLike, with_key
 from practicum.quiz.agents.describe import CONFIDENCE, describe_choice
 from practicum.quiz.agents.results import DistractorAnalysis, SelectionResult, StudentModel, band_of
-from practicum.quiz.archetypes import ARCHETYPES, DEFAULT_ARCHETYPE, Traits
-from practicum.quiz.items import InvalidValue
-from practicum.quiz.reasons import Mind
-from practicum.quiz.roster import make_student
+from practicum.quiz.questions.model import InvalidValue
+from practicum.quiz.simulation.archetypes import ARCHETYPES, DEFAULT_ARCHETYPE, Traits
+from practicum.quiz.simulation.reasons import Mind
+from practicum.quiz.simulation.roster import make_student
 
 if TYPE_CHECKING:
-    from practicum.quiz.students.chance import Dice
+    from practicum.quiz.simulation.students.chance import Dice
 
 
 class SelectorAgent(Agent):
@@ -19,8 +19,8 @@ class SelectorAgent(Agent):
         self, question: QuestionLike, distractors: DistractorAnalysis, student: StudentModel
     ) -> SelectionResult:
         """A misconception that leads to an option decides; otherwise confidence and habits do."""
-        from practicum.quiz.students.chance import Dice
-        from practicum.quiz.students.response_model import choose_one, identity
+        from practicum.quiz.simulation.students.chance import Dice
+        from practicum.quiz.simulation.students.response_model import choose_one, identity
 
         _, grade, archetype = make_student("", student.grade, student.archetype)
         asked = with_key(question, _key_index(question, distractors))

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from practicum.quiz.flaws.findings import Finding, Priority, listed
+from practicum.quiz.flaws.findings import Flaw, Priority, listed
 from practicum.quiz.flaws.patterns import key_habits, near_duplicates
 from practicum.quiz.flaws.wording import wording_flaws
 from practicum.quiz.flaws.words import without_images
 from practicum.quiz.formats import question_numbers
-from practicum.quiz.items import Question, Quiz, parse_grade, unused_items
+from practicum.quiz.questions.model import Question, Quiz, parse_grade, unused_items
 from practicum.quiz.readability import AccessibilityVerdict, question_text
 from practicum.quiz.readability.language import why_unmeasurable
 from practicum.quiz.readability.measures import estimated_grade, verdict_for_gap, word_grades
@@ -29,7 +29,7 @@ class CheckedQuestion:
     """The grade that its reading was judged for."""
     reading_grade: float | None
     """None if it is not English prose."""
-    findings: tuple[Finding, ...]
+    findings: tuple[Flaw, ...]
 
     def to_dict(self) -> dict[str, Any]:
         question = self.question
@@ -50,7 +50,7 @@ class CheckedQuestion:
 class QuizCheck:
     quiz: Quiz
     questions: tuple[CheckedQuestion, ...]
-    findings: tuple[Finding, ...]
+    findings: tuple[Flaw, ...]
     """About the quiz as a whole."""
 
     @property
@@ -88,11 +88,11 @@ def check_quiz(quiz: Quiz, grade: int | None = None) -> QuizCheck:
     return QuizCheck(quiz, tuple(checked), tuple(key_habits(quiz.questions)))
 
 
-def _reading_flaws(sentences: list[Sentence], level: float, grade: int) -> Iterator[Finding]:
+def _reading_flaws(sentences: list[Sentence], level: float, grade: int) -> Iterator[Flaw]:
     if verdict_for_gap(level - grade) is AccessibilityVerdict.TOO_ADVANCED:
         longest = max(len(sentence.words) for sentence in sentences)
         split = f"Split the {longest}-word sentence, and use" if longest > 20 else "Use"
-        yield Finding(
+        yield Flaw(
             "reading-level",
             Priority.MEDIUM,
             f"It reads at about grade {level:.0f}, for grade {grade} students.",
@@ -102,7 +102,7 @@ def _reading_flaws(sentences: list[Sentence], level: float, grade: int) -> Itera
     if hard := [word for word in grades if grades[word] - grade >= _HARD_WORD_GAP][:5]:
         swaps = [f"'{plain}' for '{word}'" for word in hard for plain in plainer_words(word)[:1]]
         offer = f": try {listed(swaps)}" if swaps else ""
-        yield Finding(
+        yield Flaw(
             "vocabulary",
             Priority.LOW,
             f"Grade {grade} students may not know {listed(list(map(repr, hard)), 'or')}.",

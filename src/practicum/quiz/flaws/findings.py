@@ -1,4 +1,4 @@
-"""Something to mend in a question, whether its wording or its answers showed it."""
+"""Something to fix in a question, whether its wording or its answers showed it."""
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
@@ -13,7 +13,7 @@ class Priority(IntEnum):
     LOW = 3
 
 
-class Finding(NamedTuple):
+class Flaw(NamedTuple):
     rule: str
     priority: Priority
     message: str
@@ -23,7 +23,7 @@ class Finding(NamedTuple):
         return self._asdict() | {"priority": self.priority.name.lower()}
 
 
-def urgency(findings: Iterable[Finding]) -> list[int]:
+def urgency(findings: Iterable[Flaw]) -> list[int]:
     """Sorts the question to fix first to the front."""
     return [*sorted(finding.priority for finding in findings), len(Priority) + 1]
 

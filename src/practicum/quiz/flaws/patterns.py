@@ -4,9 +4,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from practicum.quiz.flaws.findings import Finding, Priority
+from practicum.quiz.flaws.findings import Flaw, Priority
 from practicum.quiz.flaws.words import meaningful
-from practicum.quiz.items import LETTERS, Question
+from practicum.quiz.questions.model import LETTERS, Question
 
 _ALIKE = 0.7
 _COMPARED_PER_WORD = 20
@@ -14,7 +14,7 @@ _CHANCE = 0.05
 _WORTH_EXPLOITING = 0.1
 
 
-def near_duplicates(questions: Sequence[Question], numbers: Sequence[int]) -> dict[int, Finding]:
+def near_duplicates(questions: Sequence[Question], numbers: Sequence[int]) -> dict[int, Flaw]:
     """For each question that repeats an earlier one, by its number.
 
     Two stems that are alike must share one of their rarest words, so only those are indexed, with
@@ -54,17 +54,17 @@ def _alike(one: frozenset[str], other: frozenset[str]) -> bool:
     return all(word.isalpha() for word in differences)  # other numbers make another exercise
 
 
-def _repeat(number: int, same_key: bool) -> Finding:
+def _repeat(number: int, same_key: bool) -> Flaw:
     if same_key:
         message = f"It asks nearly the same as question {number}, with the same answer."
         fix = "Keep one, or ask about something else."
-        return Finding("near-duplicate", Priority.MEDIUM, message, fix)
+        return Flaw("near-duplicate", Priority.MEDIUM, message, fix)
     message = f"It is the same as question {number}, but has another key."
     fix = "Check both keys, and keep one question."
-    return Finding("near-duplicate", Priority.HIGH, message, fix)
+    return Flaw("near-duplicate", Priority.HIGH, message, fix)
 
 
-def key_habits(questions: Sequence[Question]) -> Iterator[Finding]:
+def key_habits(questions: Sequence[Question]) -> Iterator[Flaw]:
     by_size: dict[int, list[Question]] = defaultdict(list)
     for question in questions:
         by_size[len(question.options)].append(question)
@@ -75,7 +75,7 @@ def key_habits(questions: Sequence[Question]) -> Iterator[Finding]:
         overused = _beyond_chance(keys[most], total, 1 / size, _CHANCE / size)
         if overused or _beyond_chance(total - keys[least], total, 1 - 1 / size, _CHANCE / size / 5):
             letter = most if overused else least
-            yield Finding(
+            yield Flaw(
                 "key-position",
                 Priority.MEDIUM,
                 f"{letter} is the key in {keys[letter]} of {total} questions with {size} options.",
@@ -86,13 +86,13 @@ def key_habits(questions: Sequence[Question]) -> Iterator[Finding]:
     yield from _longest_habit([question for question in questions if len(question.options) > 2])
 
 
-def _longest_habit(questions: Sequence[Question]) -> Iterator[Finding]:
+def _longest_habit(questions: Sequence[Question]) -> Iterator[Flaw]:
     lengths = [(q, sorted(map(len, q.options))) for q in questions]
     clear = [(q, sizes[-1]) for q, sizes in lengths if sizes[-1] > sizes[-2]]
     wins = sum(len(q.options[q.key_index]) == longest for q, longest in clear)
     chance = sum(1 / len(q.options) for q, _ in clear) / max(1, len(clear))
     if clear and _beyond_chance(wins, len(clear), chance, _CHANCE / 5):
-        yield Finding(
+        yield Flaw(
             "longest-key-habit",
             Priority.MEDIUM,
             f"Picking the longest option wins {wins} of the {len(clear)} questions that have one.",

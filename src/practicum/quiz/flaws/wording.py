@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from fractions import Fraction
 
-from practicum.quiz.flaws.findings import Finding, Priority, listed
+from practicum.quiz.flaws.findings import Flaw, Priority, listed
 from practicum.quiz.flaws.words import asking_sentence, meaningful, without_images
-from practicum.quiz.items import Question
+from practicum.quiz.questions.model import Question
 
 _CATCH_ALL = re.compile(
     r"(all|none|both|neither|any) (?:of )?(?:the )?(?:above|below|these|those|them"
@@ -41,7 +41,7 @@ _ABOUT_FORM = re.compile(
 _NUMBER = re.compile(r"-?(\d{1,12}(\.\d{1,12})?|\.\d{1,12}|\d{1,6}/[1-9]\d{0,5})")
 
 
-def wording_flaws(question: Question) -> list[Finding]:
+def wording_flaws(question: Question) -> list[Flaw]:
     return [finding for rule in _RULES if (finding := rule(question))]
 
 
@@ -54,7 +54,7 @@ def _key_text(question: Question) -> str:
     return without_images(question.options[question.key_index])
 
 
-def _duplicate_options(question: Question) -> Finding | None:
+def _duplicate_options(question: Question) -> Flaw | None:
     form_matters = _ABOUT_FORM.search(question.text)
     alike: dict[object, list[str]] = defaultdict(list)
     for letter, option in zip(question.letters, question.options, strict=True):
@@ -70,7 +70,7 @@ def _duplicate_options(question: Question) -> Finding | None:
     if not (twins := next((letters for letters in alike.values() if len(letters) > 1), None)):
         return None
     splits_key = question.key in twins
-    return Finding(
+    return Flaw(
         "duplicate-options",
         Priority.HIGH if splits_key else Priority.MEDIUM,
         f"Options {listed(twins)} say the same{', and only one earns the mark' * splits_key}.",
@@ -78,11 +78,11 @@ def _duplicate_options(question: Question) -> Finding | None:
     )
 
 
-def _longest_key(question: Question) -> Finding | None:
+def _longest_key(question: Question) -> Flaw | None:
     key, runner_up = len(_key_text(question)), max(map(len, _distractors(question).values()))
     if not runner_up or key < max(1.5 * runner_up, runner_up + 15):
         return None
-    return Finding(
+    return Flaw(
         "longest-key",
         Priority.MEDIUM,
         f"The key, {question.key}, is {key / runner_up:.1f} times as long as any other option.",
@@ -90,7 +90,7 @@ def _longest_key(question: Question) -> Finding | None:
     )
 
 
-def _catch_all(question: Question) -> Finding | None:
+def _catch_all(question: Question) -> Flaw | None:
     if not (found := next(filter(None, map(_CATCH_ALL.fullmatch, question.options)), None)):
         return None
     why = (
@@ -98,7 +98,7 @@ def _catch_all(question: Question) -> Finding | None:
         if found[1].lower() in ("none", "neither")
         else "can be settled by knowing only some of the options"
     )
-    return Finding(
+    return Flaw(
         "all-or-none",
         Priority.MEDIUM,
         f"'{found[0]}' {why}.",
@@ -106,14 +106,14 @@ def _catch_all(question: Question) -> Finding | None:
     )
 
 
-def _absolutes(question: Question) -> Finding | None:
+def _absolutes(question: Question) -> Flaw | None:
     distractors = _distractors(question)
     if [text.casefold() for text in distractors.values()] == ["true"]:
         message = _absolute_statement(question.text)
     else:
         message = _absolute_options(distractors, _key_text(question))
     fix = "Students learn that absolutes are usually false. Soften the wording."
-    return Finding("absolute-terms", Priority.LOW, message, fix) if message else None
+    return Flaw("absolute-terms", Priority.LOW, message, fix) if message else None
 
 
 def _absolute_statement(stem: str) -> str:
@@ -135,7 +135,7 @@ def _absolute_options(distractors: dict[str, str], key: str) -> str:
     return f"Only wrong options are absolute: {listed(words)}."
 
 
-def _grammar_cue(question: Question) -> Finding | None:
+def _grammar_cue(question: Question) -> Flaw | None:
     if not (lead := _BEFORE_THE_GAP.search(question.text)):
         return None
     word, key, distractors = lead[1], _key_text(question), _distractors(question)
@@ -153,7 +153,7 @@ def _grammar_cue(question: Question) -> Finding | None:
     if not (is_cue and misfits):
         return None
     message = f"'{word}' before the gap fits the key but not {listed(misfits, 'or')}."
-    return Finding("grammar-cue", Priority.MEDIUM, message, fix)
+    return Flaw("grammar-cue", Priority.MEDIUM, message, fix)
 
 
 def _article(text: str) -> str:
@@ -163,7 +163,7 @@ def _article(text: str) -> str:
     return "an" if _VOWEL_SOUND.match(text.lower()) else "a"
 
 
-def _echo(question: Question) -> Finding | None:
+def _echo(question: Question) -> Flaw | None:
     asked = meaningful(asking_sentence(question.text))
     key = meaningful(_key_text(question))
     echoed = [word for root, word in key.items() if root in asked and len(word) > 4]
@@ -174,7 +174,7 @@ def _echo(question: Question) -> Finding | None:
     echoed = [key[root] for root in key if key[root] in echoed and root not in shared_by_all]
     if not echoed or any(echoes - shared_by_all for echoes in others):
         return None
-    return Finding(
+    return Flaw(
         "stem-echo",
         Priority.LOW,
         f"Only the key repeats {listed([repr(word) for word in echoed[:3]])} from the question.",
@@ -182,7 +182,7 @@ def _echo(question: Question) -> Finding | None:
     )
 
 
-def _negative(question: Question) -> Finding | None:
+def _negative(question: Question) -> Flaw | None:
     if not _NEGATIVE.search(question.text) or question.options[0].casefold() in ("true", "false"):
         return None
     sentence = asking_sentence(question.text)
@@ -193,7 +193,7 @@ def _negative(question: Question) -> Finding | None:
     turns_the_choice = selects and not _SUBORDINATE.search(sentence[selects.end() : found.start()])
     if found[0] != "except" and not turns_the_choice:
         return None
-    return Finding(
+    return Flaw(
         "unmarked-negative",
         Priority.MEDIUM,
         f"'{found[0]}' turns the question round, and is easy to miss.",

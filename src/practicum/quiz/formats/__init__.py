@@ -10,8 +10,8 @@ from practicum.quiz.formats.collector import Collector, QuizFile, question_numbe
 from practicum.quiz.formats.documents import read_document, read_json_lines
 from practicum.quiz.formats.gift import read_gift
 from practicum.quiz.formats.packages import MAX_XML_BYTES, read_package, read_xml
+from practicum.quiz.formats.saved_answers import read_classes, with_classes
 from practicum.quiz.formats.sheets import WORKBOOKS, read_sheets, refuse_unread_kinds
-from practicum.quiz.formats.sittings import read_sittings, with_sittings
 from practicum.quiz.formats.spreadsheet import has_question_header, read_spreadsheet
 from practicum.support.errors import InvalidFile, PracticumError, Problem
 from practicum.support.files import MIB, read_bytes, read_text
@@ -43,8 +43,8 @@ def read_quiz(path: str | PathLike[str], *, saved_answers: bool = True) -> QuizF
     quiz = found.quiz(default_title=path.stem)
     if not (quiz.questions or quiz.skipped or quiz.problems):
         raise PracticumError(f"{path} holds no questions.", "Check that it is the right file.")
-    if saved_answers and (sittings := read_sittings(path)):
-        return replace(quiz, questions=tuple(with_sittings(q, sittings) for q in quiz.questions))
+    if saved_answers and (sittings := read_classes(path)):
+        return replace(quiz, questions=tuple(with_classes(q, sittings) for q in quiz.questions))
     return quiz
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from practicum.quiz.formats.collector import SEVERAL_ANSWERS, Collector
-from practicum.quiz.items import LETTERS
+from practicum.quiz.questions.model import LETTERS
 
 ANSWER_LINE = re.compile(r"^[ \t]*(?:correct )?ans(?:wer)? ?:(.*)", re.IGNORECASE | re.MULTILINE)
 _OPTION = re.compile(r"\(?([a-z])(?:\)|\.(?![a-z]\.))\s*(.*)", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from practicum.quiz.items import InvalidValue, Place, Question, Quiz, Skipped
-from practicum.quiz.make import make_question
+from practicum.quiz.questions.make import make_question
+from practicum.quiz.questions.model import InvalidValue, Place, Question, Quiz, Skipped
 from practicum.support.errors import PracticumError, Problem
 
 MAX_QUESTIONS = 50_000

@@ -7,7 +7,7 @@ from typing import Any
 
 from practicum.quiz.formats.collector import Collector
 from practicum.quiz.formats.typed import FIELD_NAMES, Draft, collect_drafts, plain_name
-from practicum.quiz.items import LETTERS
+from practicum.quiz.questions.model import LETTERS
 from practicum.support.errors import InvalidFile, PracticumError, Problem
 from practicum.support.yaml_document import Block, Items, Node, Unquoted, parse_document
 

@@ -8,8 +8,8 @@ from typing import Any
 from practicum.quiz.formats.collector import DESCRIPTION, Collector
 from practicum.quiz.formats.sheets import Sheet
 from practicum.quiz.formats.typed import FIELD_NAMES, Draft, collect_drafts, plain_name
-from practicum.quiz.items import InvalidValue
-from practicum.quiz.options import find_option
+from practicum.quiz.questions.model import InvalidValue
+from practicum.quiz.questions.options import find_option
 from practicum.support.errors import InvalidFile, PracticumError
 from practicum.support.tables import Row, parse_table
 

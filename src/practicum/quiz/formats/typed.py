@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from practicum.quiz.formats.collector import SEVERAL_ANSWERS, Collector
-from practicum.quiz.items import LETTERS, InvalidValue
-from practicum.quiz.options import find_option, parse_options, strip_labels
+from practicum.quiz.questions.model import LETTERS, InvalidValue
+from practicum.quiz.questions.options import find_option, parse_options, strip_labels
 
 TRUE_FALSE = ("True", "False")
 FIELD_NAMES = {

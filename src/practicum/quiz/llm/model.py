@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from practicum.client.defaults import DEFAULT_MODEL, OPENAI_URL
 from practicum.client.errors import ModelError, ModelRefused, ModelUnavailable, UnusableReply
 from practicum.client.usage import Usage
-from practicum.quiz.items import InvalidValue
 from practicum.quiz.llm import cache as disk
 from practicum.quiz.llm.prompts import Answer, Prompt
+from practicum.quiz.questions.model import InvalidValue
 from practicum.support.recent import Recent
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from practicum.quiz.items import InvalidValue, Question
-from practicum.quiz.options import strip_labels
+from practicum.quiz.questions.model import InvalidValue, Question
+from practicum.quiz.questions.options import strip_labels
 
 MAX_CHARACTERS = 5_000_000
 

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from practicum.quiz.flaws.wording import wording_flaws
-from practicum.quiz.formats import read_quiz, require_questions, sittings
+from practicum.quiz.formats import read_quiz, require_questions, saved_answers
 from practicum.quiz.responses import expectations, intervals
 from practicum.quiz.responses.answer_sheet import parse_key, read_answers
 from practicum.quiz.responses.diagnosis import MIN_STUDENTS, diagnose, likely_key
@@ -93,17 +93,17 @@ def save_answers(
         tally: Counter[str] = Counter()
         for option in item.options:
             tally[option.text] += option.count
-        counts[sittings.fingerprint(item.question)] = tally
-    others = [s for s in sittings.read_sittings(Path(quiz)) if s.digest != analysis.digest]
+        counts[saved_answers.fingerprint(item.question)] = tally
+    others = [s for s in saved_answers.read_classes(Path(quiz)) if s.digest != analysis.digest]
     if not overwrite and any(sitting.name == name for sitting in others):
         raise PracticumError(
             f"Other answers are already saved as '{name}'.",
             f'Use --save-as "{name}" to replace them, or --save-as with a new name to keep both.',
         )
     kept = [sitting for sitting in others if sitting.name != name]
-    kept.append(sittings.Sitting(name, analysis.digest, grade, counts))
-    sittings.write_sittings(Path(quiz), kept)
-    return sittings.sittings_path(Path(quiz))
+    kept.append(saved_answers.SavedClass(name, analysis.digest, grade, counts))
+    saved_answers.write_classes(Path(quiz), kept)
+    return saved_answers.saved_path(Path(quiz))
 
 
 def _judged(item: ItemResult, prediction: Prediction | None, students: int) -> ItemResult:

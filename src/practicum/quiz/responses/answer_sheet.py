@@ -10,7 +10,7 @@ from typing import NamedTuple
 from practicum.quiz.formats import QuizFile, question_numbers
 from practicum.quiz.formats.sheets import Sheet, read_sheets
 from practicum.quiz.formats.typed import plain_name
-from practicum.quiz.items import Question, Quiz
+from practicum.quiz.questions.model import Question, Quiz
 from practicum.quiz.responses import choices, marks
 from practicum.quiz.responses.choices import BLANK, BLANKS, UNREAD, Scheme, canonical
 from practicum.quiz.responses.layout import Layout, Wanted, find_layout
@@ -201,12 +201,12 @@ def _unread_cells(
 
     strange = [(row, cell) for row, cell in unread if not _DOUBLE_MARK.fullmatch(cell.strip())]
     if len(strange) > max(2, answered / 10) or len(unread) > answered / 2:
-        mend = (
+        fix = (
             "Check that the options are worded as they were when the class sat the quiz"
             if item.question
             else "Write the key as the answers are written, or give --quiz"
         )
-        fix = f"{len(unread)} cells are like it. {mend}. If it means a blank, pass it to --omitted."
+        fix = f"{len(unread)} cells are like it. {fix}. If it means a blank, pass it to --omitted."
         raise InvalidFile([problem(*(strange or unread)[0], fix)])
     return [
         problem(row, cell, "It counts as a blank; correct it if it is a slip.")

@@ -7,8 +7,8 @@ from itertools import count
 from typing import NamedTuple
 
 from practicum.quiz.formats.typed import TRUE_FALSE, TRUTHS
-from practicum.quiz.items import LETTERS, InvalidValue, Question
-from practicum.quiz.options import find_option
+from practicum.quiz.questions.model import LETTERS, InvalidValue, Question
+from practicum.quiz.questions.options import find_option
 from practicum.quiz.responses.layout import Wanted
 from practicum.support.errors import PracticumError
 

@@ -10,7 +10,7 @@ from practicum.quiz.responses import intervals
 from practicum.quiz.responses.answer_sheet import Column
 from practicum.quiz.responses.irt import Floats
 from practicum.quiz.responses.results import ItemResult, OptionResult
-from practicum.quiz.simulation import ability_groups
+from practicum.quiz.simulation.results import ability_groups
 
 
 class Scores:

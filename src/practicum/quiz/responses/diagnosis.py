@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from practicum.quiz.flaws.findings import Finding, Priority, listed
+from practicum.quiz.flaws.findings import Flaw, Priority, listed
 from practicum.quiz.responses.intervals import fisher_z
 from practicum.quiz.responses.results import ItemResult, OptionResult
 
@@ -31,9 +31,9 @@ def likely_key(item: ItemResult, students: int) -> OptionResult | None:
     return max(rivals, key=lambda option: option.by_ability[-1], default=None)
 
 
-def diagnose(item: ItemResult, rival: OptionResult | None, students: int) -> Iterator[Finding]:
+def diagnose(item: ItemResult, rival: OptionResult | None, students: int) -> Iterator[Flaw]:
     if rival:
-        yield Finding(
+        yield Flaw(
             "wrong-key",
             Priority.HIGH,
             f"The key may be {rival.label}, not {item.key}. Of the strongest students, "
@@ -47,20 +47,20 @@ def diagnose(item: ItemResult, rival: OptionResult | None, students: int) -> Ite
         yield from _difficulty(item, students)
 
 
-def _discrimination(item: ItemResult) -> Iterator[Finding]:
+def _discrimination(item: ItemResult) -> Iterator[Flaw]:
     if (r := item.item_rest_r) is None:
         return
     weakest, *_, strongest = item.right_by_ability
     groups = f"{strongest:.0%} of the strongest got it right, and {weakest:.0%} of the weakest."
     if r.high < 0:
-        yield Finding(
+        yield Flaw(
             "reversed",
             Priority.HIGH,
             f"Stronger students do worse on it: {groups}",
             "Check the key, then look for a second defensible answer or a misleading word.",
         )
     elif r.value < 0.1 and r.high < 0.3 and item.p_correct.value < 0.9:
-        yield Finding(
+        yield Flaw(
             "weak-discrimination",
             Priority.MEDIUM,
             f"It hardly tells stronger students from weaker ones: {groups}",
@@ -68,20 +68,20 @@ def _discrimination(item: ItemResult) -> Iterator[Finding]:
         )
 
 
-def _difficulty(item: ItemResult, students: int) -> Iterator[Finding]:
+def _difficulty(item: ItemResult, students: int) -> Iterator[Flaw]:
     p = item.p_correct
     if p.high < 0.35:
         wrong = [option for option in item.options if option.label != item.key]
         top = max(wrong, key=lambda option: option.count, default=None)
         lure = f"; {top.share.value:.0%} chose option {top.label}" if top and top.count else ""
-        yield Finding(
+        yield Flaw(
             "very-hard",
             Priority.MEDIUM,
             f"Only {p.value:.0%} got it right{lure}.",
             "If the question is fair, teach this again, starting from the commonest wrong answer.",
         )
     if item.blank >= max(3, students / 5):
-        yield Finding(
+        yield Flaw(
             "often-blank",
             Priority.MEDIUM,
             f"{item.blank / students:.0%} left it blank.",
@@ -91,7 +91,7 @@ def _difficulty(item: ItemResult, students: int) -> Iterator[Finding]:
         return
     idle = [o for o in item.options if o.label != item.key and (not o.count or o.share.high < 0.02)]
     if p.value >= 0.95:
-        yield Finding(
+        yield Flaw(
             "very-easy",
             Priority.LOW,
             f"{p.value:.0%} got it right, so it says little about who knows more.",
@@ -99,7 +99,7 @@ def _difficulty(item: ItemResult, students: int) -> Iterator[Finding]:
         )
     elif idle:
         who = "Almost nobody" if any(option.count for option in idle) else "Nobody"
-        yield Finding(
+        yield Flaw(
             "unused-option",
             Priority.LOW,
             f"{who} chose option {listed([option.label for option in idle], 'or')}.",

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from practicum.quiz.formats.sittings import read_sittings, with_sittings
-from practicum.quiz.items import Question, Quiz
+from practicum.quiz.formats.saved_answers import read_classes, with_classes
+from practicum.quiz.questions.model import Question, Quiz
 from practicum.quiz.responses import intervals
 from practicum.quiz.responses.answer_sheet import Column
 from practicum.quiz.responses.results import HeldMisconception, ItemResult, Prediction
-from practicum.quiz.simulation import FORMAT_VERSION, Source
+from practicum.quiz.simulation.results import FORMAT_VERSION, Source
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_text
 
@@ -34,8 +34,8 @@ def predictions(
     path: Path, quiz: Quiz, digest: str, simulation: str | PathLike[str] | None
 ) -> dict[str, Prediction]:
     """By question id. The class with this `digest`, if it was saved, does not predict itself."""
-    earlier = [sitting for sitting in read_sittings(path) if sitting.digest != digest]
-    questions = [with_sittings(question, earlier) for question in quiz.questions]
+    earlier = [sitting for sitting in read_classes(path) if sitting.digest != digest]
+    questions = [with_classes(question, earlier) for question in quiz.questions]
     own = {question.id: found for question in questions if (found := _own_prediction(question))}
     return own | _simulated(Path(simulation), questions) if simulation else own
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from practicum.quiz.formats.sheets import Sheet
 from practicum.quiz.formats.typed import plain_name
-from practicum.quiz.items import LETTERS, Question
+from practicum.quiz.questions.model import LETTERS, Question
 from practicum.support.errors import PracticumError
 from practicum.support.tables import Row
 

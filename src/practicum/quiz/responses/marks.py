@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from practicum.quiz.formats.typed import TRUTHS
-from practicum.quiz.items import LETTERS
+from practicum.quiz.questions.model import LETTERS
 from practicum.quiz.responses.choices import BLANK, BLANKS, Scheme, canonical
 from practicum.quiz.responses.layout import Wanted
 from practicum.support.errors import PracticumError

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from practicum.quiz.flaws.findings import Finding
-from practicum.quiz.items import Question, Skipped, unused_items
-from practicum.quiz.responses.intervals import Estimate
+from practicum.quiz.flaws.findings import Flaw
+from practicum.quiz.questions.model import Question, Skipped, unused_items
+from practicum.quiz.responses.intervals import Interval
 from practicum.support.errors import Problem
 
 FORMAT_VERSION = 1
@@ -17,7 +17,7 @@ class OptionResult:
     """A letter, or whatever else the key was written in."""
     text: str
     count: int
-    share: Estimate
+    share: Interval
     """Of all students, including those who left the question blank."""
     by_ability: tuple[float, ...]
     """`share` in equal groups by score on the other questions, weakest first."""
@@ -47,8 +47,8 @@ class Prediction:
 
 @dataclass(frozen=True)
 class ItemParameters:
-    difficulty: Estimate | None
-    slope: Estimate | None
+    difficulty: Interval | None
+    slope: Interval | None
     intercept: float
 
 
@@ -61,18 +61,18 @@ class ItemResult:
     options: tuple[OptionResult, ...]
     """Empty when the sheet holds marks instead of choices."""
     blank: int
-    p_correct: Estimate
-    p_of_answered: Estimate | None
+    p_correct: Interval
+    p_of_answered: Interval | None
     """What a prediction is compared with, since predictions have no blanks."""
     right_by_ability: tuple[float, ...]
-    item_rest_r: Estimate | None
+    item_rest_r: Interval | None
     item_total_r: float | None
     alpha_if_removed: float | None
     rasch: ItemParameters | None = None
     two_pl: ItemParameters | None = None
     suggested_key: str | None = None
     prediction: Prediction | None = None
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Flaw, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -114,7 +114,7 @@ class HeldMisconception:
     questions: tuple[int, ...]
     students: int
     """How many chose an option that it leads to."""
-    share: Estimate
+    share: Interval
     repeatedly: int | None
     """How many did so more than once. None if only one question probes it."""
 
@@ -135,7 +135,7 @@ class QuizAnalysis:
     students: int
     mean_total: float
     sd_total: float | None
-    alpha: Estimate | None
+    alpha: Interval | None
     sem: float | None
     score_counts: tuple[int, ...]
     items: tuple[ItemResult, ...]
@@ -178,7 +178,7 @@ def _round(value: float | None) -> float | None:
     return None if value is None else round(value, 5) + 0.0  # never -0.0
 
 
-def _figure(name: str, estimate: Estimate | None) -> dict[str, Any]:
+def _figure(name: str, estimate: Interval | None) -> dict[str, Any]:
     return {
         name: estimate and _round(estimate.value),
         f"{name}_interval": estimate and [_round(estimate.low), _round(estimate.high)],

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from practicum.client.errors import ModelError, ModelNeeded
-from practicum.quiz.estimate_prompt import ASKED_GRADES, Prediction, prediction_prompt
-from practicum.quiz.items import GRADES, Observed, Question
 from practicum.quiz.llm.model import Model
-from practicum.quiz.simulation import FailedQuestion, Source
+from practicum.quiz.questions.model import GRADES, Observed, Question
+from practicum.quiz.simulation.prompt import ASKED_GRADES, ModelPrediction, prediction_prompt
+from practicum.quiz.simulation.results import FailedQuestion, Source
 
 Shares = tuple[float, ...]
 Progress = Callable[[int, int], None]
@@ -20,7 +20,7 @@ PRIOR_KNOWN = 0.45
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Forecast:
     """`shares` and `taught` are by grade. The tuples have one entry per option."""
 
     question: Question
@@ -34,7 +34,7 @@ class Estimate:
     asked_model: bool
 
 
-async def estimate(question: Question, model: Model) -> Estimate:
+async def estimate(question: Question, model: Model) -> Forecast:
     """Asks the model only for what real answers and the author's notes leave open."""
     has_shares = question.observed is not None or question.difficulty is not None
     has_notes = sum(map(bool, question.misconceptions)) == len(question.options) - 1
@@ -50,11 +50,11 @@ async def estimate(question: Question, model: Model) -> Estimate:
 
 async def estimate_all(
     questions: Sequence[Question], model: Model, progress: Progress | None = None
-) -> tuple[list[Estimate], list[FailedQuestion]]:
+) -> tuple[list[Forecast], list[FailedQuestion]]:
     """The estimates that could be made, and the rest. If none could, the first error."""
     done = 0
 
-    async def attempt(question: Question) -> Estimate | ModelError:
+    async def attempt(question: Question) -> Forecast | ModelError:
         nonlocal done
         try:
             return await estimate(question, model)
@@ -66,7 +66,7 @@ async def estimate_all(
                 progress(done, len(questions))
 
     outcomes = await asyncio.gather(*map(attempt, questions))
-    estimates = [outcome for outcome in outcomes if isinstance(outcome, Estimate)]
+    estimates = [outcome for outcome in outcomes if isinstance(outcome, Forecast)]
     errors = [(q, o) for q, o in zip(questions, outcomes, strict=True) if isinstance(o, ModelError)]
     if errors and not estimates:
         raise errors[0][1]
@@ -82,12 +82,12 @@ def model_needed() -> ModelNeeded:
     )
 
 
-def combine(question: Question, prediction: Prediction | None) -> Estimate:
+def combine(question: Question, prediction: ModelPrediction | None) -> Forecast:
     source, shares = _shares_by_grade(question, prediction)
     blank = (None,) * len(question.options)
     suggested = prediction.misconceptions if prediction else blank
     notes = zip(question.misconceptions or blank, suggested, strict=True)
-    return Estimate(
+    return Forecast(
         question=question,
         source=source,
         shares=shares,
@@ -100,7 +100,7 @@ def combine(question: Question, prediction: Prediction | None) -> Estimate:
 
 
 def _shares_by_grade(
-    question: Question, prediction: Prediction | None
+    question: Question, prediction: ModelPrediction | None
 ) -> tuple[Source, dict[int, Shares]]:
     count, key = len(question.options), question.key_index
     even = (1 / count,) * count
@@ -149,7 +149,7 @@ def _shifted(shares: Shares, key: int, grades_up: float) -> Shares:
     return with_key_share(shares, key, max(odds / (1 + odds), floor))
 
 
-def _predicted(prediction: Prediction, grade: int) -> Shares:
+def _predicted(prediction: ModelPrediction, grade: int) -> Shares:
     if grade < ASKED_GRADES[0]:
         return _shifted(prediction.shares[0], prediction.key_index, grade - ASKED_GRADES[0])
     return tuple(_between(option, grade) for option in zip(*prediction.shares, strict=True))

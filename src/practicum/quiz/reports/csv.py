@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from practicum.quiz.flaws import QuizCheck
+from practicum.quiz.reports.review import PRIORITY_NAMES, Entry, Result, review_of
 from practicum.quiz.responses import ItemResult
-from practicum.quiz.responses.intervals import Estimate
-from practicum.quiz.simulation import QuizSimulation
-from practicum.reports.quiz_review import PRIORITY_NAMES, Entry, Result, review_of
+from practicum.quiz.responses.intervals import Interval
+from practicum.quiz.simulation.results import QuizSimulation
 from practicum.support.tables import Cell, write_csv
 
 Record = dict[str, Cell]
@@ -74,7 +74,7 @@ def _observed(item: ItemResult) -> Record:
     }
 
 
-def _estimate(name: str, estimate: Estimate | None) -> Record:
+def _estimate(name: str, estimate: Interval | None) -> Record:
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or [None] * 3, strict=True))
 
 

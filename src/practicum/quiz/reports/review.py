@@ -5,14 +5,14 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from practicum.client.usage import Usage
-from practicum.quiz.flaws import Finding, Priority, QuizCheck
+from practicum.quiz.flaws import Flaw, Priority, QuizCheck
 from practicum.quiz.flaws.findings import urgency
 from practicum.quiz.flaws.wording import wording_flaws
-from practicum.quiz.items import Place, Question, Skipped
+from practicum.quiz.questions.model import Place, Question, Skipped
 from practicum.quiz.responses import ItemResult, QuizAnalysis
 from practicum.quiz.responses.expectations import misconception_notes
-from practicum.quiz.responses.intervals import Estimate
-from practicum.quiz.simulation import QuizSimulation, SimulatedQuestion, Source
+from practicum.quiz.responses.intervals import Interval
+from practicum.quiz.simulation.results import QuizSimulation, SimulatedQuestion, Source
 from practicum.support.errors import Problem
 
 Result = QuizCheck | QuizSimulation | QuizAnalysis
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
     """The question's id, unless that is only its number."""
     text: str
     options: list[Option]
-    findings: tuple[Finding, ...]
+    findings: tuple[Flaw, ...]
     facts: list[str]
 
 
@@ -51,7 +51,7 @@ class Review:
     cautions: list[str]
     skipped: tuple[Skipped, ...]
     problems: tuple[Problem, ...]
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Flaw, ...] = ()
     notes: tuple[str, ...] = ()
     score_counts: tuple[int, ...] = ()
 
@@ -76,11 +76,11 @@ def short_place(file: str, line: int | None) -> str:
     return str(Place(PurePath(file).name, line))
 
 
-def percent_range(estimate: Estimate) -> str:
+def percent_range(estimate: Interval) -> str:
     return f"{estimate.low * 100:.0f}–{estimate.high:.0%}"
 
 
-def with_range(estimate: Estimate | None) -> str:
+def with_range(estimate: Interval | None) -> str:
     if estimate is None:
         return "–"
     return f"{estimate.value:z.2f} ({estimate.low:z.2f} to {estimate.high:z.2f})"
@@ -126,7 +126,7 @@ def _check(check: QuizCheck) -> Review:
         notes.append(f"Reading cannot be measured for {some}: not English prose.")
     figures = [
         (f"{len(entries):,}", "questions checked"),
-        (f"{sum(bool(entry.findings) for entry in entries):,}", "with something to mend"),
+        (f"{sum(bool(entry.findings) for entry in entries):,}", "with something to fix"),
     ]
     if check.reading_grade is not None:
         figures.append((f"Grade {max(check.reading_grade, 1):.0f}", "typical reading level"))
@@ -181,7 +181,7 @@ def _simulated_entry(simulated: SimulatedQuestion) -> Entry:
     return Entry(number, _name(question.id, number), question.text, options, tuple(findings), facts)
 
 
-def _forecast(simulated: SimulatedQuestion) -> list[Finding]:
+def _forecast(simulated: SimulatedQuestion) -> list[Flaw]:
     """From the estimate and not the drawn class, so that the seed cannot raise a flag."""
     rates, question = simulated.expected_rates, simulated.question
     right, top = rates[question.key_index], rates.index(max(rates))
@@ -192,7 +192,7 @@ def _forecast(simulated: SimulatedQuestion) -> list[Finding]:
     lure = f", and {rates[top]:.0%} to choose {question.letters[top]}" if is_lure else ""
     message = f"From {simulated.source.label}, expect {right:.0%} to get it right{lure}."
     fix = "Check the key, and that this is taught before the quiz."
-    return [Finding("expected-hard", Priority.MEDIUM, message, fix)]
+    return [Flaw("expected-hard", Priority.MEDIUM, message, fix)]
 
 
 def _analysis(analysis: QuizAnalysis) -> Review:

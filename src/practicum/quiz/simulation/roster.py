@@ -6,15 +6,15 @@ from itertools import accumulate
 from random import Random
 from typing import Any, NamedTuple
 
-from practicum.quiz.archetypes import ARCHETYPES, DEFAULT_ARCHETYPE, parse_archetype
-from practicum.quiz.items import InvalidValue, parse_grade
+from practicum.quiz.questions.model import InvalidValue, parse_grade
+from practicum.quiz.simulation.archetypes import ARCHETYPES, DEFAULT_ARCHETYPE, parse_archetype
 
 DEFAULT_GRADE = 8
 MAX_STUDENTS = 100_000
 _GOLDEN = 0.6180339887498949
 
 
-class Student(NamedTuple):
+class Examinee(NamedTuple):
     """With the seed, `id` settles everything else about a student."""
 
     id: str
@@ -22,11 +22,11 @@ class Student(NamedTuple):
     archetype: str
 
 
-def make_student(id: object, grade: object, archetype: object) -> Student:
-    return Student(str(id), parse_grade(grade), parse_archetype(archetype))
+def make_student(id: object, grade: object, archetype: object) -> Examinee:
+    return Examinee(str(id), parse_grade(grade), parse_archetype(archetype))
 
 
-def listed_class(students: Iterable[Mapping[str, Any]]) -> list[Student]:
+def listed_class(students: Iterable[Mapping[str, Any]]) -> list[Examinee]:
     roster = []
     for number, given in enumerate(students, start=1):
         if not isinstance(given, (dict, Mapping)):  # dict first: that check is far quicker
@@ -38,7 +38,7 @@ def listed_class(students: Iterable[Mapping[str, Any]]) -> list[Student]:
     return roster
 
 
-def ordinary_class(size: int, grade: object, seed: int) -> list[Student]:
+def ordinary_class(size: int, grade: object, seed: int) -> list[Examinee]:
     """Archetypes in their usual shares. A larger class begins with the smaller one."""
     if not 1 <= size <= MAX_STUDENTS:
         message = f"A class of {size:,} cannot be simulated."
@@ -48,6 +48,6 @@ def ordinary_class(size: int, grade: object, seed: int) -> list[Student]:
     start = Random(seed).random()
     # Golden-ratio steps cover the shares evenly, even in a class of twenty.
     return [
-        Student(str(number), level, names[bisect(edges, (start + number * _GOLDEN) % 1)])
+        Examinee(str(number), level, names[bisect(edges, (start + number * _GOLDEN) % 1)])
         for number in range(1, size + 1)
     ]

@@ -7,14 +7,14 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from practicum.quiz.items import Observed, Question
+from practicum.quiz.questions.model import Observed, Question
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_text, write_atomic
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 
 
-class Sitting(msgspec.Struct):
+class SavedClass(msgspec.Struct):
     """One class's answers."""
 
     name: str
@@ -27,10 +27,10 @@ class Sitting(msgspec.Struct):
 
 class _Record(msgspec.Struct):
     format_version: Literal[1]
-    sittings: list[Sitting]
+    sittings: list[SavedClass]
 
 
-def sittings_path(quiz: Path) -> Path:
+def saved_path(quiz: Path) -> Path:
     return quiz.with_name(f"{quiz.stem}.observed.json")
 
 
@@ -40,8 +40,8 @@ def fingerprint(question: Question) -> str:
     return hashlib.sha256(wording.encode(errors="replace")).hexdigest()[:16]
 
 
-def read_sittings(quiz: Path) -> list[Sitting]:
-    path = sittings_path(quiz)
+def read_classes(quiz: Path) -> list[SavedClass]:
+    path = saved_path(quiz)
     if not path.exists():
         return []
     try:
@@ -53,12 +53,12 @@ def read_sittings(quiz: Path) -> list[Sitting]:
         ) from error
 
 
-def write_sittings(quiz: Path, sittings: list[Sitting]) -> None:
+def write_classes(quiz: Path, sittings: list[SavedClass]) -> None:
     encoded = msgspec.json.encode(_Record(1, sittings))
-    write_atomic(sittings_path(quiz), msgspec.json.format(encoded) + b"\n")
+    write_atomic(saved_path(quiz), msgspec.json.format(encoded) + b"\n")
 
 
-def with_sittings(question: Question, sittings: list[Sitting]) -> Question:
+def with_classes(question: Question, sittings: list[SavedClass]) -> Question:
     """Pool the saved classes of the latest one's grade, and the file's own counts if they fit."""
     mark = fingerprint(question)
     sat = [sitting for sitting in sittings if any(sitting.counts.get(mark, {}).values())]

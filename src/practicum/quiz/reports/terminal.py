@@ -5,10 +5,8 @@ from collections.abc import Iterator
 
 from click import style
 
-from practicum.quiz.flaws import Finding, Priority
-from practicum.quiz.responses import QuizAnalysis
-from practicum.quiz.simulation import QuizSimulation
-from practicum.reports.quiz_review import (
+from practicum.quiz.flaws import Flaw, Priority
+from practicum.quiz.reports.review import (
     PRIORITY_NAMES,
     Result,
     Review,
@@ -18,6 +16,8 @@ from practicum.reports.quiz_review import (
     usage_text,
     with_range,
 )
+from practicum.quiz.responses import QuizAnalysis
+from practicum.quiz.simulation.results import QuizSimulation
 from practicum.support.terminal import printable
 
 _SHOWN = 25
@@ -122,7 +122,7 @@ class _View:
         yield from (self._wrap(str(p), "  ", "    ") for p in review.problems[:_SHOWN])
         yield from self._more(len(review.problems))
 
-    def _finding(self, finding: Finding) -> str:
+    def _finding(self, finding: Flaw) -> str:
         name, indent = PRIORITY_NAMES[finding.priority], " " * 11
         message = self._wrap(finding.message, indent, indent)[len(indent) :]
         fix = style(self._wrap(finding.fix, indent, indent), dim=True)

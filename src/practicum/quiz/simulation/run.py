@@ -6,17 +6,17 @@ from pathlib import Path
 from statistics import median_low
 from typing import Any
 
-from practicum.quiz.estimates import Progress, estimate_all
-from practicum.quiz.items import InvalidValue, Question, Quiz
 from practicum.quiz.llm.model import Model
-from practicum.quiz.make import question_from_mapping
-from practicum.quiz.roster import DEFAULT_GRADE, listed_class, ordinary_class
-from practicum.quiz.simulation import QuizSimulation
+from practicum.quiz.questions.make import question_from_mapping
+from practicum.quiz.questions.model import InvalidValue, Question, Quiz
+from practicum.quiz.simulation.forecasts import Progress, estimate_all
+from practicum.quiz.simulation.results import QuizSimulation
+from practicum.quiz.simulation.roster import DEFAULT_GRADE, listed_class, ordinary_class
 
 QuizLike = Quiz | Path | str | Iterable[Question | Mapping[str, Any]]
 
 MAX_ANSWERS = 10_000_000
-SAMPLE_QUIZ = Path(__file__).with_name("samples") / "science-and-maths.yaml"
+SAMPLE_QUIZ = Path(__file__).parents[1] / "samples" / "science-and-maths.yaml"
 
 
 async def simulate_quiz(
@@ -34,7 +34,7 @@ async def simulate_quiz(
     Questions that could not be estimated are listed in `failed`; if all fail, that is an error.
     """
     from practicum.quiz.formats import question_numbers
-    from practicum.quiz.students.sitting import sit
+    from practicum.quiz.simulation.students.answering import answer_quiz
 
     quiz, model = as_quiz(quiz), model or Model()
     if grade is None:
@@ -48,14 +48,14 @@ async def simulate_quiz(
         raise InvalidValue(message, f"Ask for 1 to {MAX_ANSWERS:,} answers in all.", "students")
     before = replace(model.usage)
     estimates, failed = await estimate_all(quiz.questions, model, progress)
-    questions, sitters = sit(estimates, roster, seed)
+    questions, examinees = answer_quiz(estimates, roster, seed)
     numbers = dict(zip(map(id, quiz.questions), question_numbers(quiz), strict=True))
     return QuizSimulation(
         title=quiz.title,
         seed=seed,
         model=model.name if any(estimate.asked_model for estimate in estimates) else None,
         questions=tuple(replace(q, number=numbers[id(q.question)]) for q in questions),
-        students=sitters,
+        students=examinees,
         usage=model.usage.since(before),
         failed=tuple(failed),
         skipped=quiz.skipped,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from practicum.quiz.items import InvalidValue
+from practicum.quiz.questions.model import InvalidValue
 from practicum.support.errors import did_you_mean
 
 

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import Any
 
 from practicum.client.usage import Usage
-from practicum.quiz.items import Question, Skipped, unused_items
-from practicum.quiz.reasons import MISLED_BY
+from practicum.quiz.questions.model import Question, Skipped, unused_items
+from practicum.quiz.simulation.reasons import MISLED_BY
 from practicum.support.errors import Problem
 
 FORMAT_VERSION = 1

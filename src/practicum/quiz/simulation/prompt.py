@@ -7,9 +7,9 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
-from practicum.quiz.items import LETTERS, InvalidValue
 from practicum.quiz.llm.prompts import PHRASE, TEXT, Prompt, converter, list_of, record
-from practicum.quiz.options import find_option, strip_labels
+from practicum.quiz.questions.model import LETTERS, InvalidValue
+from practicum.quiz.questions.options import find_option, strip_labels
 
 ASKED_GRADES = (2, 4, 6, 8, 10, 12)
 
@@ -54,7 +54,7 @@ class _Reply(msgspec.Struct):
     answer: str | None = None
 
 
-class Prediction(NamedTuple):
+class ModelPrediction(NamedTuple):
     """A validated reply. `shares` and `familiarity` have one entry for each of ASKED_GRADES."""
 
     key_index: int
@@ -67,7 +67,7 @@ class Prediction(NamedTuple):
 
 def prediction_prompt(
     text: str, options: Sequence[str], key_index: int | None, subject: str | None
-) -> Prompt[Prediction]:
+) -> Prompt[ModelPrediction]:
     """Nothing about the class is in it, so one reply serves every grade, size and seed."""
     letters = LETTERS[: len(options)]
     material = {
@@ -103,7 +103,7 @@ def prediction_prompt(
     )
 
 
-def _validate(options: Sequence[str], key_index: int | None, value: Any) -> Prediction:
+def _validate(options: Sequence[str], key_index: int | None, value: Any) -> ModelPrediction:
     reply = converter(_Reply)(value)
     key = _position(reply.answer or "", options) if key_index is None else key_index
     notes = _in_order(reply.options, options, "options")
@@ -115,7 +115,7 @@ def _validate(options: Sequence[str], key_index: int | None, value: Any) -> Pred
     if missing := [grade for grade in ASKED_GRADES if str(grade) not in reply.grades]:
         raise ValueError(f"'grades' lacks grade {missing[0]}")
     grades = [reply.grades[str(grade)] for grade in ASKED_GRADES]
-    return Prediction(
+    return ModelPrediction(
         key_index=key,
         knowledge=tuple(filter(None, map(_clean, reply.knowledge[:8]))),
         misconceptions=misconceptions,

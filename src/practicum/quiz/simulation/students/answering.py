@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from practicum.quiz.estimates import Estimate
-from practicum.quiz.reasons import Mind, reason
-from practicum.quiz.roster import Student
-from practicum.quiz.simulation import SimulatedQuestion, SimulatedStudent, ability_groups
-from practicum.quiz.students.response_model import Cohort, Integers
+from practicum.quiz.simulation.forecasts import Forecast
+from practicum.quiz.simulation.reasons import Mind, reason
+from practicum.quiz.simulation.results import SimulatedQuestion, SimulatedStudent, ability_groups
+from practicum.quiz.simulation.roster import Examinee
+from practicum.quiz.simulation.students.response_model import Cohort, Integers
 
 _ABILITY_PER_GRADE = 0.3
 
 
-def sit(
-    estimates: Sequence[Estimate], roster: Sequence[Student], seed: int
+def answer_quiz(
+    estimates: Sequence[Forecast], roster: Sequence[Examinee], seed: int
 ) -> tuple[tuple[SimulatedQuestion, ...], tuple[SimulatedStudent, ...]]:
     cohort = Cohort(roster, seed)
     standing = cohort.ability + _ABILITY_PER_GRADE * np.array([s.grade for s in roster])
@@ -48,7 +48,7 @@ def sit(
     return tuple(questions), students
 
 
-def _wordings(estimate: Estimate) -> list[list[str]]:
+def _wordings(estimate: Forecast) -> list[list[str]]:
     key, notes = estimate.question.key_index, estimate.misconceptions
     return [[reason(mind, at == key, note) for at, note in enumerate(notes)] for mind in Mind]
 

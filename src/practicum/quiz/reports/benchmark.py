@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from click import style
 
-from practicum.quiz.benchmark import Benchmark, Measure
-from practicum.reports.quiz_review import usage_text
+from practicum.quiz.reports.review import usage_text
+from practicum.quiz.simulation.benchmark import Benchmark
+from practicum.quiz.simulation.measures import Measure
 from practicum.support.terminal import printable
 
 SHOWN = 8

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from practicum.quiz.benchmark import Measure, MethodScore
-from practicum.quiz.estimates import Shares, with_key_share
-from practicum.quiz.items import Question
-from practicum.quiz.students.chance import Floats
-from practicum.quiz.students.response_model import Integers
+from practicum.quiz.questions.model import Question
+from practicum.quiz.simulation.forecasts import Shares, with_key_share
+from practicum.quiz.simulation.measures import Measure, MethodScore
+from practicum.quiz.simulation.students.chance import Floats
+from practicum.quiz.simulation.students.response_model import Integers
 
 RESAMPLES = 1000
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from practicum.quiz.reports.review import Option
 from practicum.quiz.responses import QuizAnalysis
-from practicum.reports.quiz_review import Option
 
 _MOST_BARS = 41
 _LABELLED_CURVES = 6

@@ -5,37 +5,16 @@ from typing import Any
 
 from practicum.client.errors import ModelNeeded
 from practicum.client.usage import Usage
-from practicum.quiz.estimates import Progress, estimate_all
-from practicum.quiz.items import InvalidValue, Question
 from practicum.quiz.llm.model import Model
-from practicum.quiz.simulate import QuizLike, as_quiz
-from practicum.quiz.simulation import FailedQuestion
+from practicum.quiz.questions.model import InvalidValue, Question
+from practicum.quiz.simulation.forecasts import Progress, estimate_all
+from practicum.quiz.simulation.measures import MethodScore
+from practicum.quiz.simulation.results import FailedQuestion
+from practicum.quiz.simulation.run import QuizLike, as_quiz
 from practicum.support.errors import Problem
 
 FORMAT_VERSION = 1
 FEWEST_QUESTIONS = 5
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A value and its 95% bootstrap interval."""
-
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class MethodScore:
-    method: str
-    distance: Measure
-    """Mean total-variation distance from the real shares. Lower is better."""
-    gain: Measure
-    """The grade-mean baseline's distance less this one, paired by question."""
-    top_distractor: Measure
-    """How often the most chosen wrong option is named. A tie shares the credit."""
-    spearman: Measure | None
-    """With the real share right, within grade. None if no question is ranked above another."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +40,7 @@ async def benchmark_model(
     quiz: QuizLike, model: Model | None = None, *, seed: int = 0, progress: Progress | None = None
 ) -> Benchmark:
     """The model sees neither the real answers nor the author's notes."""
-    from practicum.quiz.students.scoring import Case, score_methods
+    from practicum.quiz.simulation.students.scoring import Case, score_methods
 
     quiz, model = as_quiz(quiz), model or Model()
     rated = [(q, q.observed) for q in quiz.questions if q.observed]

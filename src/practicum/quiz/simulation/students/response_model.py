@@ -12,16 +12,16 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from practicum.quiz.archetypes import ARCHETYPES, Traits
-from practicum.quiz.estimates import Estimate, Shares
-from practicum.quiz.items import Question
+from practicum.quiz.questions.model import Question
 from practicum.quiz.readability import question_text
 from practicum.quiz.readability.language import why_unmeasurable
 from practicum.quiz.readability.text import split_sentences
 from practicum.quiz.readability.words import content_words, word_grade
-from practicum.quiz.reasons import Mind
-from practicum.quiz.roster import Student
-from practicum.quiz.students.chance import Dice, Floats, digest
+from practicum.quiz.simulation.archetypes import ARCHETYPES, Traits
+from practicum.quiz.simulation.forecasts import Forecast, Shares
+from practicum.quiz.simulation.reasons import Mind
+from practicum.quiz.simulation.roster import Examinee
+from practicum.quiz.simulation.students.chance import Dice, Floats, digest
 
 Integers = NDArray[np.intp]
 
@@ -58,7 +58,7 @@ class Thoughts(NamedTuple):
 class Cohort:
     """Students, with the abilities and misconceptions that they keep from question to question."""
 
-    def __init__(self, roster: Sequence[Student], seed: int) -> None:
+    def __init__(self, roster: Sequence[Examinee], seed: int) -> None:
         traits = [ARCHETYPES[student.archetype] for student in roster]
         self.seed = seed
         self.dice = Dice(seed, (student.id for student in roster))
@@ -69,11 +69,11 @@ class Cohort:
         grades, self._grade_at = np.unique([s.grade for s in roster], return_inverse=True)
         self._grades: list[int] = grades.tolist()
 
-    def shares(self, estimate: Estimate) -> Floats:
+    def shares(self, estimate: Forecast) -> Floats:
         """Each student's row holds the estimate for their grade."""
         return np.array([estimate.shares[grade] for grade in self._grades])[self._grade_at]
 
-    def think(self, estimate: Estimate) -> Thoughts:
+    def think(self, estimate: Forecast) -> Thoughts:
         question, dice = estimate.question, self.dice
         key, label = question.key_index, identity(question)
         words = _word_grades(question)
@@ -95,7 +95,7 @@ class Cohort:
         mind[dice.uniform("guess", label) < guesses] = Mind.GUESSING
         return Thoughts(mind, leaning, familiarity * exposure)
 
-    def answer(self, estimate: Estimate) -> tuple[Thoughts, Integers]:
+    def answer(self, estimate: Forecast) -> tuple[Thoughts, Integers]:
         thoughts = self.think(estimate)
         shares = self.shares(estimate)
         return thoughts, choose(estimate.question, shares, thoughts, self.habits, self.dice)
@@ -162,7 +162,7 @@ def _chances_right(key_share: Floats, count: int, habits: Habits) -> tuple[Float
     return sure, sure * (1 - habits.second_guessing), luck
 
 
-def _setting(estimate: Estimate, grade: int, words: list[float]) -> tuple[float, float, float]:
+def _setting(estimate: Forecast, grade: int, words: list[float]) -> tuple[float, float, float]:
     """The threshold that gives the estimated share right, the word load and the exposure."""
     shares = estimate.shares[grade]
     key_share = shares[estimate.question.key_index]
@@ -201,7 +201,7 @@ def _word_grades(question: Question) -> list[float]:
     return [word_grade(word) for word in sorted({w for s in sentences for w in content_words(s)})]
 
 
-def _beliefs(estimate: Estimate) -> list[tuple[object, ...]]:
+def _beliefs(estimate: Forecast) -> list[tuple[object, ...]]:
     """A label for each option's pull. Options with the same note still get a pull each."""
     notes = [_folded(note or "").rstrip(".") for note in estimate.misconceptions]
     label = identity(estimate.question)

@@ -5,8 +5,15 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from practicum.quiz.items import LETTERS, InvalidValue, Observed, Place, Question, parse_grade
-from practicum.quiz.options import as_text, find_option, parse_options
+from practicum.quiz.questions.model import (
+    LETTERS,
+    InvalidValue,
+    Observed,
+    Place,
+    Question,
+    parse_grade,
+)
+from practicum.quiz.questions.options import as_text, find_option, parse_options
 from practicum.support.errors import did_you_mean
 
 MAX_CHARACTERS = 50_000

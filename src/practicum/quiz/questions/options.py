@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from practicum.quiz.items import LETTERS, InvalidValue
+from practicum.quiz.questions.model import LETTERS, InvalidValue
 from practicum.support.errors import did_you_mean
 
 _LETTER = re.compile(r"(?:(?:option|choice|answer):?\s+)?[(\[]?([a-z])[)\].:]?", re.IGNORECASE)
