@@ -17,10 +17,10 @@ from workspaces import LABS
 from practicum.classroom.jobs import Job
 from practicum.classroom.out_folder import OutFolder
 from practicum.classroom.pools import Pool
-from practicum.grading.bench import Candidate
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run
 from practicum.grading.plan import plan
+from practicum.runner.programs import Harness, Submission
 from practicum.scenario.load import load_scenario
 
 NAMES = ["Zoë O'Neil", "José Núñez", "Ann Lee", "李 明", "Björn Åkesson"]
@@ -31,8 +31,10 @@ def score_alone(lab, code, folder):
     folder.mkdir()
     (folder / "h.py").write_text(code)
     scenario = load_scenario(lab)
-    candidate = Candidate(folder, folder / "h.py", sys.executable, folder / "logs", folder)
-    outcomes = grade(scenario, plan(scenario), candidate, Run("alone", 30))
+    submission = Submission(
+        folder, Harness(folder / "h.py"), sys.executable, folder / "logs", folder
+    )
+    outcomes = grade(scenario, plan(scenario), submission, Run("alone", 30))
     return round(sum(outcome.result.score for outcome in outcomes), 2)
 
 

@@ -16,8 +16,8 @@ from practicum.grading.conductors import ScriptConductor
 from practicum.grading.evidence import Evidence
 from practicum.grading.misconceptions import catalogue
 from practicum.grading.plan import Step, plan
-from practicum.grading.results import Ending
 from practicum.grading.scoring import marked, score_step
+from practicum.runner.results import Ending
 from practicum.scenario.load import parse_scenario
 from practicum.server.gateway import chat_api
 from practicum.server.sessions import Exchange

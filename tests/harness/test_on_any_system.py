@@ -2,7 +2,7 @@
 
 import os
 
-from practicum.grading.process.environment import harness_environment
+from practicum.runner.python import harness_environment
 
 
 def test_a_plain_open_means_utf8_whatever_the_systems_code_page(desk):

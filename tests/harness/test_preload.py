@@ -10,14 +10,13 @@ PROBE = """
 import sys
 from practicum.harness.preload import preload
 
-preload("harness.py")
+preload([{packages}[0]])
 before = set(sys.modules)
 import harness
 print(*sorted(name for name in set(sys.modules) - before if name.startswith({packages})))
 """
 ASKS = {
-    "openai": "client = openai.OpenAI()\nclient.responses.create(model='m', input='Hi')\n"
-    "client.chat.completions.create(model='m', messages=HI)",
+    "openai": "client = openai.OpenAI()\nclient.chat.completions.create(model='m', messages=HI)",
     "anthropic": "anthropic.Anthropic().messages.create(model='m', messages=HI, max_tokens=9)",
 }
 

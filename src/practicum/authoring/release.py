@@ -16,7 +16,7 @@ from practicum.scenario.student_copy import released_text
 from practicum.scenario.v2.spec import UNNAMED
 from practicum.submission.assessment import Assessment, TestOptions
 from practicum.support.errors import PracticumError
-from practicum.support.files import MIB, read_bytes
+from practicum.support.files import MIB, is_link, read_bytes
 from practicum.workspace.init import init_workspace
 from practicum.workspace.inputs import (
     ENV_FILES,
@@ -25,7 +25,6 @@ from practicum.workspace.inputs import (
     any_name_of,
     project_files,
 )
-from practicum.workspace.paths import is_link
 
 _HOLDS_KEYS = any_name_of(ENV_FILES)
 _SHOWS_THE_FORM = any_name_of(["*example*", "*sample*", "*template*"])

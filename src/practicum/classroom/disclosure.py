@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from practicum.engine.check import CheckResult
 from practicum.grading.conductors import Conductor
 from practicum.grading.results import StepResult
-from practicum.grading.stage import Sitting
+from practicum.runner.results import ProcessResult
 
 #: Checks that look at the whole process, and not at the requests of one step.
 _OF_THE_PROCESS = ("artifact.", "log.", "record", "harness.status", "(crash)", "(stopped)")
@@ -29,7 +29,7 @@ class Disclosure:
         self._before: set[str] = set()
         self._hidden = 0
 
-    def saw(self, conductor: Conductor, sitting: Sitting) -> None:
+    def saw(self, conductor: Conductor, sitting: ProcessResult) -> None:
         given = conductor.steps if self._at_once else conductor.steps[: conductor.index + 1]
         self._before = set()
         for step in given:

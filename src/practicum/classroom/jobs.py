@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from practicum.classroom.results import Marking
-from practicum.classroom.sandbox.bubblewrap import Limits
 from practicum.classroom.unpacking import File
 from practicum.grading.results import StepResult
+from practicum.runner.sandbox.bubblewrap import Limits
 
 
 class Setup(NamedTuple):

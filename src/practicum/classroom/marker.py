@@ -12,19 +12,20 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from practicum.classroom.disclosure import Disclosure
-from practicum.classroom.interpreter import find_python, prepare_interpreter
 from practicum.classroom.jobs import Job, Marked, Setup
 from practicum.classroom.results import Marking, StepMark
-from practicum.classroom.sandbox.bench import ROOT, SandboxBench
-from practicum.classroom.sandbox.bubblewrap import plan_sandbox
-from practicum.classroom.sandbox.unconfined import GuestBench, OpenBench
-from practicum.classroom.sandbox.view import KIT
 from practicum.classroom.unpacking import Work, unpack
-from practicum.grading.bench import Bench, Candidate
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run, new_attempt_id
 from practicum.grading.plan import plan
 from practicum.grading.results import StepResult
+from practicum.runner.environment import RunEnvironment
+from practicum.runner.interpreter import find_python, prepare_interpreter
+from practicum.runner.programs import Submission, program_for
+from practicum.runner.sandbox.bubblewrap import plan_sandbox
+from practicum.runner.sandbox.environment import ROOT, SandboxEnvironment
+from practicum.runner.sandbox.unconfined import GuestEnvironment, OpenEnvironment
+from practicum.runner.sandbox.view import KIT
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import parse_scenario
 from practicum.support.errors import InvalidFile, PracticumError
@@ -65,7 +66,7 @@ class Marker:
             self._sandbox = plan_sandbox(
                 self._interpreter, kit, lab.suite.command, private, setup.limits
             )
-            with SandboxBench(self._sandbox, {}, self._candidate(ROOT, None), lab.model):
+            with SandboxEnvironment(self._sandbox, {}, self._submission(ROOT, None), lab.model):
                 pass
 
     @property
@@ -102,26 +103,29 @@ class Marker:
         return self._lab.with_seed(seed)
 
     def _sit(self, scenario: Scenario, work: Work) -> _Sat:
-        benches: list[SandboxBench] = []
+        sandboxes: list[SandboxEnvironment] = []
 
-        def open_sandbox(_: Candidate, model: str) -> Bench:
-            inside = self._candidate(ROOT, work.harness)
-            benches.append(SandboxBench(self._sandbox, work.files, inside, model))
-            return benches[-1]
+        def open_sandbox(_: Submission, model: str) -> RunEnvironment:
+            inside = self._submission(ROOT, work.harness)
+            sandboxes.append(SandboxEnvironment(self._sandbox, work.files, inside, model))
+            return sandboxes[-1]
 
-        openers: dict[str, Callable[[Candidate, str], Bench]] = {
+        openers: dict[str, Callable[[Submission, str], RunEnvironment]] = {
             "sandbox": open_sandbox,
-            "guest": partial(GuestBench, Path(self._kit.name)),
-            "none": OpenBench,
+            "guest": partial(GuestEnvironment, Path(self._kit.name)),
+            "none": OpenEnvironment,
         }
         sat = self._run(scenario, work, openers[self._setup.confinement])
-        if benches and benches[0].lost:
+        if sandboxes and sandboxes[0].lost:
             # Once may be the machine's doing. If it happens again, it is the student's.
             sat = self._run(scenario, work, open_sandbox)
         return sat
 
     def _run(
-        self, scenario: Scenario, work: Work, open_bench: Callable[[Candidate, str], Bench]
+        self,
+        scenario: Scenario,
+        work: Work,
+        open_environment: Callable[[Submission, str], RunEnvironment],
     ) -> _Sat:
         steps = {step.id: step for step in plan(scenario)}
         disclosure = Disclosure(prompts_come_at_once=not self._needs_harness)
@@ -132,18 +136,21 @@ class Marker:
             root = Path(folder).resolve()
             if self._setup.confinement != "sandbox" or scenario.suite.browser:
                 _write(work, root)
-            candidate = self._candidate(root, work.harness)
-            with closing(grade(scenario, [*steps.values()], candidate, run, open_bench)) as graded:
+            submission = self._submission(root, work.harness)
+            with closing(
+                grade(scenario, [*steps.values()], submission, run, open_environment)
+            ) as graded:
                 for result, *_ in graded:
                     in_browser = steps[result.id].browser is not None
                     results[result.id] = result
                     shown[result.id] = disclosure.shown(result, in_browser=in_browser)
         return _Sat([results[name] for name in steps], [shown[name] for name in steps])
 
-    def _candidate(self, root: Path, harness: str | None) -> Candidate:
+    def _submission(self, root: Path, harness: str | None) -> Submission:
         lab = Lab(root, (self._lab.suite.lab_id or self._lab.id).lower())
-        program = root / harness if harness and self._needs_harness else None
-        return Candidate(root, program, self._interpreter.executable, lab.logs, lab.results)
+        path = root / harness if harness and self._needs_harness else None
+        program = program_for(path, self._lab.suite.command)
+        return Submission(root, program, self._interpreter.executable, lab.logs, lab.results)
 
     def _summed_up(self, sat: _Sat, marking: Marking) -> Marked:
         if faults := [step.infrastructure_error or "" for step in sat.results if not step.graded]:

@@ -19,9 +19,9 @@ from practicum.classroom.out_folder import GRADEBOOK, GRADES, REPORT, OutFolder
 from practicum.classroom.pages.report import class_report, feedback_page, figure, grade_rows
 from practicum.classroom.pools import ClusterPool, Pool
 from practicum.classroom.results import ClassResults, LabStep, Marking, Student
-from practicum.classroom.sandbox.bubblewrap import Limits
 from practicum.classroom.unpacking import File
 from practicum.grading.plan import plan
+from practicum.runner.sandbox.bubblewrap import Limits
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import MAX_FILE_BYTES
 from practicum.support.errors import PracticumError

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from practicum.grading.process.environment import choose_python
+from practicum.runner.python import choose_python
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import load_scenario
 from practicum.support.errors import PracticumError

@@ -81,7 +81,7 @@ def run_as_json(assessment: Assessment) -> RunRecord:
 
 
 def _heading(assessment: Assessment) -> str:
-    scenario, harness = assessment.scenario, assessment.candidate.harness
+    scenario, harness = assessment.scenario, assessment.submission.harness
     command = " ".join(scenario.suite.command)
     program = assessment.workspace.relative(harness) if harness else command
     details = [assessment.lab.id, program or "no harness"]

@@ -1,7 +1,5 @@
 """Plays the user for one process of a harness, and files each request under its step."""
 
-import threading
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +12,7 @@ from practicum.engine.choice import choose_rule
 from practicum.grading.plan import Step
 from practicum.grading.summaries import asks_for_summary, faithful_summary
 from practicum.providers.api import Api
+from practicum.runner.process import Process
 from practicum.scenario.graph import ALWAYS, Scenario, Transition
 from practicum.server.control import user_input
 from practicum.server.journal import MemoryJournal
@@ -45,11 +44,11 @@ class Conductor(Simulation):
         self.exchanges: list[list[Exchange]] = [[] for _ in steps]
         #: For each step that was reached, the session's records before it.
         self.records_before: list[int] = []
-        self.clock_started = time.monotonic()
+        #: None for the built-in client, and when a recording is played again.
+        self.process: Process | None = None
         self.on_step: Callable[[Step], None] = lambda step: None
-        #: Why the harness must be stopped, once `wake` is set.
+        #: Why the harness was stopped.
         self.runaway: str | None = None
-        self.wake = threading.Event()
         self._reads = self._bytes = 0
 
     def next_input(self) -> dict[str, Any] | None:
@@ -85,7 +84,8 @@ class Conductor(Simulation):
 
     def stop(self, reason: str) -> None:
         self.runaway = self.runaway or reason
-        self.wake.set()
+        if self.process:
+            self.process.stop(reason)
 
 
 class PathConductor(Conductor):
@@ -125,7 +125,8 @@ class ScriptConductor(Conductor):
         super().begin(index)
         step = self.steps[index]
         self._upcoming, self._closed = step.script[0], False
-        self.clock_started = time.monotonic()
+        if self.process:
+            self.process.restart_timer()
         self.select(self.default_session, step.script[0])
         self.on_step(step)
 

@@ -4,8 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from practicum.grading.files import FileChange
-from practicum.grading.results import Ending
+from practicum.runner.results import Ending, FileChange
 from practicum.server.sessions import Exchange
 
 FINISHED = Ending("completed")

@@ -1,6 +1,7 @@
 """Runs version 1 steps: each gets a new process and session, and its whole path."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from practicum.chat.reply import ApiError
 from practicum.grading.checks.option_step import judge_option_step
@@ -10,9 +11,10 @@ from practicum.grading.outcomes import Outcome, Run
 from practicum.grading.plan import Step
 from practicum.grading.results import unmarked
 from practicum.grading.scoring import score_step
-from practicum.grading.stage import InfrastructureError, Stage, evidence_records
+from practicum.grading.stage import Stage, evidence_records
 from practicum.providers.api import to_json
 from practicum.providers.body import parse_body
+from practicum.runner.results import InfrastructureError, ProcessResult
 from practicum.scenario.graph import Scenario
 from practicum.server.gateway import chat_api
 from practicum.server.sessions import Exchange
@@ -25,9 +27,13 @@ def run_option_steps(
     for step in steps:
         run.checkpoint()
         run.on_start(step)
-        conductor = PathConductor(scenario, step.path())
+        new_conductor = partial(PathConductor, scenario, step.path())
         try:
-            evidence = _by_harness(conductor, stage) if stage else _by_built_in_client(conductor)
+            if stage:
+                conductor, left = stage.sit(new_conductor)
+                evidence = _by_harness(conductor, left)
+            else:
+                evidence = _by_built_in_client(conductor := new_conductor())
         except InfrastructureError as error:
             yield Outcome(unmarked(step, "error", str(error)), [])
             continue
@@ -36,11 +42,10 @@ def run_option_steps(
         yield Outcome(result, evidence_records(conductor.records(), evidence.events), evidence)
 
 
-def _by_harness(conductor: PathConductor, stage: Stage) -> Evidence:
-    sitting = stage.sit(conductor)
+def _by_harness(conductor: PathConductor, left: ProcessResult) -> Evidence:
     exchanges = [exchange for seen in conductor.exchanges for exchange in seen]
     reached = conductor.index == len(conductor.steps) - 1
-    return Evidence(exchanges, *sitting, reached=reached)
+    return Evidence(exchanges, left.ending, left.events, left.files, reached=reached)
 
 
 def _by_built_in_client(conductor: PathConductor) -> Evidence:

@@ -11,7 +11,7 @@ from practicum.grading.results import StepResult
 if TYPE_CHECKING:
     from practicum.grading.conductors import Conductor
     from practicum.grading.evidence import Evidence
-    from practicum.grading.stage import Sitting
+    from practicum.runner.results import ProcessResult
 
 
 class Outcome(NamedTuple):
@@ -34,4 +34,4 @@ class Run(NamedTuple):
     #: Called often while a step runs. To cancel, raise from it: nothing is left running.
     checkpoint: Callable[[], None] = lambda: None
     #: Told of all that each process did, in steps that carry no marks too.
-    on_sitting: "Callable[[Conductor, Sitting], None]" = lambda conductor, sitting: None
+    on_sitting: "Callable[[Conductor, ProcessResult], None]" = lambda conductor, sitting: None

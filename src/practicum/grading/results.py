@@ -8,25 +8,10 @@ from msgspec import Struct, field
 
 from practicum.engine.check import CheckResult
 from practicum.grading.plan import Step
+from practicum.runner.results import Ending
 
 Status = Literal["passed", "failed", "error", "not_run"]
 Mode = Literal["full", "continued", "single-case", "running"]
-
-
-class Ending(Struct, frozen=True):
-    """How a harness's process ended."""
-
-    status: Literal["completed", "failed"]
-    error_type: str | None = None
-    message: str | None = None
-    stdout: str = ""
-    stderr: str = ""
-    #: The student's own frames: where it raised, or where it was stuck.
-    traceback: str = ""
-
-    @property
-    def was_stopped(self) -> bool:
-        return self.error_type in ("Timeout", "Runaway")
 
 
 class SeenMessage(Struct, omit_defaults=True):

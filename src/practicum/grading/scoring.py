@@ -11,8 +11,9 @@ from practicum.grading.checks.conduct import status_check
 from practicum.grading.evidence import Evidence
 from practicum.grading.misconceptions import catalogue
 from practicum.grading.plan import Step
-from practicum.grading.results import Ending, StepResult, unmarked
+from practicum.grading.results import StepResult, unmarked
 from practicum.grading.transcript import clip, transcript
+from practicum.runner.results import Ending
 
 #: Stands in for a request that never came, so that its checks still exist.
 NO_REQUEST = ChatRequest("chat", "", [])

@@ -1,6 +1,7 @@
 """Runs version 2 steps: a whole conversation in one process, and a new one only after a crash."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,7 +15,9 @@ from practicum.grading.outcomes import Outcome, Run
 from practicum.grading.plan import Step
 from practicum.grading.results import unmarked
 from practicum.grading.scoring import score_step
-from practicum.grading.stage import InfrastructureError, Sitting, Stage, evidence_records
+from practicum.grading.stage import Stage, evidence_records
+from practicum.runner.programs import Command
+from practicum.runner.results import InfrastructureError, ProcessResult
 from practicum.scenario.graph import ALWAYS, Option, Scenario, Transition
 from practicum.server.sessions import Exchange
 
@@ -93,11 +96,13 @@ class _Conversation:
         while step.id in self.waiting:
             self.run.checkpoint()
             played = [*self._lead_in(first), *self.path[first:]]
-            conductor = ScriptConductor(self.scenario, played)
-            conductor.by_content = self.stage.bench.candidate.harness is None
-            conductor.on_step = self._announce
-            sitting = self.stage.sit(conductor)
-            yield from self._judge(conductor, sitting)
+            yield from self._judge(*self.stage.sit(partial(self._conductor, played)))
+
+    def _conductor(self, played: list[Step]) -> ScriptConductor:
+        conductor = ScriptConductor(self.scenario, played)
+        conductor.by_content = isinstance(self.stage.environment.submission.program, Command)
+        conductor.on_step = self._announce
+        return conductor
 
     def _announce(self, step: Step) -> None:
         if step.id in self.waiting:
@@ -122,7 +127,7 @@ class _Conversation:
             hopeless = step.ends_in_giving_up
         self.stand_ins[step.id] = None if hopeless else _made_plain(step)
 
-    def _judge(self, conductor: ScriptConductor, sitting: Sitting) -> Iterator[Outcome]:
+    def _judge(self, conductor: ScriptConductor, sitting: ProcessResult) -> Iterator[Outcome]:
         """Marks the steps that this process had a fair try at. The rest are left waiting."""
         steps, last = conductor.steps, max(0, conductor.index)
         # Returning is one way to give up on a step. After a finished one, it is leaving early.

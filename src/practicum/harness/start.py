@@ -1,9 +1,9 @@
 """The script that the grader starts in the student's interpreter, where Practicum may be absent.
 
-start.py spawn                 one worker
-start.py fork CHANNEL HARNESS  a fork server on that socket
-start.py keep CHANNEL HARNESS  the same, as the first process of a sandbox
-start.py live FILE [ARG ...]   FILE's harness, with a live model
+start.py spawn [LIBRARY ...]         one worker, which imports these while it waits for its job
+start.py fork CHANNEL [LIBRARY ...]  a fork supervisor on that socket
+start.py keep CHANNEL [LIBRARY ...]  the same, as the first process of a sandbox
+start.py live FILE [ARG ...]         FILE's harness, with a live model
 """
 
 import os
@@ -33,19 +33,20 @@ def main(mode: str, *arguments: str) -> None:
         from practicum.harness.live import run_live_harness
 
         sys.exit(run_live_harness(load_entry(arguments[0]), arguments[1:]))
-    if sys.platform == "linux" and mode in ("fork", "keep"):
+    if mode == "spawn":
+        work(arguments)
+    elif sys.platform == "linux":
         import socket
 
-        from practicum.harness.fork_server import Keeper, serve
+        from practicum.harness.fork_server import ForkSupervisor
 
-        channel, keeper = socket.socket(fileno=int(arguments[0])), Keeper()
+        supervisor = ForkSupervisor
         if mode == "keep":
-            from practicum.harness.sandbox_keeper import SandboxKeeper
+            from practicum.harness.sandbox_supervisor import SandboxSupervisor
 
-            keeper = SandboxKeeper(channel)
-        if not serve(channel, arguments[1], keeper):
-            os._exit(0)
-    work()
+            supervisor = SandboxSupervisor
+        supervisor(socket.socket(fileno=int(arguments[0]))).serve(arguments[1:])
+        work(())
 
 
 if __name__ == "__main__":

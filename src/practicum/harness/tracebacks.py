@@ -37,5 +37,15 @@ def describe_stall(thread_frame: Any, coroutine: Any, root: str) -> str:
     return "".join(traceback.format_list(frames)).replace(root + os.sep, "")
 
 
+def is_importing(frame: Any) -> bool:
+    """Whether the thread that is at this frame is running the top level of an imported file."""
+    return any(
+        caller.f_code.co_name == "<module>"
+        and caller.f_globals.get("__name__") != "__main__"
+        and caller.f_globals.get("__file__") == caller.f_code.co_filename
+        for caller, _ in traceback.walk_stack(frame)
+    )
+
+
 def _own(frames: Iterable[traceback.FrameSummary], root: str) -> list[traceback.FrameSummary]:
     return [frame for frame in frames if is_students(frame.filename, root)][-_SHOWN_FRAMES:]

@@ -4,28 +4,34 @@ The job comes as one line of JSON. When the input closes, time is up or the grad
 The worker answers in a file of JSON lines, so that what it wrote survives being killed.
 """
 
+import _thread
 import builtins
 import codecs
 import gc
 import io
 import json
 import os
+import random
+import shutil
 import signal
 import sys
 import threading
+import time
 import types
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
 from practicum.harness.context import HarnessContext, call_entry
-from practicum.harness.tracebacks import describe_error, describe_stall
+from practicum.harness.marks import IMPORTING, READY, RUNNING
+from practicum.harness.preload import preload
+from practicum.harness.tracebacks import describe_error, describe_stall, is_importing
 
 MODULE_NAME = "cit_student_harness"
-#: Opens the output just before student code runs. Once in the pipe it cannot be taken back.
-READY = b"\0ready\0"
 MAX_REPORT_BYTES = 4 * 1024 * 1024
 #: How long threads and children that a finished harness left behind may hold up its exit.
 _EXIT_GRACE_SECONDS = 0.5
+_LOOK_SECONDS = 0.05
 
 
 class Report:
@@ -50,33 +56,53 @@ class Report:
         )
 
 
-def work() -> None:
+def work(libraries: Sequence[str]) -> None:
     control = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if libraries:
+        os.write(1, READY)  # the student chose them
+        preload(libraries)
     with open(control, "rb", closefd=False) as reader:
         if not (line := reader.readline()):
-            return
+            os._exit(0)
     job = json.loads(line)
     report, root = Report(job["report"]), os.getcwd()
     coroutines: list[Any] = []
-    watch = (control, report, coroutines, root)
-    threading.Thread(target=_stop_when_told, args=watch, daemon=True).start()
-    if job.get("command"):
-        _run_command(job["command"], job["input"], report)
-        return
-    os.write(1, READY)
-    _run_harness(job, report, coroutines, root)
-    timer = threading.Timer(_EXIT_GRACE_SECONDS, _leave)
-    timer.daemon = True
-    timer.start()
+    # Unknown to `threading`, so a harness that joins every thread does not wait for this one.
+    _thread.start_new_thread(_stop_when_told, (control, report, coroutines, root))
+    os.environ.update(job["environment"])
+    _write_data(os.environ["PRACTICUM_DATA"], job["data"])
+    program = job["program"]
+    if program["type"] == "command":
+        _run_command(program["words"], job["input"], report)
+    elif program["type"] == "harness":
+        _run_harness(program["path"], job["context"], report, coroutines)
+    _thread.start_new_thread(_leave_soon, ())
 
 
-def _run_harness(job: dict[str, Any], report: Report, coroutines: list[Any], root: str) -> None:
-    worker = os.getpid()
+def _write_data(folder: str, files: dict[str, str]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    os.mkdir(folder)
+    for name, text in sorted(files.items()):
+        path = os.path.join(folder, name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(text.encode(errors="replace"))
+
+
+def _run_harness(
+    path: str, configuration: dict[str, Any], report: Report, coroutines: list[Any]
+) -> None:
+    worker, root, marks = os.getpid(), os.getcwd(), os.dup(1)
     builtins.input = _no_input
+    context = HarnessContext(configuration, report.event)
+    random.seed(context.test_id)  # so that the same code makes the same choices
+    os.write(marks, READY)
     try:
-        context = HarnessContext(job["context"], report.event)
-        call_entry(load_entry(job["harness"]), context, coroutines)
+        entry = load_entry(path)
+        os.write(marks, RUNNING)
+        _thread.start_new_thread(_mark_imports, (marks,))
+        call_entry(entry, context, coroutines)
     except SystemExit as ending:
         if os.getpid() != worker:
             raise  # a process that the harness forked
@@ -111,7 +137,6 @@ def _no_input(prompt: object = "") -> str:
 
 
 def _run_command(command: list[str], prompts: str, report: Report) -> None:
-    import shutil
     import subprocess
 
     name = command[0]
@@ -130,6 +155,22 @@ def _run_command(command: list[str], prompts: str, report: Report) -> None:
         report.failure("Exit", f"the program ended with exit code {code}")
     else:
         report.write("ended", status="completed")
+
+
+def _mark_imports(marks: int) -> None:
+    """An import inside a function does not use up a step's time either."""
+    was_importing = False
+    with suppress(OSError):  # the harness closed every file
+        while True:
+            time.sleep(_LOOK_SECONDS)
+            if any(map(is_importing, sys._current_frames().values())) != was_importing:
+                was_importing = not was_importing
+                os.write(marks, IMPORTING if was_importing else RUNNING)
+
+
+def _leave_soon() -> None:
+    time.sleep(_EXIT_GRACE_SECONDS)
+    _leave()
 
 
 def _stop_when_told(control: int, report: Report, coroutines: list[Any], root: str) -> None:

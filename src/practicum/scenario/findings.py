@@ -4,11 +4,11 @@ Checks run on data from which faulty values were left out, so they expect gaps.
 """
 
 from collections.abc import Collection, Iterator
-from pathlib import PureWindowsPath
 from typing import Any
 
 from practicum.scenario.common import BROWSER_FIELDS
 from practicum.support.errors import InvalidFile, Problem, did_you_mean
+from practicum.support.files import is_contained
 from practicum.support.shapes import is_curly_quoted
 from practicum.support.yaml_document import Node, line_of
 
@@ -70,12 +70,6 @@ def check_phrases(found: Findings, place: Place, data: Data, *keys: str) -> None
             if isinstance(phrase, str) and is_curly_quoted(phrase):
                 message = f"The curly quotes in {phrase} count as part of the phrase."
                 found.warn((*place, key), message, "Use straight quotes.")
-
-
-def is_contained(path: str) -> bool:
-    """Whether a relative path stays inside its folder on every system."""
-    windows = PureWindowsPath(path)
-    return not windows.anchor and ".." not in windows.parts and "\0" not in path
 
 
 def check_artifacts(found: Findings, place: Place, expect: Data, key: str) -> None:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from practicum.chat.text import normalise
-from practicum.grading.bench import Candidate
-from practicum.grading.files import FileWatch
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Outcome, Run, new_attempt_id
 from practicum.grading.plan import Step, plan
-from practicum.grading.process.environment import choose_python
 from practicum.grading.results import RunRecord, StepResult, unmarked
+from practicum.runner.files import FileWatch
+from practicum.runner.programs import Submission, program_for
+from practicum.runner.python import choose_python
 from practicum.scenario.load import load_scenario
 from practicum.submission import result_files
 from practicum.submission.log_recovery import recover_logs
@@ -47,9 +47,10 @@ class Assessment:
         self.scenario = load_scenario(self.path, options.seed, workspace.relative(self.path))
         self.steps = plan(self.scenario)
         check_suitable(self.scenario, self.lab, self.steps)
-        self.candidate = Candidate(
+        harness = choose_harness(workspace, self.scenario, options.harness)
+        self.submission = Submission(
             workspace.root,
-            choose_harness(workspace, self.scenario, options.harness),
+            program_for(harness, self.scenario.suite.command),
             choose_python(options.python, workspace.root),
             workspace.checked(self.lab.logs),
             workspace.checked(self.lab.results),
@@ -75,7 +76,7 @@ class Assessment:
             timeout = self.options.timeout or self.scenario.suite.timeout_seconds
             run = Run(record.attempt_id, timeout, on_start, checkpoint)
             outcomes: dict[str, Outcome] = {}
-            with closing(grade(self.scenario, self.selected, self.candidate, run)) as graded:
+            with closing(grade(self.scenario, self.selected, self.submission, run)) as graded:
                 for outcome in graded:
                     outcomes[outcome.result.id] = outcome
                     on_result(self._annotated(outcome.result, record))
@@ -92,11 +93,11 @@ class Assessment:
         return all(record.steps[step.id].status == "passed" for step in judged)
 
     def _inputs(self) -> dict[str, str]:
-        harness = [self.candidate.harness] if self.candidate.harness else []
+        harness = [self.submission.harness] if self.submission.harness else []
         return {"package_version": __version__} | hash_inputs(self.workspace, self.path, harness)
 
     def _begin(self) -> RunRecord:
-        scenario, harness, inputs = self.scenario, self.candidate.harness, self._inputs()
+        scenario, harness, inputs = self.scenario, self.submission.harness, self._inputs()
         harness_name = self.workspace.relative(harness) if harness else None
         record = RunRecord(
             attempt_id=new_attempt_id(),

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from practicum.grading.files import parse_jsonl, read_regular
+from practicum.grading.files import parse_jsonl
 from practicum.grading.outcomes import Outcome
 from practicum.grading.results import RunRecord
+from practicum.runner.files import read_regular
 from practicum.submission.state import EVIDENCE, REPORT, SUMMARY, result_file
 from practicum.support.files import MIB, write_atomic
 from practicum.workspace.inputs import file_digest

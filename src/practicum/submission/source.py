@@ -7,8 +7,9 @@ from typing import NamedTuple
 from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, read_member, too_large
 from practicum.submission.readiness import TEST_AGAIN
 from practicum.support.errors import PracticumError
+from practicum.support.files import is_link
 from practicum.workspace.inputs import ENV_FILES, any_name_of, project_files
-from practicum.workspace.paths import Workspace, is_link
+from practicum.workspace.paths import Workspace
 
 #: Reasons to leave a file out, each with the names of files or folders that it applies to.
 _WITHHELD = {

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from practicum.support.errors import PracticumError
@@ -15,6 +15,21 @@ MIB = 1024 * 1024
 _DRAFT_NAME_LENGTH = 100
 #: Windows cannot replace a file while a reader, an indexer or a virus scanner has it open.
 _BUSY_WAITS = (0.01, 0.05, 0.2, 0.5, 1.0)
+
+
+def is_contained(path: str) -> bool:
+    """Whether a relative path stays inside its folder on every system."""
+    windows = PureWindowsPath(path)
+    return not windows.anchor and ".." not in windows.parts and "\0" not in path
+
+
+def is_link(path: Path) -> bool:
+    """A symbolic link, or on Windows a junction too."""
+    try:
+        os.readlink(path)
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def read_bytes(path: Path, limit: int, if_too_large: str = "Shorten or split it.") -> bytes:

@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from practicum.support.errors import PracticumError
-from practicum.support.files import MIB, read_bytes
-from practicum.workspace.paths import Workspace, is_link
+from practicum.support.files import MIB, is_link, read_bytes
+from practicum.workspace.paths import Workspace
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 5 * MIB

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from practicum.scenario import SUFFIXES
 from practicum.support.errors import PracticumError, did_you_mean
+from practicum.support.files import is_link
 
 CONTROL_FOLDER = ".cit-course"
 MARKER = f"{CONTROL_FOLDER}/project.toml"
@@ -163,12 +164,3 @@ class Workspace(NamedTuple):
                 message = f"{self.relative(step)} is a link, which Practicum does not follow."
                 raise PracticumError(message, "Replace it with the real file or folder.")
         return path
-
-
-def is_link(path: Path) -> bool:
-    """A symbolic link, or on Windows a junction too."""
-    try:
-        os.readlink(path)
-    except (OSError, ValueError):
-        return False
-    return True

@@ -9,11 +9,11 @@ from pathlib import Path
 from practicum.authoring.audit.traffic import Recording
 from practicum.authoring.audit.verdicts import verdicts
 from practicum.grading.audit_results import Audit, Trial
-from practicum.grading.bench import Candidate
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run, new_attempt_id
 from practicum.grading.plan import Step, plan
 from practicum.grading.results import Score
+from practicum.runner.programs import Submission, program_for
 from practicum.scenario.graph import Scenario
 from practicum.support.errors import PracticumError
 from practicum.workspace.init import init_workspace
@@ -71,14 +71,14 @@ def _try_out(
         # A missing file is graded as a harness that fails, not as no harness being wanted.
         suite = scenario.suite
         wanted = not suite.command and (suite.requires_harness or harness.exists())
-        program = harness if wanted else None
-        candidate = Candidate(workspace.root, program, python, lab.logs, lab.results)
+        program = program_for(harness if wanted else None, suite.command)
+        submission = Submission(workspace.root, program, python, lab.logs, lab.results)
         run = Run(
             new_attempt_id(),
             suite.timeout_seconds,
             on_sitting=lambda *process: recordings.append(Recording.of(*process)),
         )
-        results = [outcome.result for outcome in grade(scenario, steps, candidate, run)]
+        results = [outcome.result for outcome in grade(scenario, steps, submission, run)]
     score = Score.of(results)
     failures = [result for result in results if result.status != "passed"]
     trial = Trial(scenario.seed, score.earned, score.possible, failures)

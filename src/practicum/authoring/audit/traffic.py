@@ -10,7 +10,7 @@ from practicum.chat.request import ChatRequest, Message
 from practicum.grading.checks.traffic import is_aside, overflowed
 from practicum.grading.conductors import Conductor
 from practicum.grading.plan import Step
-from practicum.grading.stage import Sitting
+from practicum.runner.results import ProcessResult
 from practicum.scenario.graph import Scenario
 from practicum.server.sessions import Exchange
 
@@ -54,12 +54,12 @@ class Recording(NamedTuple):
     steps: list[Step]
     #: For each step.
     requests: list[list[Sent]]
-    sitting: Sitting
+    sitting: ProcessResult
     #: Each tool result by its call's id, in the order sent.
     results: dict[str | None, str]
 
     @classmethod
-    def of(cls, conductor: Conductor, sitting: Sitting) -> "Recording":
+    def of(cls, conductor: Conductor, sitting: ProcessResult) -> "Recording":
         requests = [_as_sent(own) for own in conductor.exchanges[: conductor.index + 1]]
         messages = (item for own in requests for sent in own for item in sent.request.messages)
         results = {item.tool_call_id: item.content for item in messages if item.role == "tool"}

@@ -13,11 +13,11 @@ from practicum.classroom.downloads.items import list_items
 from practicum.classroom.gradescope.bundle import SETTINGS, Settings
 from practicum.classroom.jobs import Job, Marked, Setup, seed_for
 from practicum.classroom.marker import Marker
-from practicum.classroom.sandbox.bubblewrap import NoSandbox
 from practicum.classroom.unpacking import File
-from practicum.grading.process.environment import choose_python
 from practicum.grading.results import StepResult
 from practicum.reports.feedback import plain_findings
+from practicum.runner.python import choose_python
+from practicum.runner.sandbox.bubblewrap import NoSandbox
 from practicum.support.errors import PracticumError
 from practicum.support.files import write_atomic
 

@@ -49,8 +49,8 @@ def command(
     fault of the student's, or could not be matched to the gradebook.
     """
     from practicum.classroom.regrade import GradeOptions, grade_class
-    from practicum.classroom.sandbox.bubblewrap import Limits
     from practicum.cli import class_output
+    from practicum.runner.sandbox.bubblewrap import Limits
     from practicum.support.files import MIB
 
     scenario, released = class_output.load_lab(lab)

@@ -14,8 +14,8 @@ def command(harness: str, python: str | None, options: tuple[str, ...]) -> None:
     import signal
     import subprocess
 
-    from practicum.grading.process.environment import choose_python
     from practicum.harness.start import __file__ as start_script
+    from practicum.runner.python import choose_python
     from practicum.workspace.paths import Workspace
 
     workspace = Workspace.find()

@@ -29,8 +29,8 @@ def command(
     from practicum.authoring.audit.run import audit_lab
     from practicum.cli.scenarios import load_anywhere, show_warnings
     from practicum.cli.testing import terminal_width
-    from practicum.grading.process.environment import choose_python
     from practicum.reports.audit import audit_text
+    from practicum.runner.python import choose_python
     from practicum.support.errors import PracticumError
 
     def progress(doing: str) -> None:

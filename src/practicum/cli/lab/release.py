@@ -36,7 +36,7 @@ def command(
     from practicum.authoring.lab_folder import find_lab
     from practicum.authoring.release import make_bundle, prove_passable
     from practicum.grading.plan import plan
-    from practicum.grading.process.environment import choose_python
+    from practicum.runner.python import choose_python
     from practicum.scenario.load import load_scenario
     from practicum.support.errors import PracticumError
     from practicum.support.files import write_atomic

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from practicum.engine.check import check
-from practicum.grading.bench import Candidate
 from practicum.grading.browser.captures import Captures
 from practicum.grading.browser.client_files import client_folder, index_page
 from practicum.grading.browser.finding import BrowserUnavailable
@@ -13,25 +12,26 @@ from practicum.grading.outcomes import Outcome, Run
 from practicum.grading.plan import Step
 from practicum.grading.results import unmarked
 from practicum.grading.scoring import marked
+from practicum.runner.programs import Submission
 from practicum.scenario.graph import Scenario
 from practicum.support.errors import MissingExtra, needs_extra
 
 
 def run_browser_steps(
-    scenario: Scenario, steps: Sequence[Step], candidate: Candidate, run: Run
+    scenario: Scenario, steps: Sequence[Step], submission: Submission, run: Run
 ) -> Iterator[Outcome]:
     tests = scenario.suite.browser
     assert tests is not None
     for step in steps:
-        Captures(candidate, step).clear()
-    if (client := client_folder(candidate.root, tests)) is None:
+        Captures(submission, step).clear()
+    if (client := client_folder(submission.root, tests)) is None:
         yield from (_without_client(step, index_page(tests)) for step in steps)
         return
     finished = 0
     try:
         with needs_extra("browser"):
             from practicum.grading.browser.session import Session
-        session = Session(client, tests.viewport, candidate, run)
+        session = Session(client, tests.viewport, submission, run)
         with closing(session.outcomes(steps)) as outcomes:
             for outcome in outcomes:
                 finished += 1

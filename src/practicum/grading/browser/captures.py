@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from practicum.grading.bench import Candidate
 from practicum.grading.plan import Step
-from practicum.support.files import write_atomic
-from practicum.workspace.paths import is_link
+from practicum.runner.programs import Submission
+from practicum.support.files import is_link, write_atomic
 
 SCREENSHOT = ".png"
 TRACE = "-trace.zip"
 
 
 class Captures:
-    def __init__(self, candidate: Candidate, step: Step) -> None:
-        self._root = candidate.root
-        self._folder = candidate.results / "browser-failures"
+    def __init__(self, submission: Submission, step: Step) -> None:
+        self._root = submission.root
+        self._folder = submission.results / "browser-failures"
         self._name = step.id.removeprefix("browser.")
 
     def clear(self) -> None:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from practicum.scenario.common import BrowserTests
-from practicum.workspace.paths import is_link
+from practicum.support.files import is_link
 
 
 def index_page(tests: BrowserTests) -> str:

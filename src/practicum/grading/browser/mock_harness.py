@@ -11,8 +11,8 @@ from zipfile import ZipFile
 
 from practicum.chat.reply import ApiError
 from practicum.grading.browser.client_files import find_file
-from practicum.grading.files import read_regular
 from practicum.providers.delivery import Delivery, Frame, json_delivery
+from practicum.runner.files import read_regular
 from practicum.server.http import Request, Service
 from practicum.support.files import MIB
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from playwright.async_api import Browser, Error
 
-from practicum.grading.bench import Candidate
 from practicum.grading.browser.captures import Captures
 from practicum.grading.browser.case import run_case
 from practicum.grading.browser.finding import BrowserUnavailable
@@ -16,6 +15,7 @@ from practicum.grading.browser.launching import fenced_context, first_line, open
 from practicum.grading.browser.mock_harness import MockHarness
 from practicum.grading.outcomes import Outcome, Run
 from practicum.grading.plan import Step
+from practicum.runner.programs import Submission
 from practicum.scenario.common import Viewport
 from practicum.server.host import Host
 from practicum.support.sockets import listen, url_of
@@ -27,10 +27,10 @@ _CLOSE_SECONDS = 15
 
 
 class Session:
-    def __init__(self, client: Path, viewport: Viewport, candidate: Candidate, run: Run) -> None:
+    def __init__(self, client: Path, viewport: Viewport, submission: Submission, run: Run) -> None:
         self._client = client
         self._viewport = viewport
-        self._candidate = candidate
+        self._submission = submission
         self._run = run
 
     def outcomes(self, steps: Sequence[Step]) -> Generator[Outcome, None, None]:
@@ -82,7 +82,7 @@ class Session:
     async def _run_one(self, step: Step, browser: Browser, port: socket.socket) -> Outcome:
         assert step.browser is not None
         viewport = step.browser.viewport or self._viewport
-        captures = Captures(self._candidate, step)
+        captures = Captures(self._submission, step)
         try:
             context = await fenced_context(browser, port.getsockname()[1], viewport)
             outcome = await run_case(step, context, url_of(port), self._run.timeout, captures)

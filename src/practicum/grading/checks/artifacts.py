@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from practicum.engine.check import CheckResult, check
-from practicum.grading.files import FileChange, parse_jsonl
+from practicum.grading.files import parse_jsonl
+from practicum.runner.results import FileChange
 from practicum.scenario.common import ArtifactRule
 
 _WHERE = "Write it under context.artifacts_directory, as a plain file."

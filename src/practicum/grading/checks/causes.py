@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from practicum.chat.reply import ApiError
 from practicum.engine.check import CheckResult, check
 from practicum.grading.evidence import Evidence
-from practicum.grading.results import Ending
+from practicum.runner.results import Ending
 
 _ERROR_HINTS = {
     "Timeout": "Look for a loop that never ends. After the last prompt, get_user_prompt() is None.",
+    "SlowImport": "Look at the imports, and at what the file does outside its functions.",
     "Runaway": "Send each prompt once you have read it, and give every loop a limit.",
     "ProcessExit": "Return from run_harness, or raise; do not end the process yourself.",
     "ModuleNotFoundError": "Install it in the Python that runs your harness: the active virtual "

@@ -9,7 +9,7 @@ from practicum.grading.checks.conversation_log import log_checks
 from practicum.grading.evidence import Evidence
 from practicum.grading.files import CONVERSATION_LOG
 from practicum.grading.plan import Step
-from practicum.grading.results import Ending
+from practicum.runner.results import Ending
 from practicum.scenario.graph import Scenario
 
 

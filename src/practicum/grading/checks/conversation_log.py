@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from practicum.engine.check import CheckResult, check
-from practicum.grading.files import FileChange, parse_jsonl
+from practicum.grading.files import parse_jsonl
+from practicum.runner.results import FileChange
 
 Record = dict[str, Any]
 

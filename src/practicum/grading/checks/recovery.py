@@ -10,7 +10,7 @@ from practicum.grading.checks import causes
 from practicum.grading.checks.traffic import Round, Traffic, holds_prompt
 from practicum.grading.conductors import request_allowance
 from practicum.grading.plan import Step
-from practicum.grading.results import Ending
+from practicum.runner.results import Ending
 
 #: Faults that a careless harness does not notice.
 BROKEN_REPLIES = ("cut_stream", "stream_error", "malformed_json")

@@ -7,7 +7,7 @@ from practicum.grading.checks import causes, recovery
 from practicum.grading.checks.tool_rounds import tool_checks
 from practicum.grading.checks.traffic import Traffic
 from practicum.grading.plan import Step
-from practicum.grading.results import Ending
+from practicum.runner.results import Ending
 from practicum.scenario.graph import Transition
 
 

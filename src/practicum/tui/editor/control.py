@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from practicum.support.errors import PracticumError
-from practicum.support.files import read_bytes, write_atomic
-from practicum.workspace.paths import Workspace, is_link
+from practicum.support.files import is_link, read_bytes, write_atomic
+from practicum.workspace.paths import Workspace
 
 ID_VARIABLE = "CIT_COURSE_CONTROL_ID"
 POLL_SECONDS = 0.2

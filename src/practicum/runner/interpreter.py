@@ -10,7 +10,7 @@ import msgspec
 
 import cit_course_tools
 import practicum
-from practicum.grading.process.environment import choose_python
+from practicum.runner.python import choose_python
 from practicum.support.errors import PracticumError
 
 #: Libraries that a course may well allow. If one is missing, the set-up may be at fault.

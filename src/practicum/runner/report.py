@@ -6,9 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from practicum.grading.files import read_regular
-from practicum.grading.results import Ending
 from practicum.harness.worker import MAX_REPORT_BYTES
+from practicum.runner.files import read_regular
+from practicum.runner.results import Ending
+
+
+class Stop(NamedTuple):
+    """Why the grader ended a worker."""
+
+    error_type: str
+    message: str
 
 
 class Reported(NamedTuple):
@@ -17,9 +24,8 @@ class Reported(NamedTuple):
 
 
 def read_report(
-    path: Path, exit_code: int | None, stopped: tuple[str, str] | None, output: tuple[str, str]
+    path: Path, exit_code: int | None, stopped: Stop | None, output: tuple[str, str]
 ) -> Reported:
-    """`stopped` is the grader's kind of reason for ending the worker, and its words."""
     lines: dict[str, dict[str, Any]] = {}
     events = []
     for line in (read_regular(path, 2 * MAX_REPORT_BYTES) or b"").split(b"\n"):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import practicum
-from practicum.classroom.interpreter import Interpreter
+from practicum.runner.interpreter import Interpreter
 
 #: Where the harness's side of Practicum is shown.
 KIT = "/run/practicum"

@@ -6,36 +6,30 @@ import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
-from practicum.grading.files import FileChange, FileWatch
-from practicum.grading.process.environment import harness_environment
-from practicum.grading.process.launchers import Launcher, Program, start_launcher
 from practicum.harness.live import SIMULATED_KEY, client_environment
+from practicum.runner.files import FileWatch
+from practicum.runner.imports import leading_imports
+from practicum.runner.launchers import Launcher, start_launcher
+from practicum.runner.programs import Submission
+from practicum.runner.python import harness_environment
+from practicum.runner.results import FileChange
+from practicum.runner.spawning import Launch
 from practicum.support.sockets import listen, url_of
 
 
-class Candidate(NamedTuple):
-    """A student's work, and where it runs. Paths are absolute."""
+class RunEnvironment:
+    """On this machine, unconfined. The caller serves `model`, `user` and `search`."""
 
-    #: The working directory, which holds project/.
-    root: Path
-    #: None for a lab that names a command.
-    harness: Path | None
-    python: str
-    logs: Path
-    #: Where browser cases save what they captured.
-    results: Path
-
-
-class Bench:
     #: Once student code has run, a worker that cannot start is that code's doing.
     distrusts = False
     launcher: Launcher
 
-    def __init__(self, candidate: Candidate, model_name: str) -> None:
+    def __init__(self, submission: Submission, model_name: str) -> None:
         #: With paths as its own processes see them.
-        self.candidate = candidate
+        self.submission = submission
+        self.student_code_ran = False
         self._numbers = itertools.count()
         with ExitStack() as made:
             self._open(made, model_name)
@@ -50,7 +44,7 @@ class Bench:
     def prepare(self) -> Path:
         """Makes ready for a new worker. Returns where it is to write its report."""
         shutil.rmtree(self.home, ignore_errors=True)
-        for folder in (self.candidate.logs, self.home):
+        for folder in (self.submission.logs, self.home):
             with suppress(FileExistsError, NotADirectoryError):  # the harness put a file there
                 folder.mkdir(parents=True, exist_ok=True)
         return self.scratch / f"report-{next(self._numbers)}.jsonl"
@@ -60,7 +54,7 @@ class Bench:
         return path
 
     def watch_logs(self, names: Iterable[str]) -> Callable[[], dict[str, FileChange]]:
-        return FileWatch(self.candidate.logs, names).changes
+        return FileWatch(self.submission.logs, names).changes
 
     def _open(self, made: ExitStack, model_name: str) -> None:
         scratch = tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True)
@@ -70,17 +64,17 @@ class Bench:
         self.model, self.user, self.search = (made.enter_context(listen()) for _ in range(3))
         environment = harness_environment(self.home)
         environment |= self._services(model_name, url_of(self.model), url_of(self.search))
-        self.launcher = start_launcher(self._program(environment))
+        libraries = leading_imports(self.submission.harness)
+        self.launcher = start_launcher(self._launch(environment), libraries)
         made.callback(self.launcher.close)
 
-    def _program(self, environment: dict[str, str]) -> Program:
-        candidate = self.candidate
-        return Program(candidate.python, candidate.root, environment, candidate.harness)
+    def _launch(self, environment: dict[str, str]) -> Launch:
+        return Launch(self.submission.python, self.submission.root, environment)
 
     def _services(self, model_name: str, model_url: str, search_url: str) -> dict[str, str]:
         return client_environment(model_url, SIMULATED_KEY) | {
             "OPENAI_MODEL": model_name,
             "ANTHROPIC_MODEL": model_name,
             "SEARXNG_URL": search_url,
-            "PRACTICUM_LOGS": str(self.candidate.logs),
+            "PRACTICUM_LOGS": str(self.submission.logs),
         }

@@ -43,6 +43,8 @@ def harness_environment(home: Path, *, inherit: bool = True) -> dict[str, str]:
         # A plain open() would use a Windows code page, and earn other marks than in a regrade.
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",
+        # The order of a set of strings would otherwise differ from run to run.
+        "PYTHONHASHSEED": "0",
         # Windows and macOS would otherwise apply the system's proxy to loopback.
         "NO_PROXY": "127.0.0.1,localhost",
     }

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from practicum.classroom.interpreter import Interpreter
-from practicum.classroom.sandbox.view import KIT, View, view_for
+from practicum.runner.interpreter import Interpreter
+from practicum.runner.sandbox.view import KIT, View, view_for
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
 
@@ -46,7 +46,7 @@ class Limits(NamedTuple):
 
 
 class Sandbox(NamedTuple):
-    #: Starts the fork server, once its channel and harness are added.
+    #: Starts the fork server, once its channel and libraries are added.
     command: list[str]
     environment: dict[str, str]
     limits: Limits
@@ -77,6 +77,7 @@ def plan_sandbox(
         "PATH": ":".join([*folders, _SYSTEM_PATH]),
         "PYTHONUSERBASE": interpreter.user_base,
         "LANG": "C.UTF-8",
+        "TZ": "UTC",
         "USER": "student",
         # Numerical libraries would start a thread for each core, which may pass the limit.
         "OMP_NUM_THREADS": "1",

@@ -1,1 +1,0 @@
-"""Starting, watching and ending the processes that run student code."""

@@ -1,0 +1,13 @@
+"""What a worker tells the grader amid its output. Once in the pipe, it cannot be taken back."""
+
+LENGTH = 16
+
+
+def mark(word: str) -> bytes:
+    return b"\0" + word.encode().ljust(LENGTH - 1, b"~")
+
+
+#: Student code is about to run. A death before this is ours; after it, the student's.
+READY = mark("ready")
+#: Which of the two time limits applies from now on.
+IMPORTING, RUNNING = mark("importing"), mark("running")

@@ -1,0 +1,24 @@
+"""Chooses between the two ways to have a fresh worker ready for each job."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from practicum.runner.spawning import Launch, Spawning
+from practicum.runner.worker import Worker
+
+
+class Launcher(Protocol):
+    def worker(self, checkpoint: Callable[[], None]) -> Worker: ...
+
+    def close(self) -> None: ...
+
+
+def start_launcher(launch: Launch, libraries: Sequence[str]) -> Launcher:
+    """Returns at once; the interpreter starts, and imports `libraries`, in the background."""
+    if sys.platform == "linux" and not os.environ.get("PRACTICUM_NO_FORK"):
+        from practicum.runner.forking import Forking
+
+        return Forking(launch, libraries)
+    return Spawning(launch, libraries)

@@ -1,0 +1,67 @@
+"""What is to be run: a student's work, the kind of program that it is, and one job for it."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+IMPORT_SECONDS = 60.0
+
+
+class Harness(Struct, frozen=True, tag="harness"):
+    """A Python file that defines `run_harness(context)`."""
+
+    path: Path
+
+
+class Command(Struct, frozen=True, tag="command"):
+    """Any program. It finds the services in its environment, and reads the prompts as input."""
+
+    words: tuple[str, ...]
+
+
+#: `harness/worker.py` runs each kind, by its tag.
+Program = Harness | Command
+
+
+def program_for(harness: Path | None, command: Sequence[str]) -> Program | None:
+    if harness:
+        return Harness(harness)
+    return Command(tuple(command)) if command else None
+
+
+class Submission(NamedTuple):
+    """A student's work, and where it runs. Paths are absolute."""
+
+    #: The working directory, which holds project/.
+    root: Path
+    #: None for a lab that starts no process, such as one of browser cases.
+    program: Program | None
+    python: str
+    logs: Path
+    #: Where browser cases save what they captured.
+    results: Path
+
+    @property
+    def harness(self) -> Path | None:
+        return self.program.path if isinstance(self.program, Harness) else None
+
+
+class Job(Struct, frozen=True, kw_only=True):
+    """What one process of a program is given."""
+
+    #: Seconds for each step.
+    timeout: float
+    #: Seconds in all for starting and for imports, which count against no step.
+    import_timeout: float = IMPORT_SECONDS
+    #: A harness's configuration. `data_directory` is added to it.
+    context: dict[str, Any] = {}
+    #: A command's standard input.
+    input: str = ""
+    #: Text files by relative name, written afresh in the folder that PRACTICUM_DATA names.
+    data: dict[str, str] = {}
+    #: More variables, for this process alone.
+    environment: dict[str, str] = {}
+    #: Files in the logs folder whose changes the result is to hold.
+    watched_files: Collection[str] = ()
