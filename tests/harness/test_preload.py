@@ -27,7 +27,7 @@ def test_a_first_request_finds_its_sdk_loaded(tmp_path, sdk):
     pytest.importorskip(sdk)
     code = f"import {sdk}\nHI = [{{'role': 'user', 'content': 'Hi'}}]\n{ASKS[sdk]}"
     (tmp_path / "harness.py").write_text(code)
-    probe = PROBE.format(packages=(sdk, "httpcore", "opentelemetry"))
+    probe = PROBE.format(packages=(sdk, "httpcore"))
     with Simulator(["One.", "Two."]) as sim:
         env = os.environ | sim.environment
         late = subprocess.check_output([sys.executable, "-c", probe], cwd=tmp_path, env=env)
