@@ -138,7 +138,7 @@ def test_a_broken_submission_costs_only_itself(course):
         "with-venv.zip",
         zipped({project: RIGHT, "project/e/pyvenv.cfg": "", "project/e/big": b"0" * 60_000_000}),
     )
-    course.hand_in("hangs.py", "import itertools\nsum(itertools.count())")
+    course.hand_in("hangs.py", "import itertools\nrun_harness = lambda _: sum(itertools.count())")
     course.hand_in("corrupt.zip", b"PK\x03\x04 and no more")
     course.hand_in("escapes.zip", zipped({project: RIGHT, "project/../../escaped": ""}))
     course.hand_in("absolute.zip", zipped({project: RIGHT, f"{course.folder}/escaped": ""}))

@@ -91,7 +91,6 @@ class Process:
     def _watch(self, worker: Worker, clock: Clock, checkpoint: Callable[[], None]) -> Stop | None:
         """Waits until the worker ends or must be ended, and gives the reason for ending it."""
         job, is_command = self._job, isinstance(self._environment.submission.program, Command)
-        import_limit = max(job.import_timeout, job.timeout)
         step, step_seconds, import_seconds = 0, 0.0, 0.0
         while not self._wake.wait(TICK_SECONDS):
             checkpoint()
@@ -103,9 +102,9 @@ class Process:
                 import_seconds += seconds
             else:
                 step_seconds += seconds
-            if import_seconds > import_limit:
+            if import_seconds > job.import_timeout:
                 doing = "had sent no request" if is_command else "was still being imported"
-                return Stop("SlowImport", f"it {doing} after {import_limit:g} seconds")
+                return Stop("SlowImport", f"it {doing} after {job.import_timeout:g} seconds")
             if step_seconds > job.timeout:
                 return Stop("Timeout", f"it was still running after {job.timeout:g} seconds")
         clock.look_for_pause()

@@ -53,8 +53,6 @@ class Job(Struct, frozen=True, kw_only=True):
 
     #: Seconds for each step.
     timeout: float
-    #: Seconds in all for starting and for imports, which count against no step.
-    import_timeout: float = IMPORT_SECONDS
     #: A harness's configuration. `data_directory` is added to it.
     context: dict[str, Any] = {}
     #: A command's standard input.
@@ -65,3 +63,8 @@ class Job(Struct, frozen=True, kw_only=True):
     environment: dict[str, str] = {}
     #: Files in the logs folder whose changes the result is to hold.
     watched_files: Collection[str] = ()
+
+    @property
+    def import_timeout(self) -> float:
+        """Seconds in all for starting and for imports, which count against no step."""
+        return max(self.timeout, min(10 * self.timeout, IMPORT_SECONDS))
