@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 import cit_course_tools
-import practicum
+import practicum.harness
 from practicum.runner.python import choose_python
 from practicum.support.errors import PracticumError
 
@@ -51,7 +51,10 @@ class Interpreter(msgspec.Struct, frozen=True):
 
 def prepare_interpreter(python: str, kit: Path, seen_at: str) -> Interpreter:
     """Fills `kit` with all of Practicum that a harness needs, compiled as if it lay `seen_at`."""
-    ours, only_source = Path(practicum.__file__).parent, shutil.ignore_patterns("__pycache__")
+    ours, only_source = (
+        Path(practicum.harness.__file__).parents[1],
+        shutil.ignore_patterns("__pycache__"),
+    )
     shutil.copytree(ours / "harness", kit / "practicum" / "harness", ignore=only_source)
     shutil.copytree(cit_course_tools.__path__[0], kit / "cit_course_tools", ignore=only_source)
     for name in ("__init__.py", "version.py"):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import practicum
+import practicum.harness
 from practicum.runner.interpreter import Interpreter
 
 #: Where the harness's side of Practicum is shown.
@@ -85,7 +85,7 @@ def _is_in_sight(place: Path, view: View) -> bool:
 
 def _our_copies(interpreter: Interpreter, prefixes: list[Path]) -> Iterator[Path]:
     """An installed Practicum holds the bundled course's hidden steps and references."""
-    yield Path(practicum.__file__).parent
+    yield Path(practicum.harness.__file__).parents[1]
     yield from (Path(folder, "practicum") for folder in interpreter.sites)
     for prefix in {Path("/usr"), *prefixes}:
         for pattern in _INSTALLED_COPIES:
