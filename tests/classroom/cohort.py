@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 import textwrap
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -180,3 +181,32 @@ class Course:
 
     def report(self):
         return (self.out / "report.html").read_text(encoding="utf-8")
+
+    def marks(self):
+        return {student: row["final mark"] for student, row in self.grades().items()}
+
+    def marking_page(self, student):
+        return (self.out / "marking" / f"{student}.html").read_text(encoding="utf-8")
+
+    def exported(self, lms):
+        """The option that names a fresh export."""
+        (path := self.folder / "export.csv").write_bytes(lms.export())
+        return "--gradebook", path
+
+    def upload_to(self, lms):
+        lms.upload((self.out / "gradebook.csv").read_bytes())
+
+    def fill_in(self, student, separator=",", encoding="utf-8-sig", **cells):
+        """Types into the columns whose titles hold these words, and saves the sheet."""
+        rows = read_csv(self.out / "marks.csv", separator, encoding)
+        [row] = [row for row in rows if row["id"] == str(student)]
+        for word, value in cells.items():
+            [title] = [t for t in row if re.search(rf"\b{word}\b".replace("_", " "), t)]
+            row[title] = value
+        self.save_sheet(rows, separator, encoding)
+
+    def save_sheet(self, rows, separator=",", encoding="utf-8-sig"):
+        with (self.out / "marks.csv").open("w", encoding=encoding, newline="") as target:
+            writer = csv.DictWriter(target, rows[0], delimiter=separator)
+            writer.writeheader()
+            writer.writerows(rows)

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from classroom.cohort import Course
+from classroom.stand_in import StatedScores, run_here
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +14,10 @@ def bubblewrap():
 @pytest.fixture
 def course(tmp_path, cli, bubblewrap):
     return Course(tmp_path, cli)
+
+
+@pytest.fixture
+def quick(tmp_path, monkeypatch):
+    """A course for what happens around the running of code."""
+    monkeypatch.setattr("practicum.classroom.regrade.Pool", StatedScores)
+    return Course(tmp_path, run_here)

@@ -74,21 +74,22 @@ def test_the_regrade_gives_the_true_score_and_shows_the_difference(course, zips)
     assert course.scores() == {"honest": "6", "pasted": "6", "no-source": ""} | lazy
     assert "practicum verify" in course.result.stdout
     assert "honest (no row fits)" in course.result.stdout
-    assert [row["Lab 3 (1)"] for row in read_csv(course.out / "gradebook.csv")] == ["EX", "", "6"]
+    assert [row["Lab 3 (1)"] for row in read_csv(course.out / "gradebook.csv")] == ["6"]
 
     report = course.report()
     claims = report.partition('<h2 id="claims">')[2].partition("<h2")[0]
-    rows = {row[0]: row[1] for row in re.findall(r"feedback/([\w-]+)\.html(.*)", claims)}
+    rows = {row[0]: row[1] for row in re.findall(r"marking/([\w-]+)\.html(.*)", claims)}
     assert rows.keys() == {"edited-report", "edited-file", "weak-lab"}
     assert re.search("5 / 5.*4 / 5.*Its report says 5", rows["edited-report"])
     assert re.search("5 / 5.*4 / 5.*different lab", rows["weak-lab"])
     assert "Changed since packaging: evidence.jsonl" in rows["edited-file"]
     assert re.search(r"Drops the system prompt.*\(4\)", report)
-    assert "3 of 1,000 or more" in report
+    assert "3 of 1,000 or more" in course.marking_page("pasted")
 
     assert grades["honest"]["name"].startswith("'=HYPERLINK")
-    assert "&lt;script&gt;alert(1)&lt;/script&gt; Retries matter." in report
-    assert not re.search("<script|<b>Zoë", report + course.page("honest"))
+    assert "&lt;script&gt;alert(1)&lt;/script&gt; Retries matter." in course.marking_page("honest")
+    assert not re.search("<script|<b>Zoë", course.marking_page("honest") + course.page("honest"))
+    assert "<b>Zoë" not in report
 
 
 def test_verify_checks_hashes_and_the_lab_and_labels_scores(tmp_path, cli, zips):
@@ -180,6 +181,7 @@ def test_the_gradescope_autograder_writes_valid_results(gradescope):
     assert [test["visibility"] for test in tests][2:] == ["visible", "after_published", "visible"]
     assert "Earlier turns are sent again" in tests[1]["output"]
     assert not any(word in json.dumps(results).lower() for word in SECRETS)
+    assert run({"project/project_harness.py": "import any_framework"}) is None
     assert run({}, VIRTUAL_ENV=str(broken_environment(gradescope[0]))) is None
 
 
@@ -220,6 +222,6 @@ def test_the_guides_commands_work(course, cli, zips):
     guide = (Path(__file__).parents[2] / "docs" / "grading-a-class.md").read_text(encoding="utf-8")
     for command in re.findall(r"```sh\n *practicum (.*)", guide):
         assert cli(*command.split(), cwd=course.folder).returncode == 0, command
-    assert (course.folder / "graded" / "gradebook.csv").read_text().endswith("Z,41,10\n")
+    assert (course.folder / "graded/lab03/gradebook.csv").read_text().endswith("Z,41,,10\n")
     assert read_csv(course.folder / "self-reported.csv")[0]["self_reported_score"] == "5"
     assert (course.folder / "lab03-gradescope.zip").exists()

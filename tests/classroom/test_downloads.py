@@ -13,7 +13,7 @@ from practicum.support.errors import PracticumError
 
 @pytest.fixture(params=["zip", "unzipped", "zipped again in a folder"])
 def collect(request, tmp_path):
-    def read(files, **options):
+    def read(files, due=None, entry="project_harness.py", **options):
         path = tmp_path / "download.zip"
         if request.param == "unzipped":
             path = tmp_path / "download"
@@ -23,12 +23,13 @@ def collect(request, tmp_path):
         else:
             wrapper = "submissions/" * (request.param != "zip")
             path.write_bytes(zipped({wrapper + name: content for name, content in files.items()}))
-        with open_download(path, **options) as download:
+        with open_download(path, entry=entry, **options) as download:
             found = {}
-            for entry in download.entries:
-                work = unpack([File(file.name, file.read()) for file in entry.files])
+            for hand_in, files, _ in download.attempts:
+                work = unpack([File(file.name, file.read()) for file in files], entry)
                 code = work.files[work.harness].decode() if work.harness else None
-                found[entry.id] = (entry.name, entry.late, code)
+                late = hand_in.handed_in > due if due else hand_in.late
+                found[hand_in.id] = (hand_in.name, late, code)
             return download.layout, found, download.strays
 
     return read
@@ -46,6 +47,9 @@ def test_canvas(collect):
         canvas(12, "Lee Ann", "tools.py", upload=1): "helper",
         canvas(13, "Sly", "leeann_12_999999_lab.zip"): project("own"),
         "LATE_anon_Xy12z_77_lab.zip": project("anonymous"),
+        "lab1team2_15_9_lab.zip": project("a group's"),
+        canvas(16, "Twice", "project_harness.py"): "as it was",
+        canvas(16, "Twice", "project_harness-1.py", upload=1): "sent again",
         "typist_14_text.html": "My answer.",
         "notes.docx": "",
     }
@@ -53,6 +57,8 @@ def test_canvas(collect):
         "11": ("núñezjosé", True, "new"),
         "12": ("leeann", False, "loose"),
         "13": ("sly", False, "own"),
+        "15": ("lab1team2", False, "a group's"),
+        "16": ("twice", False, "sent again"),
         "14": ("typist", False, None),
         "anon-Xy12z": ("", True, "anonymous"),
     }
@@ -99,6 +105,101 @@ def test_moodle(collect):
     assert collect(files) == ("moodle", found, [])
 
 
+def test_brightspace(collect):
+    files = {
+        "71-55 - Ann Lee - Mar 2, 2026 1130 PM/lab.zip": project("evening"),
+        "71-55 - Ann Lee - Mar 2, 2026 905 AM/lab.zip": project("morning"),
+        "72-55 - Jean-Luc O'Neil - Feb 28, 2026 1200 AM/project_harness.py": "February",
+        "72-55 - Jean-Luc O'Neil - 5 March 2026 0001/project_harness.py": "March",
+        "73-55 - Bo Ek - Sept 1, 2025 100 PM - my - work.py": "flat",
+        "index.html": "",
+    }
+    found = {
+        "71": ("Ann Lee", False, "evening"),
+        "72": ("Jean-Luc O'Neil", True, "March"),
+        "73": ("Bo Ek", False, "flat"),
+    }
+    assert collect(files, due=datetime(2026, 3, 4)) == ("brightspace", found, [])
+
+
+def test_attempts_whose_dates_cannot_be_read_are_not_chosen_between(tmp_path):
+    names = [
+        "1-5 - Ann - 2 mars 2026 1130",
+        "1-5 - Ann - 3 mars 2026 0900",
+        "2-5 - Bo - 2 mars 2026 1130",
+    ]
+    (path := tmp_path / "download.zip").write_bytes(zipped({f"{n}/a.py": "" for n in names}))
+    with open_download(path) as download:
+        assert [bool(attempt.doubt) for attempt in download.attempts] == [True, False]
+
+
+def test_notebooks_lone_programs_and_repositories_are_submissions(collect):
+    files = {
+        "ann.ipynb": "lone notebook",
+        "bo/Server.ipynb": "named notebook",
+        "bo/scratch.ipynb": "",
+        "cy.py": "lone",
+        "di/server.py": "repository",
+        "di/tests/server.py": "",
+        "di/tools.py": "",
+    }
+    found = {student: code for student, (*_, code) in collect(files, entry="server.py")[1].items()}
+    assert found == {
+        "ann": "lone notebook",
+        "bo": "named notebook",
+        "cy": "lone",
+        "di": "repository",
+    }
+    assert unpack([File("lab 3.ipynb", b"{}")]).harness == "project/project_harness.ipynb"
+    assert unpack([File("app-1.mjs", b"")], "app.mjs").harness == "project/app.mjs"
+
+
+PROJECT = {
+    "project_harness.py": b"import shop\ndef run_harness(_): open('prices.csv', 'part-2.txt')",
+    "shop.py": b"",
+    "prices.csv": b"1",
+    "part-2.txt": b"2",
+    "SIM_AGENTS.md": b"Be brief.",
+}
+
+
+@pytest.mark.parametrize(
+    "renamed",
+    [
+        {"project_harness.py": "project_harness-1.py", "shop.py": "shop-1.py"},
+        {
+            "shop.py": "shop (2).py",
+            "prices.csv": "prices-3.csv",
+            "SIM_AGENTS.md": "SIM_AGENTS-1.md",
+        },
+        {"project_harness.py": "Project_Harness.py", "prices.csv": "Prices.CSV"},
+        {"project_harness.py": "project harness.py.txt", "SIM_AGENTS.md": "sim_agents.md"},
+    ],
+)
+def test_files_that_were_renamed_on_the_way_are_the_same_project(renamed):
+    original = unpack([File(*file) for file in PROJECT.items()])
+    files = {renamed.get(name, name): data for name, data in PROJECT.items()}
+    in_a_zip = zipped({f"Work/{name}": data for name, data in files.items()})
+    for uploads in ([File(*file) for file in files.items()], [File("lab.zip", in_a_zip)]):
+        work = unpack(uploads)
+        assert (work.files, work.digest) == (original.files, original.digest)
+
+
+def test_the_harness_is_the_file_with_its_name_or_else_the_one_that_defines_it():
+    both = zipped({"project_harness (1).py": "copy", "project_harness.py": "real"})
+    work = unpack([File("lab.zip", both)])
+    assert work.files[work.harness] == b"real"
+    work = unpack([File("shop.py", b""), File("main.py", PROJECT["project_harness.py"])])
+    assert work.files[work.harness] == PROJECT["project_harness.py"]
+
+
+def test_write_ups_are_the_markdown_that_the_student_wrote():
+    files = {"README.md": "Mine.", "docs/Write-up.md": "Also.", "project/data/doc.md": "Data."}
+    files |= {"project/SIM_AGENTS.md": "Be brief.", "evaluation.md": "## 1. Why?\n"}
+    work = unpack([File("lab.zip", zipped(files | {"project/project_harness.py": ""}))])
+    assert work.documents.write_ups == {"docs/Write-up.md": "Also.\n", "README.md": "Mine.\n"}
+
+
 def test_a_folder_never_merges_two_students(collect):
     files = {
         "lab03-zoë-submission.zip": project("packaged"),
@@ -130,7 +231,7 @@ def test_one_students_project_is_one_submission(collect):
 def test_the_only_students_folder_is_not_taken_for_a_wrapper(tmp_path, file):
     (tmp_path / "class.zip").write_bytes(zipped({f"ann/{file}": ""}))
     with open_download(tmp_path / "class.zip") as download:
-        assert [entry.id for entry in download.entries] == ["ann"]
+        assert [attempt.submission.id for attempt in download.attempts] == ["ann"]
 
 
 def test_source_is_found_beside_other_uploads():
@@ -156,7 +257,7 @@ def test_a_file_number_of_any_length_is_no_crash(tmp_path):
         zipped({"ann_1_2_a.py": "", f"bo_2_{'9' * 5000}_b.py": ""})
     )
     with open_download(path, "canvas") as download:
-        assert [entry.id for entry in download.entries] == ["1"]
+        assert [attempt.submission.id for attempt in download.attempts] == ["1"]
 
 
 def test_a_link_in_a_submission_is_not_followed(tmp_path):
@@ -165,4 +266,4 @@ def test_a_link_in_a_submission_is_not_followed(tmp_path):
     (mine / "project_harness.py").write_text("pass")
     (mine / "stolen").symlink_to(tmp_path / "lab.yaml")
     with open_download(tmp_path / "inbox") as download:
-        assert [file.name for file in download.entries[0].files] == ["project_harness.py"]
+        assert [file.name for file in download.attempts[0].files] == ["project_harness.py"]

@@ -1,73 +1,87 @@
-import csv
-import io
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from practicum.classroom.downloads import Download, Entry
-from practicum.classroom.gradebook import Gradebook
-from practicum.classroom.matching import match
+from practicum.classroom.gradebook.export import Export
+from practicum.classroom.gradebook.upload import Change, upload_file
+from practicum.classroom.matching import check_fit, match
+from practicum.classroom.results import HandIn
+from practicum.classroom.roster import read_roster
 from practicum.support.errors import PracticumError
-from practicum.support.tables import parse_table, replace_cells
 
-# <...> is what a cell holds before, and then after, a score of 4.5 out of 6 is entered for Zoë.
+# An export, and what is to be uploaded once Zoë has three quarters of the column's points.
 EXPORTS = {
-    "canvas": """\
-Student,ID,SIS User ID,SIS Login ID,Section,Lab 3 quiz (5),Lab 3: Tools (12),Final Score\r
-,,,,,,Manual Posting,\r
-    Points Possible,,,,,5.00,10.00,(read only)\r
-"O'Neil, Zoë",41,007,zoe,=A,3.00,<|7.5>,60.00\r
-"Lee, Ann",42,41,ann,=A,,9.00,\r
+    "canvas": (
+        """\
+Student,ID,SIS User ID,SIS Login ID,Section,Notes,Lab 3 quiz (5),Lab 3: Tools (12),Final Score\r
+,,,,,,,Manual Posting,\r
+    Points Possible,,,,,,5.00,10.00,(read only)\r
+"O'Neil, Zoë",41,007,-zoe,=A,Ill,3.00,,60.00\r
+"Lee, Ann",42,41,ann,=A,,,9.00,\r
 """,
-    "canvas with decimal commas": """\
-Student;ID;Section;A shop assistant (12)
-    Mögliche Punkte;;;3,00
-O'Neil, Zoë;41;A;<1,00|2,25>
+        """\
+Student,ID,SIS User ID,SIS Login ID,Section,Lab 3: Tools (12)
+"O'Neil, Zoë",41,007,-zoe,'=A,7.5
 """,
-    "canvas with ; and points": "Student;ID;lab03 (1)\nPoints Possible;;6.00\nZoë;41;<|4.5>",
-    "canvas with a short row": "sep=,\nStudent,ID,Section,Lab 3 (1)\nZoë,41<|,,4.5>\n\n",
-    "blackboard": """\
-"Last Name","First Name","Username","Lab 3 [Total Pts: 100 Score] |664617"
-"O'Neil","Zoë","41","<Needs Grading|75>"
+    ),
+    "canvas with decimal commas": (
+        "Student;ID;Section;A shop assistant (12)\n    Mögliche Punkte;;;3,00\nZoë;41;A;1,00\n",
+        "Student;ID;Section;A shop assistant (12)\nZoë;41;A;2,25\n",
+    ),
+    "canvas with tabs and no section": (
+        "Student\tID\tlab03 (1)\nPoints Possible\t\t6.00\nZoë\t41",
+        "Student,ID,Section,lab03 (1)\nZoë,41,,4.5\n",
+    ),
+    "blackboard": (
+        """\
+"Last Name","First Name","Username","Quiz [Total Pts: 1] |5","Lab 3 [Total Pts: 100 Score] |6"
+"O'Neil","Zoë","41","1","Needs Grading"
 """,
-    "moodle": """\
+        "Last Name,First Name,Username,Lab 3 [Total Pts: 100 Score] |6\nO'Neil,Zoë,41,75\n",
+    ),
+    "moodle": (
+        """\
 Identifier,"Full name",Status,Grade,"Maximum Grade","Last modified (grade)","Feedback comments"
 "Participant 40","Ann Lee",Submitted,,20.00,-,"Two
 lines, ""quoted""."
-"Participant 41","Zoë O'Neil",Submitted,<|15>,20.00,-,
+"Participant 41","Zoë O'Neil",Submitted,,20.00,-,
 """,
-    "moodle in German": """\
+        "Identifier,Full name,Grade,Last modified (grade)\nParticipant 41,Zoë O'Neil,15,-\n",
+    ),
+    "moodle in German": (
+        """\
 ID,"Vollständiger Name",E-Mail-Adresse,Status,Bewertung,Bestwertung,"Zuletzt geändert (Bewertung)"
-Teilnehmer/in41,"Zoë O'Neil",zoe@example.org,Abgegeben,<|"7,5">,"10,00",-
+Teilnehmer/in41,"Zoë O'Neil",zoe@example.org,Abgegeben,,"10,00",-
 """,
+        'ID,Bewertung,Zuletzt geändert (Bewertung)\nTeilnehmer/in41,"7,5",-\n',
+    ),
+    "brightspace": (
+        "Username,Last Name,First Name,Lab 3 Points Grade <Numeric MaxPoints:8 Weight:10>,"
+        "Lab 30 Points Grade <Numeric MaxPoints:1>,End-of-Line Indicator\n#zo,O'Neil,Zoë,,1,#\n",
+        "Username,Lab 3 Points Grade,End-of-Line Indicator\n#zo,6,#\n",
+    ),
 }
-
-
-def sides(export):
-    start, _, rest = export.partition("<")
-    cells, _, end = rest.partition(">")
-    return [start + cell + end for cell in cells.split("|")]
 
 
 def open_book(tmp_path, content, **options):
     path = tmp_path / "export.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return Gradebook(path, ["lab03", "A shop assistant"], **options)
+    return Export(path, ["lab03", "A shop assistant"], **options)
 
 
-def handed_in(layout, *ids, name=""):
-    return Download(layout, [Entry(student, name, False, 1, []) for student in ids], [])
+def rows_for(book, layout, *ids, name="", roster=None):
+    """The row of each submission that has one, and why the others have none."""
+    hand_ins = [HandIn(id=student, name=name, layout=layout) for student in ids]
+    students, unmatched = match(hand_ins, book.class_list, roster)
+    return {s.submission.id: s.person.row for s in students if s.submission and s.person}, unmatched
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("kind", EXPORTS)
-def test_one_cell_is_filled_and_every_other_byte_is_kept(tmp_path, kind, encoding):
-    before, after = (text.encode(encoding) for text in sides(EXPORTS[kind]))
-    book = open_book(tmp_path, before)
-    person = match(handed_in(kind.split()[0], "41"), book).people["41"]
-    assert "Zoë" in person.name
-    assert book.filled({person.row: 4.5}, 6) == after
+def test_the_upload_holds_who_and_their_mark_and_no_more(tmp_path, kind, encoding):
+    export, upload = EXPORTS[kind]
+    book = open_book(tmp_path, export.encode(encoding))
+    row = rows_for(book, kind.split()[0], "41", name="Zoë ONeil")[0]["41"]
+    written = upload_file(book, {row: Change(0.75 * book.maximum())})
+    assert written.decode("utf-8-sig").splitlines() == upload.splitlines()
 
 
 def test_a_folder_is_matched_exactly_or_not_at_all(tmp_path):
@@ -78,18 +92,18 @@ def test_a_folder_is_matched_exactly_or_not_at_all(tmp_path):
         "Bo,Ek,4,bo@example.org,-\nCy,Ng,5,cy@example.org,-\nJosé,Paz,6,jp@example.org,-\n",
     )
     ids = ["zoë-o-neil", "ann-lee", "A2", "bo-ek", "lab03-bo-ek-submission (1)", "5", "jose-paz"]
-    matching = match(handed_in("folder", *ids), book)
-    assert {key: p.row for key, p in matching.people.items()} == {"zoë-o-neil": 2, "A2": 4, "5": 6}
-    assert matching.unmatched == {
+    rows, unmatched = rows_for(book, "folder", *ids)
+    assert rows == {"zoë-o-neil": 2, "A2": 4, "5": 6}
+    assert unmatched == {
         "ann-lee": "2 rows fit",
         "bo-ek": "another submission fits the same row",
         "lab03-bo-ek-submission (1)": "another submission fits the same row",
         "jose-paz": "no row fits",
     }
     # A participant's number is not their ID number.
-    assert match(handed_in("moodle", "1", name="Cy Ng"), book).people["1"].name == "Cy Ng"
+    assert rows_for(book, "moodle", "1", name="Cy Ng")[0] == {"1": 6}
     with pytest.raises(PracticumError, match="Canvas's gradebook"):
-        match(handed_in("canvas", "5"), book)
+        check_fit("canvas", book.class_list)
 
 
 @pytest.mark.parametrize(
@@ -106,24 +120,32 @@ def test_a_folder_is_matched_exactly_or_not_at_all(tmp_path):
 )
 def test_what_is_unclear_is_refused(tmp_path, content, message):
     with pytest.raises(PracticumError, match=message):
-        open_book(tmp_path, content)
+        open_book(tmp_path, content).maximum()
 
 
-def test_the_column_and_its_points_can_be_named(tmp_path):
-    export = "Student,ID,Lab 3 (1),Tools (2)\nZoë,41,,"
-    book = open_book(tmp_path, export, column="tools", out_of=12)
-    assert book.filled({2: 4.5}, 6).decode() == f"{export}9"
+def test_the_column_can_be_named(tmp_path):
+    book = open_book(tmp_path, "Student,ID,Lab 3 (1),Tools (2)\nZoë,41,,", column="tools")
+    assert book.heading == "Tools (2)"
 
 
-@given(
-    st.lists(st.lists(st.text('a,;"\r\n é', max_size=4), min_size=3, max_size=3), max_size=5),
-    st.data(),
-)
-def test_replacing_a_cell_changes_no_other(rows, data):
-    rows = [["x", "y", "z"], *rows]
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    row, column = data.draw(st.integers(1, len(rows))), data.draw(st.integers(0, 2))
-    rows[row - 1][column] = value = data.draw(st.text('1,"', max_size=3))
-    changed = replace_cells(f"sep=,\n{text.getvalue()}", ",", {(row, column): value})
-    assert [found.cells for found in parse_table(changed, "table").rows] == rows
+def test_a_roster_tells_brightspaces_namesakes_apart(tmp_path):
+    book = open_book(
+        tmp_path,
+        "Username,Last Name,First Name,Email,Lab 3 Points Grade,End-of-Line Indicator\n"
+        "#a1,Lee,Ann,a1@example.org,,#\n#a2,Lee,Ann,a2@example.org,,#\n",
+    )
+    assert rows_for(book, "brightspace", "71", name="Ann Lee") == ({}, {"71": "2 rows fit"})
+    (path := tmp_path / "roster.csv").write_text("My class\n\nID;E-mail\n71;A2@example.org\n")
+    assert rows_for(book, "brightspace", "71", name="Ann Lee", roster=read_roster(path))[0] == {
+        "71": 3
+    }
+
+
+def test_the_start_that_repositories_share_is_left_out_but_no_part_of_a_username(tmp_path):
+    book = open_book(tmp_path, "Username,Lab 3\nann,\ncs-bo,\ncs-cy,\n")
+    assert rows_for(book, "folder", "x-lab3-cs-bo", "x-lab3-cs-cy")[0].keys() == {
+        "x-lab3-cs-bo",
+        "x-lab3-cs-cy",
+    }
+    assert rows_for(book, "folder", "x-lab3-ann")[0] == {"x-lab3-ann": 2}
+    assert rows_for(book, "folder", "x-lab3-mary-ann")[0] == {}

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -93,7 +94,7 @@ def from_blackboard(students):
         files,
         book.encode("utf-16"),
         ["--due", "2026-03-03 23:59"],
-        ("Username", column, "\t", "utf-16"),
+        ("Username", column, ",", "utf-8-sig"),
     )
 
 
@@ -120,12 +121,12 @@ def test_200_students_get_the_right_marks_from_each_download(course):
             for row in read_csv(course.out / "gradebook.csv", *dialect)
             if row[key]
         }
-        assert len(grades) == len(entered) == 200
+        assert (len(grades), len(entered)) == (200, 190)
         for number, (name, _, status, score) in students.items():
             row, mark = grades[str(number)], "" if score is None else f"{score:g}"
             status += " (late)" * (number % 10 == 0)
             assert (row["name"], row["status"], row["score"]) == (name, status, mark)
-            cell = entered[str(number)].replace("Needs Grading", "")
+            cell = entered.get(str(number), "")
             assert cell == mark.replace(".", "," if layout is from_canvas else ".")
 
 
@@ -217,21 +218,62 @@ def test_hidden_steps_never_reach_a_feedback_page(course):
     assert "vault" in course.report()
 
 
-def test_seeds_are_each_students_own_and_a_rerun_grades_only_what_changed(course):
+def test_a_fact_that_only_a_hidden_step_keeps_is_not_shown_in_a_summary(course):
+    course.lab.write_text("""
+        schema_version: 2
+        steps:
+          - {id: tell, user: "My cat is Tom, and my dog is Rex.", reply: Noted.}
+          - {id: ask, user: "And my cat?", expect: {keeps: [Tom], stream: true}, reply: Tom.}
+          - {id: last, hidden: true, user: "And my dog?", expect: {keeps: [Rex]}, reply: Rex.}
+    """)
+    summarises = """
+        def run_harness(context):
+            history = converse(context, 1)
+            prompt = context.get_user_prompt()
+            text = "Summarise this conversation: " + history[1]["content"]
+            summary = ask(context, [{"role": "user", "content": text}])["content"]
+            ask(context, [{"role": "user", "content": summary}, prompt])
+            raise ValueError(summary)
+    """
+    course.hand_in("ann.py", harness(summarises))
+    course.grade()
+    assert re.search("Tom; Rex", course.marking_page("ann"))
+    page = course.page("ann")
+    assert "My cat is Tom" in page
+    assert "Rex" not in page.replace("my dog is Rex", "")
+
+
+def test_a_cause_that_follows_from_another_is_not_counted_in_the_report(course):
+    course.lab.write_text(cohort.LAB.replace("history: true", "history: true, system: true"))
+    course.hand_in(
+        "ann.py",
+        RIGHT.replace("history.append(prompt)", "history[:] = history[:turns == 98] + [prompt]"),
+    )
+    course.grade()
+    assert "Forgets the history" in course.report()
+    assert "Drops the system prompt" not in course.report()
+
+
+def test_the_same_files_get_the_same_seed_and_a_rerun_grades_only_what_changed(course):
     def seeds():
         files = (course.out / "results").glob("*.json")
         return {f.stem: json.loads(f.read_text())["marked"]["marking"]["seed"] for f in files}
 
-    for name in ("ann", "bo", "cy"):
-        course.hand_in(f"{name}.py", RIGHT)
+    course.hand_in("ann.py", RIGHT + "# One more line")
+    course.hand_in("bo.py", RIGHT + "# Another")
+    course.hand_in("cy/project/project_harness.py", RIGHT)
+    course.hand_in("di.zip", zipped({"Mine/Project_Harness.py": RIGHT}))
+    course.hand_in("ed.py", RIGHT)
     course.grade()
     first = seeds()
+    assert first["cy"] == first["di"] == first["ed"]
     assert len(set(first.values())) == 3
     course.hand_in("bo.py", "")
     (course.out / "results" / "cy.json").write_text("{")
     course.grade()
-    assert "1 unchanged" in course.result.stdout
-    assert (seeds(), course.scores()) == (first, {"ann": "6", "bo": "0", "cy": "6"})
+    assert "3 unchanged" in course.result.stdout
+    assert [name for name, seed in seeds().items() if seed != first[name]] == ["bo"]
+    assert course.scores() == dict.fromkeys(first, "6") | {"bo": "0"}
     course.lab.write_text(cohort.LAB.replace("points: 2", "points: 3"))
     (course.out / "seed-secret.txt").unlink()
     assert course.grade()["ann"]["score"] == "7"
@@ -321,23 +363,37 @@ def test_a_dask_cluster_finishes_the_class_though_a_worker_is_killed(course):
 def test_a_library_that_the_set_up_lacks_is_never_a_zero(course):
     bare = course.folder / "bare"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", bare], check=True)
-    course.hand_in("sdk.py", f"import openai\n{RIGHT}")
-    course.hand_in("helper.py", f"import forgotten_helper\n{RIGHT}")
-    grades = course.grade(exits=1, env=os.environ | {"VIRTUAL_ENV": str(bare)})
-    assert (grades["sdk"]["status"], course.scores()) == ("error", {"sdk": "", "helper": "0"})
-    assert "--requirements" in course.result.stdout
-    course.grade("--python", bare)
-    assert course.scores() == {"sdk": "0", "helper": "0"}
+    (starter := course.folder / "starter").mkdir()
+    (starter / "shop.py").write_text("PRICE = 1")
+    wraps = "try:\n import any_framework.x\nexcept ImportError:\n raise SystemExit('Install it')"
+    starts = {
+        "sdk": "import openai",
+        "wraps": wraps,
+        "helper": "import shop",
+        "typo": "import os.pth",
+    }
+    for name, start in starts.items():
+        course.hand_in(f"{name}.py", f"{start}\n{RIGHT}")
+    course.hand_in("pretends.py", "raise ModuleNotFoundError(\"No module named 'openai'\")")
+    own_fault = {"helper": "0", "typo": "0", "pretends": "0"}
+    grades = course.grade("--python", bare, exits=1)
+    assert (grades["sdk"]["status"], course.scores()) == (
+        "error",
+        {"sdk": "", "wraps": ""} | own_fault,
+    )
+    assert all(words in course.result.stdout for words in ("any_framework", "--requirements"))
+    course.grade("--python", bare, "--strict-imports")
+    assert course.scores() == {"sdk": "0", "wraps": "0"} | own_fault
     assert "openai (1)" in course.result.stdout
-    course.grade("--python", sys.executable)
-    assert course.scores() == {"sdk": "6", "helper": "0"}
+    assert course.grade("--python", sys.executable)["sdk"]["score"] == "6"
 
 
 def test_a_library_that_a_labs_command_lacks_is_no_zero_either(course):
     bare = course.folder / "bare"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", bare], check=True)
     course.lab.write_text(cohort.LAB + "command: python project/main.py\n")
-    course.hand_in("sdk/project/main.py", "import openai")
+    course.hand_in("sdk/project/main.py", "import json, helper")
+    course.hand_in("sdk/project/helper.py", "from openai import OpenAI")
     grades = course.grade(exits=1, env=os.environ | {"VIRTUAL_ENV": str(bare)})
     assert (grades["sdk"]["status"], grades["sdk"]["score"]) == ("error", "")
 
@@ -353,7 +409,7 @@ def test_a_job_that_its_executor_cancels_is_an_error_and_no_traceback():
             future.set_running_or_notify_cancel()  # as Dask's executor does
             return future
 
-    [(_, marked)] = Cancelling(None, 1).mark_all(iter([("ann", Job(1, []))]))
+    [(_, marked)] = Cancelling(None, 1).mark_all(iter([("ann", Job("secret", []))]))
     assert marked.marking.standing == "error"
 
 
@@ -402,5 +458,6 @@ def test_a_saved_result_of_version_1_opens(tmp_path):
     (tmp_path / "results").mkdir()
     sample = Path(__file__).parents[1] / "formats" / "class-result-v1.json"
     shutil.copy(sample, tmp_path / "results" / "ann.json")
-    marked = OutFolder(tmp_path).load("ann", "sample")
+    marked = OutFolder(tmp_path).load("ann").marked
     assert (marked.marking.score, marked.steps[0].id) == (1, "greet")
+    assert marked.write_ups == {"evaluation.md": "It worked."}

@@ -60,6 +60,31 @@ def test_source_is_taken_and_private_files_are_left_out(coder, tmp_path):
     assert "project/.env (may hold secrets)" in shown
 
 
+def test_a_file_that_the_harness_names_but_the_zip_lacks_is_pointed_out(coder):
+    coder.harness(
+        f"""
+        run_harness = converse
+        # Not "secrets.json" any more.
+        NAMES = [("project", ".prompts", "system.txt"), 'artifacts/index.json', "notes/facts.txt"]
+        FINE = ["project/SIM_AGENTS.md", "SIM_AGENTS.md", "labs", "/usr/bin/env", "user", "."]
+        FULL = {str(coder.root / "project" / "SIM_AGENTS.md")!r}
+    """.replace("\\\\", "/")
+    )
+    for name in (
+        ".prompts/system.txt",
+        "artifacts/index.json",
+        "secrets.json",
+        "../notes/facts.txt",
+    ):
+        coder.write(f"project/{name}", "Words.")
+    coder.test("lab01")
+    warnings = [text for text in coder.package("lab01").warnings if "not in the ZIP" in text]
+    named = [text.split(" names ")[1].split(", which")[0] for text in warnings]
+    assert named[:3] == ["project/.prompts/system.txt", "project/artifacts", "notes/facts.txt"]
+    assert [name.rpartition("/")[2] for name in named[3:]] == ["SIM_AGENTS.md"]
+    assert warnings[0].startswith("project/project_harness.py:")
+
+
 def test_credentials_stop_packaging_by_file_and_line_without_being_shown(coder):
     for number, secret in enumerate(SECRETS):
         coder.write(f"project/s{number}.txt", "\n" * number + secret)

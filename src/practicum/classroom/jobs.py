@@ -27,7 +27,8 @@ class Setup(NamedTuple):
 
 
 class Job(NamedTuple):
-    seed: int
+    #: With the project's files, it settles the seed.
+    secret: str
     #: Newest first.
     uploads: list[File]
 
@@ -36,8 +37,14 @@ class Marked(Struct):
     marking: Marking
     #: As the student may see them.
     steps: list[StepResult] = field(default_factory=list)
+    #: As they were, if that is more than the student may see.
+    full_steps: list[StepResult] = field(default_factory=list)
+    #: Text, by path in the project.
+    sources: dict[str, str] = field(default_factory=dict)
+    write_ups: dict[str, str] = field(default_factory=dict)
 
 
-def seed_for(secret: str, student: str) -> int:
-    digest = hmac.digest(secret.encode(), student.encode(), hashlib.sha256)
+def seed_for(secret: str, project_digest: str) -> int:
+    """The same files get the same values. A file that is changed to fit them gets others."""
+    digest = hmac.digest(secret.encode(), project_digest.encode(), hashlib.sha256)
     return 1 + int.from_bytes(digest[:4]) // 4

@@ -1,7 +1,7 @@
 """Grades one submission. The same code runs in a local worker, on a cluster and on Gradescope."""
 
 import hashlib
-import re
+import math
 import tempfile
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -12,8 +12,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from practicum.classroom.disclosure import Disclosure
-from practicum.classroom.jobs import Job, Marked, Setup
+from practicum.classroom.entry_point import entry_of
+from practicum.classroom.first_causes import first_causes
+from practicum.classroom.jobs import Job, Marked, Setup, seed_for
+from practicum.classroom.missing_imports import first_missing, reported_missing
 from practicum.classroom.results import Marking, StepMark
+from practicum.classroom.source_text import source_texts
 from practicum.classroom.unpacking import Work, unpack
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run, new_attempt_id
@@ -28,22 +32,19 @@ from practicum.runner.sandbox.unconfined import GuestEnvironment, OpenEnvironmen
 from practicum.runner.sandbox.view import KIT
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import parse_scenario
+from practicum.submission.manifest import SOURCE_PREFIX
 from practicum.support.errors import InvalidFile, PracticumError
 from practicum.version import __version__
-from practicum.workspace.paths import DEFAULT_HARNESS, Lab
+from practicum.workspace.paths import Lab
 
 _SEEDS_TRIED = 20
-#: As Python and Node say it.
-_MISSING_MODULE = re.compile(
-    r"(?:No module named|Cannot find (?:module|package)) '((?:@[\w-]{1,60}/)?\w[\w-]{0,60})"
-)
 _NOT_PACKAGED = (
     "This ZIP holds a report but no source, so there is nothing to run. "
     "`practicum verify` exports the score that it reports."
 )
 
 
-class _Sat(NamedTuple):
+class _Steps(NamedTuple):
     results: list[StepResult]
     shown: list[StepResult]
 
@@ -56,6 +57,7 @@ class Marker:
         self._lab = lab = parse_scenario(setup.lab_text, setup.lab_name)
         spoken = any(step.browser is None for step in plan(lab))
         optional = lab.suite.command or (lab.suite.browser and not lab.suite.requires_harness)
+        self._entry = entry_of(lab)
         self._needs_harness = spoken and not optional
         self._kit = tempfile.TemporaryDirectory(prefix="practicum-kit-", ignore_cleanup_errors=True)
         kit, python = Path(self._kit.name), find_python(setup.python, setup.requirements)
@@ -78,18 +80,26 @@ class Marker:
 
     def mark(self, job: Job) -> Marked:
         try:
-            work = unpack(job.uploads)
+            work = unpack(job.uploads, self._entry)
         except PracticumError as error:
             return Marked(Marking(standing="unreadable", reason=str(error)))
-        claim, evaluation, history, _ = work.papers
-        blank = Marking(standing="error", claim=claim, evaluation=evaluation, history=history)
+        claim, write_ups, history, _ = work.documents
+        marked = self._graded(job, work, Marking(standing="error", claim=claim, history=history))
+        texts = source_texts(work.files, work.harness).items()
+        marked.sources = {name.removeprefix(SOURCE_PREFIX): text for name, text in texts}
+        marked.write_ups = write_ups
+        return marked
+
+    def _graded(self, job: Job, work: Work, blank: Marking) -> Marked:
         if not work.files or (self._needs_harness and not work.harness):
-            wanted = DEFAULT_HARNESS if self._needs_harness else "project folder"
-            reason = _NOT_PACKAGED if claim and not work.files else f"There is no {wanted} in it."
+            wanted = SOURCE_PREFIX + self._entry if self._needs_harness else "project folder"
+            is_report = blank.claim and not work.files
+            reason = _NOT_PACKAGED if is_report else f"There is no {wanted} in it."
             return Marked(replace(blank, standing="no-source", reason=reason))
         try:
-            scenario = self._draw(job.seed)
-            return self._summed_up(self._sit(scenario, work), replace(blank, seed=scenario.seed))
+            scenario = self._draw(seed_for(job.secret, work.digest))
+            steps = self._run_confined(scenario, work)
+            return self._summed_up(steps, work, replace(blank, seed=scenario.seed))
         except Exception as error:  # whatever went wrong, it costs only this submission
             told = isinstance(error, PracticumError | OSError)
             reason = str(error) if told else f"Grading failed: {error!r}"
@@ -102,7 +112,7 @@ class Marker:
                 return self._lab.with_seed(seed + offset)
         return self._lab.with_seed(seed)
 
-    def _sit(self, scenario: Scenario, work: Work) -> _Sat:
+    def _run_confined(self, scenario: Scenario, work: Work) -> _Steps:
         sandboxes: list[SandboxEnvironment] = []
 
         def open_sandbox(_: Submission, model: str) -> RunEnvironment:
@@ -115,23 +125,23 @@ class Marker:
             "guest": partial(GuestEnvironment, Path(self._kit.name)),
             "none": OpenEnvironment,
         }
-        sat = self._run(scenario, work, openers[self._setup.confinement])
+        steps = self._run(scenario, work, openers[self._setup.confinement])
         if sandboxes and sandboxes[0].lost:
             # Once may be the machine's doing. If it happens again, it is the student's.
-            sat = self._run(scenario, work, open_sandbox)
-        return sat
+            steps = self._run(scenario, work, open_sandbox)
+        return steps
 
     def _run(
         self,
         scenario: Scenario,
         work: Work,
         open_environment: Callable[[Submission, str], RunEnvironment],
-    ) -> _Sat:
+    ) -> _Steps:
         steps = {step.id: step for step in plan(scenario)}
-        disclosure = Disclosure(prompts_come_at_once=not self._needs_harness)
+        disclosure = Disclosure([*steps.values()], prompts_come_at_once=not self._needs_harness)
         timeout = self._setup.timeout or scenario.suite.timeout_seconds
         run = Run(new_attempt_id(), timeout, checkpoint=self._checkpoint, on_sitting=disclosure.saw)
-        results, shown = {}, {}
+        results = {}
         with tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True) as folder:
             root = Path(folder).resolve()
             if self._setup.confinement != "sandbox" or scenario.suite.browser:
@@ -141,10 +151,9 @@ class Marker:
                 grade(scenario, [*steps.values()], submission, run, open_environment)
             ) as graded:
                 for result, *_ in graded:
-                    in_browser = steps[result.id].browser is not None
                     results[result.id] = result
-                    shown[result.id] = disclosure.shown(result, in_browser=in_browser)
-        return _Sat([results[name] for name in steps], [shown[name] for name in steps])
+                    disclosure.add(result)
+        return _Steps([results[name] for name in steps], disclosure.shown())
 
     def _submission(self, root: Path, harness: str | None) -> Submission:
         lab = Lab(root, (self._lab.suite.lab_id or self._lab.id).lower())
@@ -152,28 +161,19 @@ class Marker:
         program = program_for(path, self._lab.suite.command)
         return Submission(root, program, self._interpreter.executable, lab.logs, lab.results)
 
-    def _summed_up(self, sat: _Sat, marking: Marking) -> Marked:
-        if faults := [step.infrastructure_error or "" for step in sat.results if not step.graded]:
+    def _summed_up(self, steps: _Steps, work: Work, marking: Marking) -> Marked:
+        results = steps.results
+        if faults := [step.infrastructure_error or "" for step in results if not step.graded]:
             return Marked(replace(marking, reason=faults[0]))
-        missing = _missing_module(sat.results)
-        chosen = self._setup.python or self._setup.requirements is not None
-        if missing in self._interpreter.lacks and not chosen:
-            reason = f"It imports {missing}, which {self._interpreter.executable} lacks. "
-            reason += "Say what the class may use, with --python or --requirements."
-            return Marked(replace(marking, reason=reason))
-        marking.standing, marking.missing_module = "graded", missing
-        marking.steps = {step.id: StepMark(step.status, step.score) for step in sat.results}
-        marking.misconceptions = sorted({m for step in sat.results for m in step.misconceptions})
-        return Marked(marking, sat.shown)
-
-
-def _missing_module(results: list[StepResult]) -> str:
-    for ending in (step.worker for step in results if step.worker and step.status == "failed"):
-        # A lab's command is a process of its own, which says so only on standard error.
-        said = {"ModuleNotFoundError": ending.message, "Exit": ending.stderr}
-        if found := _MISSING_MODULE.search(said.get(ending.error_type or "") or ""):
-            return found[1]
-    return ""
+        marking.standing = "graded"
+        marking.steps = {step.id: StepMark(step.status, step.score) for step in results}
+        marking.possible = math.fsum(step.possible for step in results)
+        marking.misconceptions = first_causes(results)
+        marking.missing_module = reported_missing(results, work.files)
+        if work.harness and not (marking.missing_module or marking.score):
+            python, kit = self._interpreter.executable, Path(self._kit.name)
+            marking.missing_module = first_missing(work.files, work.harness, python, kit)
+        return Marked(marking, steps.shown, results if results != steps.shown else [])
 
 
 def _write(work: Work, root: Path) -> None:

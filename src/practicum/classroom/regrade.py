@@ -1,46 +1,60 @@
-"""`practicum grade`: a download in; marks, feedback pages and a report out."""
+"""`practicum grade`: a download in; marks, feedback and a report out."""
 
-import hashlib
 import os
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from practicum.classroom.downloads import Download, Entry, open_download
-from practicum.classroom.downloads.items import MAX_UPLOAD_BYTES
-from practicum.classroom.gradebook import Gradebook
-from practicum.classroom.jobs import Job, Marked, Setup, seed_for
-from practicum.classroom.matching import Matching, match
-from practicum.classroom.out_folder import GRADEBOOK, GRADES, REPORT, OutFolder
-from practicum.classroom.pages.report import class_report, feedback_page, figure, grade_rows
+from msgspec.structs import replace
+
+from practicum.classroom.downloads import Attempt, Download, open_download
+from practicum.classroom.earlier_runs import check_same_lab, earlier_results, saved_results
+from practicum.classroom.entry_point import entry_of
+from practicum.classroom.gradebook.export import Export
+from practicum.classroom.jobs import Setup
+from practicum.classroom.lab_code import find_lab_code
+from practicum.classroom.marks import share_within_groups
+from practicum.classroom.matching import check_fit, match
+from practicum.classroom.out_folder import CLASS, GRADEBOOK, GRADES, OutFolder, ResultSummary
+from practicum.classroom.outputs import Outputs
 from practicum.classroom.pools import ClusterPool, Pool
-from practicum.classroom.results import ClassResults, LabStep, Marking, Student
-from practicum.classroom.unpacking import File
+from practicum.classroom.results import ClassResults, LabStep
+from practicum.classroom.roster import read_roster
+from practicum.classroom.scoring_run import ScoringRun
+from practicum.classroom.sheet import SHEET, Sheet, StudentFinder
+from practicum.classroom.students import mark_students
 from practicum.grading.plan import plan
 from practicum.runner.sandbox.bubblewrap import Limits
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import MAX_FILE_BYTES
 from practicum.support.errors import PracticumError
-from practicum.support.files import MIB, read_text, write_atomic
+from practicum.support.files import MIB, read_text
 from practicum.support.locks import exclusively
-from practicum.support.tables import write_csv
 
-_LISTED = 30
 _MOST_JOBS = 32
 
 
 class GradeOptions(NamedTuple):
+    """Of those that say how marks are worked out, None means as in the last run."""
+
     gradebook: Path | None = None
     column: str | None = None
     out_of: float | None = None
+    roster: Path | None = None
+    replace_marks: bool = False
+    only: tuple[str, ...] = ()
     layout: str | None = None
     due: datetime | None = None
+    late_penalty: float | None = None
+    late_cap: float | None = None
+    grace: float | None = None
+    starter: Path | None = None
     python: str | None = None
     requirements: Path | None = None
+    strict_imports: bool | None = None
     sandbox: bool = True
     timeout: float | None = None
     limits: Limits = Limits()
@@ -48,127 +62,146 @@ class GradeOptions(NamedTuple):
     scheduler: str | None = None
 
 
+class InstructorsLab(NamedTuple):
+    #: It must have been loaded from a file.
+    scenario: Scenario
+    #: Of the copy that `lab release` gives to students.
+    released_digests: frozenset[str] = frozenset()
+    #: Its folder in the ready course, if it is one of those labs.
+    bundled: Path | None = None
+
+
 class Regraded(NamedTuple):
     results: ClassResults
     #: How many were unchanged since an earlier run.
     reused: int
     written: list[Path]
-    #: Nothing is left that another run, or the instructor, must mend.
+    #: Nothing is left that another run, or the instructor, must fix.
     is_complete: bool
 
 
 def grade_class(
-    lab: Scenario,
+    lab: InstructorsLab,
     submissions: Path,
     out: Path,
     options: GradeOptions,
-    released_digests: frozenset[str] = frozenset(),
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Regraded:
-    """`lab` must have been loaded from a file. Raises PracticumError before grading, if it can."""
-    steps = [LabStep(step.id, step.title, step.points, step.hidden) for step in plan(lab)]
+    """Raises PracticumError before grading, if it can."""
+    scenario, folder = lab.scenario, OutFolder(out)
+    _check_paths(submissions, out, options)
+    code = find_lab_code(Path(scenario.source), lab.bundled, options.starter)
+    named = (options.gradebook, options.roster, options.requirements, options.starter)
+    ours = [out, Path(scenario.source), *filter(None, named)]
+    with ExitStack() as held:
+        opened = open_download(submissions, options.layout, ours, entry_of(scenario))
+        download = held.enter_context(opened)
+        # Once before the workers start, so that a slip is reported at once and makes no folder.
+        _prepare(lab, folder, download, options)
+        setup = _setup(scenario, [submissions, *ours], options)
+        jobs = options.jobs or min(2 * _cores(), _MOST_JOBS)
+        with closing(
+            ClusterPool(setup, options.scheduler) if options.scheduler else Pool(setup, jobs)
+        ) as pool:
+            fingerprint = pool.fingerprint()
+            out.mkdir(parents=True, exist_ok=True)
+            held.enter_context(exclusively(out / ".lock", f"Another run is writing to {out}."))
+            results, export, sheet = _prepare(lab, folder, download, options)
+            saved = saved_results(folder, results)
+            attempts = _chosen(download, saved, results, sheet, options.only)
+            if not (out / CLASS).exists():
+                folder.save_class(results)  # from now on, the folder is this lab's
+            run = ScoringRun(folder, saved, scenario.digest, fingerprint)
+            run.run(attempts, pool, on_progress)
+        before = results.students
+        results.facts = _facts(download, options)
+        is_complete = mark_students(results, saved, folder, code.modules, scenario.digest)
+        outputs = Outputs(results, saved, folder, options.only)
+        written = outputs.write_all(export, code, before, download.strays, options.replace_marks)
+    return Regraded(results, run.reused, written, is_complete)
+
+
+def _check_paths(submissions: Path, out: Path, options: GradeOptions) -> None:
+    if submissions.resolve() == out.resolve():
+        raise PracticumError("--out is the folder of submissions.", "Name another folder.")
+    if options.gradebook is None and (options.column or options.replace_marks):
+        message = "--column and --replace-marks are about a gradebook."
+        raise PracticumError(message, "Add --gradebook.")
+    for given in filter(None, (options.gradebook, options.roster)):
+        if given.resolve() in ((out / name).resolve() for name in (GRADEBOOK, GRADES, SHEET)):
+            message = f"{given} is a file that this run writes."
+            raise PracticumError(message, "Keep your own file under another name.")
+
+
+def _prepare(
+    lab: InstructorsLab, folder: OutFolder, download: Download, options: GradeOptions
+) -> tuple[ClassResults, Export | None, Sheet]:
+    """The class as the last run left it, with this run's lab and options."""
+    scenario = lab.scenario
+    steps = [LabStep(step.id, step.title, step.points, step.hidden) for step in plan(scenario)]
     if not steps:
         raise PracticumError("This lab has no steps to grade.", "Give a step a `user` line.")
-    digests = released_digests | {lab.digest}
-    results = ClassResults(title=lab.suite.title, steps=steps, lab_digests=digests, students=[])
-    book = _gradebook(lab, submissions, out, options)
-    ours = [out, Path(lab.source), *filter(None, (options.gradebook, options.requirements))]
-    with ExitStack() as held:
-        download = held.enter_context(open_download(submissions, options.layout, options.due, ours))
-        matching = match(download, book) if book else Matching({}, {}, [])
-        setup = _setup(lab, [submissions, *ours], options)
-        jobs = options.jobs or min(2 * _cores(), _MOST_JOBS)
-        pool = ClusterPool(setup, options.scheduler) if options.scheduler else Pool(setup, jobs)
-        fingerprint = held.enter_context(closing(pool)).fingerprint()
-        out.mkdir(parents=True, exist_ok=True)
-        held.enter_context(exclusively(out / ".lock", f"Another run is writing to {out}."))
-        sweep = _Sweep(results, OutFolder(out), matching, fingerprint)
-        sweep.run(download.entries, pool, on_progress)
-        results.facts = _facts(download, options)
-        results.notices = list(_notices(results, download, matching))
-        written = _write(results, out, book, matching)
-    errors = any(student.marking.standing == "error" for student in results.students)
-    return Regraded(results, sweep.reused, written, not (errors or matching.unmatched))
+    lab_id, title = scenario.suite.lab_id or scenario.id, scenario.suite.title
+    results = ClassResults(lab_id=lab_id, title=title, steps=steps)
+    if earlier := earlier_results(folder):
+        check_same_lab(earlier, results, folder)
+        results = replace(earlier, lab_id=lab_id, title=title, steps=steps, notices=[])
+    results.rubric = list(scenario.suite.rubric)
+    results.lab_digests = lab.released_digests | {scenario.digest}
+    _apply(options, results, download.layout)
+    export = None
+    if options.gradebook:
+        export = Export(options.gradebook, [lab_id, title], results.column)
+        results.gradebook = export.class_list
+        results.column_points = None if results.chosen_points else export.maximum()
+    elif not results.gradebook:
+        results.column_points = None
+    if results.gradebook:
+        check_fit(download.layout, results.gradebook)
+    return results, export, Sheet(folder.path, results.rubric, results.out_of)
 
 
-class _Sweep:
-    """Goes through the class once, saving each result as it comes."""
+def _apply(options: GradeOptions, results: ClassResults, layout: str) -> None:
+    if options.due and layout not in ("blackboard", "brightspace"):
+        message = "--due needs a Blackboard or Brightspace download: no other has the times."
+        fix = f"Canvas and Moodle say what is late. For other work, fill in `days late` in {SHEET}."
+        raise PracticumError(message, fix)
+    late = {
+        "due": options.due,
+        "penalty": options.late_penalty,
+        "cap": options.late_cap,
+        "grace_minutes": options.grace,
+    }
+    given = {name: value for name, value in late.items() if value is not None}
+    results.late_policy = replace(results.late_policy, **given)
+    results.column = options.column or results.column
+    results.chosen_points = options.out_of or results.chosen_points
+    results.roster = read_roster(options.roster) if options.roster else results.roster
+    if options.strict_imports is not None:
+        results.strict_imports = options.strict_imports
 
-    def __init__(
-        self, results: ClassResults, folder: OutFolder, matching: Matching, fingerprint: str
-    ) -> None:
-        self._results, self._folder, self._matching = results, folder, matching
-        self._fingerprint, self._secret = fingerprint, folder.secret()
-        self.reused = 0
 
-    def run(self, entries: list[Entry], pool: Pool, progress: Callable[[int, int], None]) -> None:
-        students = self._results.students
-
-        def finish(entry: Entry, marked: Marked) -> None:
-            students.append(self._publish(entry, marked))
-            progress(len(students), len(entries))
-
-        progress(0, len(entries))
-        for (entry, key), marked in pool.mark_all(self._jobs(entries, finish)):
-            self._folder.save(entry.id, key, marked)
-            finish(entry, marked)
-        students.sort(key=lambda student: ((student.name or student.id).casefold(), student.id))
-
-    def _jobs(
-        self, entries: list[Entry], finish: Callable[[Entry, Marked], None]
-    ) -> Iterator[tuple[tuple[Entry, str], Job]]:
-        for entry in entries:
-            if (size := sum(file.size for file in entry.files)) > MAX_UPLOAD_BYTES:
-                reason = f"It is {size / MIB:,.0f} MiB; the limit is {MAX_UPLOAD_BYTES // MIB} MiB."
-                finish(entry, Marked(Marking(standing="unreadable", reason=reason)))
-                continue
-            try:
-                uploads = [File(file.name, file.read()) for file in entry.files]
-            except PracticumError as error:  # the download is at fault, not the student
-                finish(entry, Marked(Marking(standing="error", reason=str(error))))
-                continue
-            job = Job(seed_for(self._secret, entry.id), uploads)
-            hashes = [(name, hashlib.sha256(data).hexdigest()) for name, data in uploads]
-            key = hashlib.sha256(ascii([self._fingerprint, job.seed, hashes]).encode()).hexdigest()
-            if saved := self._folder.load(entry.id, key):
-                self.reused += 1
-                finish(entry, saved)
-            else:
-                yield (entry, key), job
-
-    def _publish(self, entry: Entry, marked: Marked) -> Student:
-        person, claim = self._matching.people.get(entry.id), marked.marking.claim
-        student = Student(
-            id=entry.id,
-            name=(person.name if person else "") or entry.name or (claim.name if claim else ""),
-            late=entry.late or bool(person and person.late),
-            attempts=entry.attempts,
-            page=self._folder.page_name(entry.id),
-            marking=marked.marking,
-        )
-        page = feedback_page(self._results.title, student, marked.steps)
-        self._folder.write_page(student.page, page)
-        return student
+def _chosen(
+    download: Download,
+    saved: Mapping[str, ResultSummary],
+    results: ClassResults,
+    sheet: Sheet,
+    only: Sequence[str],
+) -> list[Attempt]:
+    if not only:
+        return download.attempts
+    known = {name: result.submission for name, result in saved.items()}
+    known |= {attempt.submission.id: attempt.submission for attempt in download.attempts}
+    students = match([*known.values()], results.gradebook, results.roster).students
+    share_within_groups(students, sheet.entries_for(students))
+    wanted = {s.submission.id for s in StudentFinder(students).all_of(only) if s.submission}
+    return [attempt for attempt in download.attempts if attempt.submission.id in wanted]
 
 
 def _cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def _gradebook(lab: Scenario, inputs: Path, out: Path, options: GradeOptions) -> Gradebook | None:
-    if inputs.resolve() == out.resolve():
-        raise PracticumError("--out is the folder of submissions.", "Name another folder.")
-    if options.gradebook is None:
-        if options.column or options.out_of:
-            raise PracticumError("--column and --out-of are about a gradebook.", "Add --gradebook.")
-        return None
-    if options.gradebook.resolve() in ((out / name).resolve() for name in (GRADEBOOK, GRADES)):
-        message = f"{options.gradebook} would be overwritten by this run."
-        raise PracticumError(message, "Keep the LMS's export under another name.")
-    names = [lab.suite.lab_id or lab.id, lab.suite.title]
-    return Gradebook(options.gradebook, names, options.column, options.out_of)
 
 
 def _setup(lab: Scenario, private: list[Path], options: GradeOptions) -> Setup:
@@ -190,44 +223,3 @@ def _facts(download: Download, options: GradeOptions) -> list[str]:
     layout = download.layout
     source = "a folder of submissions" if layout == "folder" else f"a {layout.title()} download"
     return [f"from {source}", "sandboxed" if options.sandbox else "run without a sandbox"]
-
-
-def _notices(results: ClassResults, download: Download, matching: Matching) -> Iterator[str]:
-    if matching.unmatched:
-        named = [f"{student} ({why})" for student, why in matching.unmatched.items()]
-        yield f"Not matched to a row of the gradebook, so not entered: {'; '.join(named)}."
-    if absent := [person.name or person.id for person in matching.absent]:
-        yield f"In the gradebook with no submission, and left as they were: {_few(absent)}."
-    if excused := [person.name for person in matching.people.values() if person.excused]:
-        yield f"Excused in the gradebook, and left so: {_few(excused)}."
-    if download.strays:
-        yield f"Files that belong to no student: {_few(download.strays)}."
-    missing = Counter(student.marking.missing_module for student in results.students)
-    if names := [f"{name} ({count})" for name, count in missing.most_common() if name]:
-        yield f"Some lost marks by importing what is not installed or handed in: {_few(names)}."
-
-
-def _few(names: list[str]) -> str:
-    more = f"; and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return "; ".join(names[:_LISTED]) + more
-
-
-def _write(
-    results: ClassResults, out: Path, book: Gradebook | None, matching: Matching
-) -> list[Path]:
-    write_csv(out / GRADES, grade_rows(results))
-    if book:
-        rows = ((matching.people.get(s.id), s.marking.score or 0.0) for s in results.graded)
-        scores = {person.row: score for person, score in rows if person and not person.excused}
-        write_atomic(out / GRADEBOOK, book.filled(scores, results.possible))
-        entered = f"{len(scores)} marks entered under '{book.heading}'"
-        if book.maximum and book.maximum != results.possible:
-            entered += f", scaled from {figure(results.possible)} to {figure(book.maximum)} points"
-        results.facts.append(entered)
-        if not book.maximum:
-            said = f"The export does not say what '{book.heading}' is out of, so marks are out of "
-            results.notices.append(f"{said}{figure(results.possible)}. --out-of scales them.")
-    elif (out / GRADEBOOK).exists():
-        results.notices.append(f"{GRADEBOOK} is from an earlier run. Add --gradebook to renew it.")
-    write_atomic(out / REPORT, class_report(results))
-    return [out / name for name in (GRADES, *[GRADEBOOK] * bool(book), REPORT, "feedback")]

@@ -1,5 +1,6 @@
 """From whatever a student uploaded to a project's files, in memory and within limits."""
 
+import hashlib
 import io
 import re
 from collections.abc import Sequence
@@ -7,10 +8,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-import practicum.workspace
-from practicum.classroom.claims import Papers, read_papers
+from practicum.classroom.documents import WORKSPACE_FILES, Documents, read_documents
 from practicum.classroom.downloads.items import Item, items_in
-from practicum.classroom.downloads.layouts import HARNESS
+from practicum.classroom.entry_point import HARNESS, entry_names
+from practicum.classroom.file_names import is_spelling_of, with_restored_names
 from practicum.submission.manifest import MANIFEST, SOURCE_PREFIX
 from practicum.support.archives import open_zip
 from practicum.support.errors import PracticumError
@@ -21,11 +22,10 @@ from practicum.workspace.paths import INSTRUCTIONS
 MAX_PROJECT_BYTES = 50 * MIB
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 1024
-#: What an LMS or a browser adds to the name of a file that it has seen before.
-_COPY_NUMBER = re.compile(r"(?:-\d+| ?\(\d+\))(?=\.\w+$)")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 _NOT_CODE = (".md", ".pdf", ".docx", ".txt", ".png", ".jpg", *_OTHER_ARCHIVES)
-_USUAL_INSTRUCTIONS = Path(practicum.workspace.__file__).with_name("starter") / "instructions.md"
+_DEFINES_HARNESS = re.compile(rb"def run_harness\b|\brun_harness *=")
+_USUAL_INSTRUCTIONS = WORKSPACE_FILES / "instructions.md"
 
 
 class File(NamedTuple):
@@ -36,41 +36,60 @@ class File(NamedTuple):
 class Work(NamedTuple):
     #: By path in a workspace, so each starts with project/. Empty if there is no source.
     files: dict[str, bytes]
-    #: The path of the harness among them.
+    #: The path of the lab's entry point among them.
     harness: str | None
-    papers: Papers
+    documents: Documents
+
+    @property
+    def digest(self) -> str:
+        """The same for the same project, whoever hands it in and however it is packed."""
+        hashes = sorted((name, hashlib.sha256(data).digest()) for name, data in self.files.items())
+        return hashlib.sha256(ascii(hashes).encode()).hexdigest()
 
 
-def unpack(uploads: Sequence[File]) -> Work:
+def unpack(uploads: Sequence[File], entry: str = HARNESS) -> Work:
     """`uploads` are newest first. Raises PracticumError if the newest work cannot be read."""
-    loose = [
-        Item(name, len(data), 0, data.__bytes__) for name, data in uploads if not _is_zip(name)
-    ]
+    entries = entry_names(entry)
     with ExitStack() as opened:
-        groups: list[list[Item]] = []
-        for upload in uploads:
-            if _is_zip(upload.name):
-                groups.append(_unzip(upload, opened))
-            elif upload.name.endswith(".py") and loose not in groups:
-                groups.append(loose)
-            if groups and HARNESS in _project(groups[-1]):
-                break
-        groups.append(loose)
-        papers = [read_papers(group) for group in groups]
-        chosen = next((item for item in papers if item.claim), papers[0])
-        chosen = chosen._replace(
-            evaluation=next((p.evaluation for p in papers if p.evaluation), "")
-        )
-        projects = [project for project in map(_project, groups) if project]
-        project = max(projects, key=lambda project: HARNESS in project, default={})
-        if not project and (odd := [n for n, _ in uploads if n.lower().endswith(_OTHER_ARCHIVES)]):
-            raise PracticumError(f"{odd[0]} is not a ZIP file.", "Make it again as a ZIP.")
-        files = _read(project)
+        groups = _groups(uploads, entries, opened)
+        files = _best_project(groups, entries)
+        documents = read_documents(groups)
+    if not files and (odd := [n for n, _ in uploads if n.lower().endswith(_OTHER_ARCHIVES)]):
+        raise PracticumError(f"{odd[0]} is not a ZIP file.", "Make it again as a ZIP.")
+    files = {SOURCE_PREFIX + name: data for name, data in files.items()}
     if files:
         # A workspace starts with this file, and a harness that came alone may read it.
         files.setdefault(INSTRUCTIONS, _USUAL_INSTRUCTIONS.read_bytes())
-    harnesses = (chosen.harness_name, SOURCE_PREFIX + HARNESS)
-    return Work(files, next((name for name in harnesses if name in files), None), chosen)
+    harnesses = (documents.harness_name, *(SOURCE_PREFIX + name for name in entries))
+    return Work(files, next((name for name in harnesses if name in files), None), documents)
+
+
+def _groups(uploads: Sequence[File], entries: list[str], opened: ExitStack) -> list[list[Item]]:
+    """The files of each ZIP, and all the loose ones, as far back as the first that can be run."""
+    loose = [
+        Item(name, len(data), 0, data.__bytes__) for name, data in uploads if not _is_zip(name)
+    ]
+    groups: list[list[Item]] = []
+    for upload in uploads:
+        if _is_zip(upload.name):
+            groups.append(_unzip(upload, opened))
+        elif upload.name.lower().endswith(_NOT_CODE) or any(g is loose for g in groups):
+            continue
+        else:
+            groups.append(loose)
+        if _folders_with([item.name for item in groups[-1]], entries):
+            break
+    return groups if any(group is loose for group in groups) else [*groups, loose]
+
+
+def _best_project(groups: list[list[Item]], entries: list[str]) -> dict[str, bytes]:
+    first: dict[str, bytes] = {}
+    for group in groups:
+        project = _project(group, entries)
+        if project.keys() & entries:
+            return project
+        first = first or project
+    return first
 
 
 def _is_zip(name: str) -> bool:
@@ -96,30 +115,40 @@ def _vet(path: str, where: str) -> None:
         raise PracticumError(f"{where} holds a path that is too long: {path[:200]}.", fix)
 
 
-def _project(items: list[Item]) -> dict[str, Item]:
+def _project(items: list[Item], entries: list[str]) -> dict[str, bytes]:
     """The files of the student's project folder, by their paths in it."""
-    by_name: dict[str, Item] = {}
-    for item in items:
-        is_harness = _COPY_NUMBER.sub("", item.name) == HARNESS
-        by_name.setdefault(HARNESS if is_harness else item.name, item)
-    scripts = [name for name in by_name if name.endswith(".py")]
-    if (root := _root(list(by_name))) is None:
+    by_name = {item.name: item for item in reversed(items)}
+    if (root := _root(sorted(by_name), entries)) is None:
         return {}
-    project = {n.removeprefix(root): item for n, item in by_name.items() if n.startswith(root)}
-    if len(scripts) == 1 and (only := scripts[0].removeprefix(root)) in project and "/" not in only:
-        project.setdefault(HARNESS, project[only])
-    return project
+    inside = {n.removeprefix(root): by_name[n] for n in sorted(by_name) if n.startswith(root)}
+    files = with_restored_names(_read(inside), [*entries, INSTRUCTIONS.removeprefix(SOURCE_PREFIX)])
+    return files if files.keys() & entries else _with_an_entry(files, entries)
 
 
-def _root(names: list[str]) -> str | None:
-    packaged = [folder + SOURCE_PREFIX for folder in _folders_with(names, MANIFEST)[:1]]
+def _with_an_entry(files: dict[str, bytes], entries: list[str]) -> dict[str, bytes]:
+    """It is the only file that defines `run_harness`, or else the only program."""
+    by_suffix = {Path(name).suffix: name for name in entries}
+    programs = [name for name in files if Path(name).suffix.lower() in by_suffix]
+    on_top = [name for name in programs if "/" not in name]
+    defining = [name for name in on_top if _DEFINES_HARNESS.search(files[name])]
+    scripts = [name for name in defining if name.endswith(".py")]
+    for found in (scripts, defining, on_top * (on_top == programs)):
+        if len(found) == 1:
+            # It keeps its own name too if another program could import it by that.
+            kept = {n: data for n, data in files.items() if n != found[0] or programs[1:]}
+            return kept | {by_suffix[Path(found[0]).suffix.lower()]: files[found[0]]}
+    return files
+
+
+def _root(names: list[str], entries: list[str]) -> str | None:
+    packaged = [folder + SOURCE_PREFIX for folder in _folders_with(names, [MANIFEST])[:1]]
     if packaged and any(name.startswith(packaged[0]) for name in names):
         return packaged[0]
-    if harnesses := _folders_with(names, HARNESS):
-        usual = [folder for folder in harnesses if f"/{folder}".endswith(f"/{SOURCE_PREFIX}")]
-        first, *rest = usual or harnesses
+    if folders := _folders_with(names, entries[:1]) or _folders_with(names, entries):
+        usual = [folder for folder in folders if f"/{folder}".endswith(f"/{SOURCE_PREFIX}")]
+        first, *rest = usual or folders
         if rest and rest[0].count("/") == first.count("/"):
-            message = f"Both {first} and {rest[0]} hold a {HARNESS}."
+            message = f"Both {first} and {rest[0]} hold a {entries[0]}."
             raise PracticumError(message, "Hand in only the one that is to be graded.")
         return first
     for name in sorted(names, key=lambda name: name.count("/")):
@@ -131,9 +160,15 @@ def _root(names: list[str]) -> str | None:
     return None if packaged or not has_code else tops.pop() if wrapped else ""
 
 
-def _folders_with(names: list[str], file: str) -> list[str]:
-    found = (name.removesuffix(file) for name in names if f"/{name}".endswith(f"/{file}"))
-    return sorted(found, key=lambda folder: folder.count("/"))
+def _folders_with(names: list[str], files: list[str]) -> list[str]:
+    """Those that hold one of `files`, however it is spelt. The outermost come first."""
+    found = set()
+    for file in files:
+        depth = file.count("/") + 1
+        for parts in (name.split("/") for name in names):
+            if is_spelling_of("/".join(parts[-depth:]), file):
+                found.add("".join(f"{part}/" for part in parts[:-depth]))
+    return sorted(found, key=lambda folder: (folder.count("/"), folder))
 
 
 def _read(project: dict[str, Item]) -> dict[str, bytes]:
@@ -142,7 +177,7 @@ def _read(project: dict[str, Item]) -> dict[str, bytes]:
         _vet(name, "The project")
         if clash := next((str(up) for up in Path(name).parents if up.as_posix() in project), None):
             raise PracticumError(f"{clash} is both a file and a folder.", "Rename one.")
-    return {SOURCE_PREFIX + name: item.read() for name, item in project.items()}
+    return {name: item.read() for name, item in project.items()}
 
 
 def _check_size(items: list[Item]) -> None:

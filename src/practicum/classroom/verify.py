@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from practicum.classroom.claims import read_papers
-from practicum.classroom.downloads import Entry, open_download
+from practicum.classroom.documents import read_claim
+from practicum.classroom.downloads import Attempt, open_download
 from practicum.classroom.downloads.items import MAX_UPLOAD_BYTES, items_in
-from practicum.classroom.pages.report import figure
-from practicum.classroom.results import Claim
+from practicum.classroom.results import Claim, figure
 from practicum.grading.plan import plan
 from practicum.scenario.graph import Scenario
 from practicum.submission.manifest import MANIFEST
@@ -55,21 +54,22 @@ def verified_rows(lab: Scenario, verified: Sequence[Verified]) -> Iterator[list[
 def _claims(path: Path) -> Iterator[tuple[str, str, Claim]]:
     try:
         with open_download(path) as download:
-            yield from ((entry.id, entry.name, _claim(entry)) for entry in download.entries)
+            for attempt in download.attempts:
+                yield attempt.submission.id, attempt.submission.name, _claim(attempt)
     except PracticumError as error:
         if not path.is_file():
             raise
         yield path.stem, "", Claim(faults=[str(error)])
 
 
-def _claim(entry: Entry) -> Claim:
-    if any(file.name == MANIFEST for file in entry.files):
-        return read_papers(entry.files).claim or Claim()
-    for file in entry.files:
+def _claim(attempt: Attempt) -> Claim:
+    if any(file.name == MANIFEST for file in attempt.files):
+        return read_claim(attempt.files)[0] or Claim()
+    for file in attempt.files:
         if file.name.lower().endswith(".zip") and file.size <= MAX_UPLOAD_BYTES:
             try:
                 with open_zip(io.BytesIO(file.read()), file.name) as archive:
-                    if claim := read_papers(items_in(archive)).claim:
+                    if claim := read_claim(items_in(archive))[0]:
                         return claim
             except PracticumError as error:
                 return Claim(faults=[str(error)])

@@ -1,14 +1,16 @@
-"""What `grade` and `verify` share, and what they print."""
+"""What `grade`, `verify` and `term` share, and what they print."""
 
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import fmean
 
 import click
 
 from practicum.classroom.results import ClassResults
+from practicum.classroom.term import Term
 from practicum.cli.scenarios import load_anywhere, show_warnings
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import MAX_FILE_BYTES
@@ -55,26 +57,52 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def show_class(results: ClassResults, reused: int) -> None:
-    students, graded = results.students, results.graded
+    students, graded = results.handed_in, results.graded
     click.secho(printable(results.title), bold=True, nl=False)
     click.secho(printable(f" ({'; '.join(results.facts)})"), dim=True)
-    counts = Counter(student.marking.standing for student in students)
+    counts = Counter(student.standing for student in students)
     tally = ", ".join(f"{count} {standing}" for standing, count in counts.most_common())
-    late = sum(student.late for student in students)
+    late = sum(student.mark.late for student in students)
     tally += f". {late} late" * bool(late) + f". {reused} unchanged since last time" * bool(reused)
-    click.echo(f"{len(students)} submission(s): {tally}.")
+    click.echo(f"{len(students)} student(s) handed in work: {tally}.")
     if graded:
-        mean = sum(student.marking.score or 0 for student in graded) / len(graded)
+        mean = fmean(student.score or 0 for student in graded)
         click.echo(f"Mean score: {mean:.2f} / {results.possible:.2f}")
+    marks = [student.mark.value for student in results.students if student.mark.value is not None]
+    if marks and any(len(student.mark.how) > 1 for student in students):
+        click.echo(f"Mean of {len(marks)} final mark(s): {fmean(marks):.2f} / {results.out_of:.2f}")
     if disputed := sum(results.is_disputed(student.marking) for student in graded):
         click.echo(f"The regrade does not bear out what {disputed} ZIP(s) claim: see the report.")
-    unmarked = [student for student in students if student.marking.standing != "graded"]
-    if unmarked:
-        click.secho("\nWithout a mark (left blank, not zero):", fg="yellow")
-    for student in unmarked[:_LISTED]:
-        who = f"{student.name} ({student.id})" if student.name else student.id
-        click.echo("  " + printable(" ".join(f"{who}: {student.marking.reason}".split())))
-    if len(unmarked) > _LISTED:
-        click.echo(f"  ... and {len(unmarked) - _LISTED} more, which the report lists.")
-    for notice in results.notices:
+    unmarked = (s for s in students if s.standing != "graded" and s.mark.value is None)
+    reasons = [f"{s.label}: {s.marking.reason}" for s in unmarked if s.marking]
+    _show_list("Without a mark (left blank, not zero):", reasons)
+    _show_notices(results.notices)
+
+
+def show_term(term: Term) -> None:
+    names = ", ".join(lab.name for lab in term.labs)
+    click.echo(printable(f"{len(term.students)} student(s) in {len(term.labs)} lab(s): {names}."))
+    behind = [f"{s.name or s.id}: {s.behind}" for s in term.students if s.behind]
+    _show_list("Falling behind:", behind)
+    persistent = Counter(name for student in term.students for name in student.persistent)
+    counts = [f"{name}: {count} student(s)" for name, count in persistent.most_common()]
+    _show_list("Misconceptions that persist:", counts)
+    _show_notices(term.notices)
+
+
+def show_written(paths: list[Path]) -> None:
+    click.echo("\nWrote " + "\n      ".join(printable(str(path)) for path in paths))
+
+
+def _show_list(heading: str, lines: list[str]) -> None:
+    if lines:
+        click.secho(f"\n{heading}", fg="yellow")
+    for line in lines[:_LISTED]:
+        click.echo("  " + printable(" ".join(line.split())))
+    if len(lines) > _LISTED:
+        click.echo(f"  ... and {len(lines) - _LISTED} more, which the report lists.")
+
+
+def _show_notices(notices: list[str]) -> None:
+    for notice in notices:
         click.secho(f"\n{printable(notice)}", fg="yellow")

@@ -12,8 +12,8 @@ PORT = click.IntRange(0, 65535)
 
 
 class PositiveNumber(click.FloatRange):
-    def __init__(self, most: float | None = None) -> None:
-        super().__init__(0, most, min_open=True)
+    def __init__(self, most: float | None = None, *, or_zero: bool = False) -> None:
+        super().__init__(0, most, min_open=not or_zero)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if math.isnan(number := super().convert(value, param, ctx)):

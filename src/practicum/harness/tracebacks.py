@@ -1,11 +1,13 @@
 """Tracebacks as a student needs them: their own lines, with paths from the workspace root."""
 
+import builtins
 import os
 import traceback
 from collections.abc import Iterable
 from typing import Any
 
 _SHOWN_FRAMES = 12
+_GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())  # from Python 3.11
 
 
 def is_students(filename: str, root: str) -> bool:
@@ -24,6 +26,19 @@ def describe_error(error: BaseException, root: str) -> str:
                 setattr(link, name, None)
         link = link.__cause__ or link.__context__
     return "".join(described.format()).replace(root + os.sep, "")
+
+
+def missing_module(error: BaseException) -> str:
+    """The module that could not be imported, even if a library then raised an error of its own."""
+    chain = [error]
+    for link in chain:
+        if isinstance(link, ModuleNotFoundError) and link.name:
+            return str(link.name)[:200]
+        # An exception group, which an async library raises, has several.
+        inner = link.exceptions if isinstance(link, _GROUP) else ()
+        earlier = (link.__cause__ or link.__context__, *inner)
+        chain += [item for item in earlier if item is not None and len(chain) < 100]
+    return ""
 
 
 def describe_stall(thread_frame: Any, coroutine: Any, root: str) -> str:

@@ -25,7 +25,12 @@ from typing import Any, NoReturn
 from practicum.harness.context import HarnessContext, call_entry
 from practicum.harness.marks import IMPORTING, READY, RUNNING
 from practicum.harness.preload import preload
-from practicum.harness.tracebacks import describe_error, describe_stall, is_importing
+from practicum.harness.tracebacks import (
+    describe_error,
+    describe_stall,
+    is_importing,
+    missing_module,
+)
 
 MODULE_NAME = "cit_student_harness"
 MAX_REPORT_BYTES = 4 * 1024 * 1024
@@ -46,13 +51,14 @@ class Report:
         if self._event_bytes < MAX_REPORT_BYTES:
             self._event_bytes += self.write("event", event=event)
 
-    def failure(self, error_type: str, message: str, trace: str = "") -> None:
+    def failure(self, error_type: str, message: str, trace: str = "", missing: str = "") -> None:
         self.write(
             "ended",
             status="failed",
             error_type=error_type,
             message=message[:4000],
             traceback=trace[-8000:],
+            missing_module=missing,
         )
 
 
@@ -109,9 +115,13 @@ def _run_harness(
         if ending.code in (None, 0):
             report.write("ended", status="completed", error_type="SystemExit")
         else:
-            report.failure("SystemExit", str(ending.code), describe_error(ending, root))
+            report.failure(
+                "SystemExit", str(ending.code), describe_error(ending, root), missing_module(ending)
+            )
     except BaseException as error:
-        report.failure(type(error).__name__, str(error), describe_error(error, root))
+        report.failure(
+            type(error).__name__, str(error), describe_error(error, root), missing_module(error)
+        )
     else:
         report.write("ended", status="completed")
 

@@ -47,6 +47,7 @@ def read_report(
         str(ended.get("message", "")) or None,
         *output,
         str(ended.get("traceback", "")),
+        str(ended.get("missing_module", "")),
     )
     return Reported(ending, events)
 

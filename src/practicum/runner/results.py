@@ -21,6 +21,8 @@ class Ending(Struct, frozen=True):
     stderr: str = ""
     #: The student's own frames: where it raised, or where it was stuck.
     traceback: str = ""
+    #: The module that could not be found, if that is what it ended on.
+    missing_module: str = ""
 
     @property
     def was_stopped(self) -> bool:

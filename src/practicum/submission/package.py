@@ -14,6 +14,7 @@ from practicum.submission.history.collect import FOLDER, collect_history
 from practicum.submission.history.page import history_page
 from practicum.submission.history.replay import SET_ASIDE
 from practicum.submission.history.summary import EditingHistory
+from practicum.submission.left_out_reads import left_out_reads
 from practicum.submission.manifest import MANIFEST, SOURCE_PREFIX, ListedFile, Manifest, Scores
 from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, check_total, read_member
 from practicum.submission.names import archive_name, check_student_name
@@ -58,7 +59,7 @@ def package_lab(workspace: Workspace, lab: Lab, student_name: str) -> Packaged:
         manifest = _manifest(record, lab, name, members, history)
         _write(archive, lab, [*members, Member(MANIFEST, "", manifest.encode())])
     taken = [member.name for member in source.taken]
-    warnings = _warnings(lab, evaluation, history)
+    warnings = _warnings(lab, evaluation, history) + left_out_reads(workspace, lab, source)
     if record.submit_source and record.harness_name and record.harness_name not in taken:
         warnings.append(f"{record.harness_name} is not in the ZIP. Move it into project/.")
     return Packaged(archive, name, record.mode, record.score, warnings, taken, source.left_out)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -96,30 +96,10 @@ def write_csv(
     write_atomic(path, "\ufeff" * bom + format_csv(rows, separator))
 
 
+def escaped(text: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
 def _inert(cell: Cell) -> Cell:
-    if not isinstance(cell, str) or isinstance(cell, Verbatim):
-        return cell
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-
-
-def replace_cells(text: str, separator: str, new: Mapping[tuple[int, int], str]) -> str:
-    """`text` with only these cells changed. Each is named by its `Row.number` and its column."""
-    hint = _EXCEL_HINT.match(text)
-    position, mark = hint.end() if hint else 0, re.escape(separator)
-    pattern = re.compile(rf'("[^"]*(?:""[^"]*)*"|[^{mark}\r\n]*)({mark}|\r\n|\r|\n|\Z)')
-    last_wanted = dict(sorted(new))
-    pieces, row, column = [text[:position]], 1, 0
-    while found := pattern.match(text, position):
-        (cell, ending), position = found.groups(), found.end()
-        cells = [cell]
-        if ending != separator:  # a short row is padded as far as its new cell
-            cells += [""] * (last_wanted.get(row, 0) - column)
-        for offset, old in enumerate(cells):
-            if (value := new.get((row, column + offset))) is not None:
-                quoted = old.startswith('"') or re.search(rf'[{mark}"\r\n]', value)
-                cells[offset] = '"' + value.replace('"', '""') + '"' if quoted else value
-        pieces.append(separator.join(cells) + ending)
-        if not ending:
-            break
-        row, column = (row, column + 1) if ending == separator else (row + 1, 0)
-    return "".join(pieces)
+    return escaped(cell) if isinstance(cell, str) and not isinstance(cell, Verbatim) else cell

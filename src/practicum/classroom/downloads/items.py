@@ -30,11 +30,14 @@ class Item(NamedTuple):
 
 
 @contextmanager
-def list_items(path: Path, skip: Collection[Path] = ()) -> Iterator[list[Item]]:
+def list_items(
+    path: Path, skip: Collection[Path] = (), lone: tuple[str, ...] = (".py",)
+) -> Iterator[list[Item]]:
+    """A file whose name ends in one of `lone` is not taken for a ZIP."""
     if path.is_dir():
         yield _without_clutter([*_in_folder(path, {place.resolve() for place in skip})])
-    elif path.suffix.lower() == ".py":
-        yield [_on_disk(path, path.name)]
+    elif path.suffix.lower() in lone:
+        yield [on_disk(path, path.name)]
     else:
         # Its size is not limited as a whole, since each student's share is read alone.
         with open_zip(path, max_members=_MAX_DOWNLOAD_FILES, max_bytes=1 << 62) as archive:
@@ -71,10 +74,10 @@ def _in_folder(root: Path, skip: set[Path]) -> Iterator[Item]:
         for path in (Path(folder, name) for name in names):
             # A link in an unzipped submission could name one of the instructor's files.
             if path not in skip and stat.S_ISREG(path.lstat().st_mode):
-                yield _on_disk(path, path.relative_to(root).as_posix())
+                yield on_disk(path, path.relative_to(root).as_posix())
 
 
-def _on_disk(path: Path, name: str) -> Item:
+def on_disk(path: Path, name: str) -> Item:
     facts, read = path.stat(), partial(read_bytes, path, MAX_UPLOAD_BYTES)
     return Item(_tidy(name.encode(errors="replace").decode()), facts.st_size, facts.st_mtime, read)
 

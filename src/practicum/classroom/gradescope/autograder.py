@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,9 @@ import msgspec
 
 from practicum.classroom.downloads.items import list_items
 from practicum.classroom.gradescope.bundle import SETTINGS, Settings
-from practicum.classroom.jobs import Job, Marked, Setup, seed_for
+from practicum.classroom.jobs import Job, Marked, Setup
 from practicum.classroom.marker import Marker
+from practicum.classroom.missing_imports import without_blame
 from practicum.classroom.unpacking import File
 from practicum.grading.results import StepResult
 from practicum.reports.feedback import plain_findings
@@ -35,7 +35,8 @@ def run(root: Path) -> None:
     marker = _marker(setup, root)
     with list_items(root / "submission") as items:
         uploads = [File(item.name, item.read()) for item in items]
-    marked = marker.mark(Job(seed_for(settings.secret, _attempt(root)), uploads))
+    marked = marker.mark(Job(settings.secret, uploads))
+    marked.marking = without_blame(marked.marking, settings.modules)
     if marked.marking.standing == "error":
         raise PracticumError(marked.marking.reason)
     results = _results(marked) | {"execution_time": round(time.monotonic() - started)}
@@ -51,14 +52,6 @@ def _marker(setup: Setup, root: Path) -> Marker:
     # Gradescope's container holds one student, but also the lab and the results.
     root.chmod(0o700)
     return Marker(setup._replace(confinement="guest"))
-
-
-def _attempt(root: Path) -> str:
-    """Another for each upload, so that values seen in one attempt are of no use in the next."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        facts = msgspec.json.decode((root / "submission_metadata.json").read_bytes())
-        return repr([facts["created_at"], [user["id"] for user in facts["users"]]])
-    return ""
 
 
 def _results(marked: Marked) -> dict[str, Any]:

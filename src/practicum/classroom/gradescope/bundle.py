@@ -14,6 +14,7 @@ from packaging.requirements import Requirement
 
 import cit_course_tools
 import practicum
+from practicum.classroom.lab_code import find_lab_code
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import MAX_FILE_BYTES
 from practicum.support.files import MIB, read_text
@@ -28,13 +29,19 @@ class Settings(msgspec.Struct, kw_only=True):
     version: Literal[1] = 1
     lab_file: str
     secret: str
+    #: Those that a student is to hand in. Any other that is missing is the set-up's fault.
+    modules: frozenset[str] = frozenset()
 
 
 def autograder_zip(lab: Scenario) -> bytes:
     """Students may import what requirements.txt, beside the lab's file, lists."""
     file, here = Path(lab.source), Path(__file__).parent
     listed = file.with_name("requirements.txt")
-    settings = Settings(lab_file=f"lab{file.suffix.lower()}", secret=secrets.token_hex(32))
+    settings = Settings(
+        lab_file=f"lab{file.suffix.lower()}",
+        secret=secrets.token_hex(32),
+        modules=find_lab_code(file).modules,
+    )
     texts = {
         "setup.sh": (here / "setup.sh").read_text(),
         "run_autograder": (here / "run_autograder.sh").read_text(),

@@ -1,19 +1,16 @@
-"""The class report, a student's feedback page, and grades.csv."""
+"""The class report, and grades.csv."""
 
 import statistics
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from practicum.classroom.results import ClassResults, LabStep, Student
+from practicum.classroom.pages.rendering import render, table_script
+from practicum.classroom.results import ClassResults, LabStep, Marking, StudentResult, figure
+from practicum.classroom.similarity.findings import SimilarityReport
 from practicum.grading.misconceptions import Misconception, catalogue
-from practicum.grading.results import StepResult
-from practicum.reports import feedback
-from practicum.reports.html import render_page
 from practicum.support.tables import Cell
 
-_TEMPLATES = Path(__file__).with_name("templates")
 _SHOWN_MISCONCEPTIONS = 10
 
 
@@ -28,45 +25,54 @@ class StepRate(NamedTuple):
     mean: float
 
 
-def figure(points: float) -> str:
-    """At most two decimals, as gradebooks keep."""
-    return f"{points:.2f}".rstrip("0").rstrip(".")
-
-
 def grade_rows(results: ClassResults) -> Iterator[list[Cell]]:
-    yield ["id", "name", "score", "possible", "status", *(step.id for step in results.steps)]
+    # The later titles hold a space, which no step's id can.
+    yield [
+        *("id", "name", "score", "possible", "status"),
+        *(step.id for step in results.steps),
+        *(f"rubric: {criterion.id}" for criterion in results.rubric),
+        *("final mark", "out of", "how it was reached"),
+    ]
     for student in results.students:
-        marks, score = student.marking.steps, student.marking.score
-        by_step = [None if score is None else figure(marks[s.id].score) for s in results.steps]
-        total = None if score is None else figure(score)
-        yield [student.id, student.name, total, figure(results.possible), student.status, *by_step]
+        if student.submission or student.mark.value is not None:
+            yield _grade_row(results, student)
 
 
-def feedback_page(title: str, student: Student, steps: list[StepResult]) -> str:
-    """`steps` must already be without whatever the student may not see."""
-    values = {"title": title, "student": student, "steps": steps}
-    return render_page(
-        "class_feedback.html", _TEMPLATES, feedback=feedback, figure=figure, **values
+def _grade_row(results: ClassResults, student: StudentResult) -> list[Cell]:
+    mark, marking = student.mark, student.marking
+    steps = marking.steps if marking else {}
+    possible = marking.possible if marking and steps else results.possible
+    by_step = [steps[step.id].score if step.id in steps else None for step in results.steps]
+    by_hand = [mark.rubric.get(criterion.id) for criterion in results.rubric]
+    how = [f"{line.label}: {line.value}" for line in mark.how]
+    how += [f"Waits for {mark.waits_for}"] * bool(mark.waits_for)
+    score, out_of, *later = (
+        None if number is None else figure(number)
+        for number in (student.score, possible, *by_step, *by_hand, mark.value, results.out_of)
     )
+    return [student.id, student.name, score, out_of, student.status, *later, "; ".join(how)]
 
 
-def class_report(results: ClassResults) -> str:
-    graded = results.graded
-    scores = [student.marking.score or 0.0 for student in graded]
-    claimants = [s for s in graded if s.marking.claim and s.marking.claim.earned is not None]
-    return render_page(
-        "class_report.html",
-        _TEMPLATES,
+def class_report(results: ClassResults, similar: SimilarityReport) -> str:
+    graded = [student.marking for student in results.graded if student.marking]
+    scores = [marking.score or 0.0 for marking in graded]
+    marks = [s.mark.value for s in results.students if s.mark.value is not None]
+    return render(
+        "report.html",
         results=results,
         graded=graded,
-        figure=figure,
-        mean=statistics.fmean(scores) if scores else 0,
-        median=statistics.median(scores) if scores else 0,
+        marks=marks,
+        mean=statistics.fmean(marks) if marks else 0,
+        median=statistics.median(marks) if marks else 0,
         bands=_bands(scores, results.possible),
-        rates=[_rate(step, graded) for step in results.steps] if graded else [],
+        rates=[rate for step in results.steps if (rate := _rate(step, graded))],
         misconceptions=_misconceptions(graded),
-        claims=len(claimants),
-        disputed=[student for student in graded if results.is_disputed(student.marking)],
+        claims=sum(
+            marking.claim is not None and marking.claim.earned is not None for marking in graded
+        ),
+        disputed=[student for student in results.graded if results.is_disputed(student.marking)],
+        similar=similar,
+        script=table_script(),
     )
 
 
@@ -77,13 +83,13 @@ def _bands(scores: list[float], possible: float) -> list[Band]:
     return [Band(label, counts[tenth]) for tenth, label in enumerate(labels)]
 
 
-def _rate(step: LabStep, graded: list[Student]) -> StepRate:
-    marks = [student.marking.steps[step.id] for student in graded]
+def _rate(step: LabStep, graded: list[Marking]) -> StepRate | None:
+    marks = [marking.steps[step.id] for marking in graded if step.id in marking.steps]
     passed = sum(mark.status == "passed" for mark in marks)
-    return StepRate(step, passed, statistics.fmean(mark.score for mark in marks))
+    return StepRate(step, passed, statistics.fmean(m.score for m in marks)) if marks else None
 
 
-def _misconceptions(graded: list[Student]) -> list[tuple[Misconception, int]]:
+def _misconceptions(graded: list[Marking]) -> list[tuple[Misconception, int]]:
     known = catalogue()
-    held = Counter(name for s in graded for name in s.marking.misconceptions if name in known)
+    held = Counter(name for marking in graded for name in marking.misconceptions if name in known)
     return [(known[name], count) for name, count in held.most_common(_SHOWN_MISCONCEPTIONS)]

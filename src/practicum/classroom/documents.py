@@ -1,46 +1,65 @@
-"""What a ZIP says of itself: its score, evaluation and history. None of it changes a mark."""
+"""What a submission says of itself: its score, write-up and history. None of it changes a mark."""
 
 import re
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+import practicum.workspace
 from practicum.classroom.downloads.items import Item
-from practicum.classroom.pages.report import figure
-from practicum.classroom.results import Claim, History
+from practicum.classroom.results import Claim, EditCounts, figure
+from practicum.classroom.source_text import shortened, text_of
 from practicum.submission.evaluation import is_unanswered
 from practicum.submission.manifest import MANIFEST, Manifest
 from practicum.submission.members import MAX_ARCHIVE_BYTES, MAX_MEMBER_BYTES
 from practicum.submission.state import SUMMARY
 from practicum.support.errors import PracticumError
-from practicum.support.files import decode_text
 from practicum.workspace.inputs import file_digest
 
-MAX_EVALUATION_CHARACTERS = 20_000
+WORKSPACE_FILES = Path(practicum.workspace.__file__).with_name("starter")
+MAX_WRITE_UPS = 20
+MAX_WRITE_UP_CHARACTERS = 50_000
 _REPORTED_SCORE = re.compile(rb"## Score\s+\*\*(\d{1,9}(?:\.\d+)?) / (\d{1,9}(?:\.\d+)?)")
 _NAMED_FILES = 3
+_WRITE_UP = re.compile(r"(?i)(^|/)[^/]*(evaluation|write.?up|report|reflection|answers)[^/]*$")
+_NO_WRITE_UP = re.compile(rf"(?i)(^|/)(\.|(sim_agents|handout|license)\b|{re.escape(SUMMARY)})")
 
 
-class Papers(NamedTuple):
-    claim: Claim | None = None
-    evaluation: str = ""
-    history: History | None = None
+class Documents(NamedTuple):
+    claim: Claim | None
+    #: Markdown, by each file's path in the upload.
+    write_ups: dict[str, str]
+    history: EditCounts | None = None
     harness_name: str | None = None
 
 
-def read_papers(items: list[Item]) -> Papers:
+def read_documents(groups: list[list[Item]]) -> Documents:
+    """Each group is the files of one ZIP, or the loose ones."""
+    write_ups: dict[str, str] = {}
+    for group in groups:
+        write_ups = write_ups | {n: t for n, t in _write_ups(group).items() if n not in write_ups}
+    for claim, manifest in map(read_claim, groups):
+        if manifest:
+            return Documents(claim, write_ups, _history(manifest), manifest.harness_name)
+        if claim:
+            return Documents(claim, write_ups)
+    return Documents(None, write_ups)
+
+
+def read_claim(items: list[Item]) -> tuple[Claim | None, Manifest | None]:
     manifests = [item.name for item in items if item.name.rpartition("/")[2] == MANIFEST]
-    root = min(manifests, key=len, default="").removesuffix(MANIFEST)
-    files = {item.name.removeprefix(root): item for item in items if item.name.startswith(root)}
     if not manifests:
-        return Papers(evaluation=_evaluation(files))
+        return None, None
+    root = min(manifests, key=len).removesuffix(MANIFEST)
+    files = {item.name.removeprefix(root): item for item in items if item.name.startswith(root)}
     try:
         manifest = msgspec.json.decode(_read(files[MANIFEST]), type=Manifest)
     except (msgspec.MsgspecError, ValueError, RecursionError):
-        return Papers(Claim(faults=["Its manifest cannot be read."]), _evaluation(files))
-    claim = _claim(manifest, files)
-    return Papers(claim, _evaluation(files), _history(manifest), manifest.harness_name)
+        return Claim(faults=["Its manifest cannot be read."]), None
+    return _claim(manifest, files), manifest
 
 
 def _claim(manifest: Manifest, files: dict[str, Item]) -> Claim:
@@ -83,26 +102,35 @@ def _few(names: list[str]) -> str:
     return ", ".join(name[:100] for name in names[:_NAMED_FILES]) + more
 
 
-def _evaluation(files: dict[str, Item]) -> str:
-    """A whole workspace has one for each lab, so every answered one is kept."""
-    texts = {}
-    for name in [name for name in files if name.rpartition("/")[2].lower() == "evaluation.md"][:20]:
-        with suppress(PracticumError):
-            if not is_unanswered(data := _read(files[name])):
-                texts[name] = decode_text(data, name).strip()
-    text = "\n\n".join(f"[{name}]\n" * (len(texts) > 1) + texts[name] for name in texts)
-    cut = "\n[The rest is in the submission.]" * (len(text) > MAX_EVALUATION_CHARACTERS)
-    return text[:MAX_EVALUATION_CHARACTERS] + cut
+def _write_ups(items: list[Item]) -> dict[str, str]:
+    """Markdown at the top of the upload or of its project, and any that is named as a write-up."""
+    top = min((item.name.count("/") for item in items), default=0)
+    texts: dict[str, str] = {}
+    for item in sorted(items, key=lambda item: not _WRITE_UP.search(item.name)):
+        folder = "/" + item.name.rpartition("/")[0]
+        on_top = item.name.count("/") == top or folder.endswith("/project")
+        is_markdown = item.name.lower().endswith((".md", ".markdown"))
+        wanted = (on_top or _WRITE_UP.search(item.name)) and not _NO_WRITE_UP.search(item.name)
+        if is_markdown and wanted and len(texts) < MAX_WRITE_UPS:
+            text = text_of(item.name, data := _read(item))
+            if text.strip() and text not in _our_own_texts() and not is_unanswered(data):
+                texts[item.name] = shortened(text, MAX_WRITE_UP_CHARACTERS)
+    return texts
 
 
-def _history(manifest: Manifest) -> History | None:
+@cache
+def _our_own_texts() -> set[str]:
+    return {text_of(file.name, file.read_bytes()) for file in WORKSPACE_FILES.glob("*.md")}
+
+
+def _history(manifest: Manifest) -> EditCounts | None:
     recorded = manifest.editing_history.sessions if manifest.editing_history else []
     counts = [
         (1, s.minor, s.moderate, s.heavy, s.copy_requests + s.cut_requests, s.unobserved)
         for s in recorded
         if not s.prepared_only
     ]
-    return History(*map(sum, zip(*counts, strict=True))) if counts else None
+    return EditCounts(*map(sum, zip(*counts, strict=True))) if counts else None
 
 
 def _read(item: Item) -> bytes:

@@ -4,11 +4,15 @@ import re
 from itertools import takewhile
 from pathlib import Path
 
+from practicum.classroom.class_tables import plain_title
 from practicum.support.errors import PracticumError
 from practicum.support.tables import Row
 
-#: What Canvas, Blackboard and Moodle's gradebook put round an assignment's name.
-_DECORATION = re.compile(r"^assignment: |\s*(\(\d+\)|\(real\)|(\[.*\])?\s*\|\s*\d+)$", re.I)
+#: What each LMS puts round an assignment's name.
+_DECORATION = re.compile(
+    r"^assignment: |\s*(\(\d+\)|\(real\)|(\[.*\])?\s*\|\s*\d+|points grade( <.*>)?)$", re.I
+)
+_BRIGHTSPACE_POINTS = re.compile(r"<.*MaxPoints:([\d.,]+)")
 _MOODLE_GRADE = {"grade", "bewertung", "note", "calificación", "valutazione", "cijfer", "nota"}
 _BLACKBOARD_POINTS = re.compile(r"\[[^\]\d]*(\d[\d.,]*)\s*([^\]]*)\]\s*\|\s*\d+$")
 _NOT_POINTS = ("percentage", "letter", "complete/incomplete", "text")
@@ -48,7 +52,7 @@ def choose_column(
 
 def stated_maximum(path: Path, lms: str, header: Row, rows: list[Row], column: int) -> float | None:
     heading, text = header.cell(column), ""
-    titles = [" ".join(cell.casefold().replace("_", " ").split()) for cell in header.cells]
+    titles = [*map(plain_title, header.cells)]
     if lms == "canvas":
         # "Points Possible", in whatever language: it is above the students, and has no ID.
         above = takewhile(lambda row: not row.cell(titles.index("id")), rows)
@@ -56,6 +60,8 @@ def stated_maximum(path: Path, lms: str, header: Row, rows: list[Row], column: i
     elif lms == "moodle":
         beside = titles.index("maximum grade") if "maximum grade" in titles else column + 1
         text = next(filter(None, (row.cell(beside) for row in rows)), "")
+    elif found := _BRIGHTSPACE_POINTS.search(heading):
+        text = found[1]
     elif found := _BLACKBOARD_POINTS.search(heading):
         if found[2].strip().casefold() in _NOT_POINTS:
             message = f"In {path}, '{heading}' does not show points."

@@ -1,0 +1,143 @@
+"""Everything in a class's submissions that suggests copying."""
+
+import hashlib
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from practicum.classroom.lab_code import LabCode
+from practicum.classroom.names import joined_spellings
+from practicum.classroom.results import StudentResult
+from practicum.classroom.similarity.pairs import LEAST_RUNS, Comparison
+from practicum.classroom.similarity.tokens import fingerprints
+from practicum.classroom.source_text import is_code
+
+Sources = Mapping[str, str]
+#: Of what a known solution adds to the starter: enough alone, and enough beside its own comments.
+_MOST_OF_IT, _MUCH_OF_IT = 0.9, 0.5
+
+
+class Resemblance(NamedTuple):
+    kind: Literal["identical", "pair", "solution", "name"]
+    #: One for each submission. A group is named by its first member.
+    students: list[StudentResult]
+    share: float = 1.0
+    #: The known solution, or the name in the ZIP.
+    other: str = ""
+
+
+class SimilarityReport(NamedTuple):
+    findings: list[Resemblance]
+    #: Each student's findings, by their places in that list.
+    by_student: dict[str, list[int]]
+    starter_runs: set[int]
+    code: LabCode
+    code_of: Callable[[StudentResult], Sources]
+
+
+class _Solution(NamedTuple):
+    name: str
+    runs: set[int]
+    remarks: set[str]
+
+
+def compare_class(
+    students: Sequence[StudentResult], sources_of: Callable[[StudentResult], Sources], code: LabCode
+) -> SimilarityReport:
+    """`sources_of` is called for one student at a time, so that few are in memory."""
+
+    def code_of(student: StudentResult) -> Sources:
+        return {name: text for name, text in sources_of(student).items() if is_code(name)}
+
+    sharing: dict[str, list[StudentResult]] = defaultdict(list)
+    for student in students:
+        if student.submission:
+            sharing[student.submission.id].append(student)
+    authors = [members[0] for members in sharing.values()]
+    starter_runs, findings = _in_code(authors, code_of, code)
+    findings = [found for found in findings if not _is_one_group(found.students)]
+    findings += _other_names(students, sharing)
+    by_student: dict[str, list[int]] = defaultdict(list)
+    for place, found in enumerate(findings):
+        for author in found.students:
+            for member in sharing[author.submission.id] if author.submission else [author]:
+                by_student[member.id].append(place)
+    return SimilarityReport(findings, dict(by_student), starter_runs, code, code_of)
+
+
+def _in_code(
+    authors: list[StudentResult], code_of: Callable[[StudentResult], Sources], code: LabCode
+) -> tuple[set[int], list[Resemblance]]:
+    starter = fingerprints(code.starter)
+    given = starter.distinct
+    known = ((name, fingerprints(files)) for name, files in code.solutions.items())
+    solutions = [_Solution(n, f.distinct - given, f.remarks - starter.remarks) for n, f in known]
+    # Identical programs are compared as one, or their code would look like the usual way.
+    same: dict[bytes, list[StudentResult]] = {}
+    own, copied = [], {}
+    for author in authors:
+        files = code_of(author)
+        digest = hashlib.sha256(ascii(sorted(files.values())).encode()).digest()
+        if digest not in same:
+            found = fingerprints(files)
+            own.append(array("q", runs := found.distinct - given))
+            copied[digest] = _closest(solutions, runs, found.remarks)
+        same.setdefault(digest, []).append(author)
+    sets = [*same.values()]
+    findings = [
+        Resemblance("identical", who)
+        for who, runs in zip(sets, own, strict=True)
+        if who[1:] and runs
+    ]
+    for pair in Comparison(own, starter_is_known=bool(given)).pairs():
+        both = [sets[pair.first][0], sets[pair.second][0]]
+        findings.append(Resemblance("pair", both, pair.share))
+    for digest, closest in copied.items():
+        findings += [Resemblance("solution", [who], *closest) for who in same[digest] if closest]
+    return given, findings
+
+
+def _closest(
+    solutions: list[_Solution], runs: set[int], remarks: set[str]
+) -> tuple[float, str] | None:
+    """The known solution that explains most of this code, if one was copied."""
+    found = []
+    for solution in solutions:
+        shared = len(runs & solution.runs)
+        share = shared / (len(solution.runs) or 1)
+        is_whole = share >= _MOST_OF_IT and shared >= 2 * LEAST_RUNS
+        if is_whole or (share >= _MUCH_OF_IT and remarks & solution.remarks):
+            found.append((share * shared, share, solution.name))
+    return max(found, key=lambda item: item[0])[1:] if found else None
+
+
+def _is_one_group(students: list[StudentResult]) -> bool:
+    groups = {student.group.casefold() for student in students}
+    return len(students) > 1 and len(groups) == 1 and "" not in groups
+
+
+def _other_names(
+    students: Sequence[StudentResult], sharing: Mapping[str, list[StudentResult]]
+) -> Iterator[Resemblance]:
+    """ZIPs that were packaged under the name of someone else in the class."""
+    named: dict[str, list[StudentResult]] = defaultdict(list)
+    for student in students:
+        for key in _known_as(student):
+            named[key].append(student)
+    for members in sharing.values():
+        marking = members[0].marking
+        claimed = marking.claim.name if marking and marking.claim else ""
+        keys = joined_spellings(claimed)
+        if not any(keys & _known_as(member) for member in members):
+            for other in [other for key in sorted(keys) for other in named[key]][:1]:
+                if not _is_one_group([members[0], other]):
+                    yield Resemblance("name", [members[0], other], other=claimed)
+
+
+def _known_as(student: StudentResult) -> set[str]:
+    """From the LMS, and never from the student's own ZIP."""
+    submission = student.submission
+    names = [student.person.name if student.person else ""]
+    names += [submission.name or submission.id] if submission else []
+    return {key for name in names for key in joined_spellings(name)}

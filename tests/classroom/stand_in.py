@@ -1,0 +1,54 @@
+"""`practicum grade` in this process, on programs that state their own score and are not run."""
+
+import re
+from types import SimpleNamespace
+
+from click.testing import CliRunner
+
+from practicum.classroom.jobs import Marked
+from practicum.classroom.results import Marking, StepMark
+from practicum.classroom.source_text import source_texts
+from practicum.classroom.unpacking import unpack
+from practicum.cli import practicum
+from practicum.grading.plan import plan
+from practicum.grading.results import unmarked
+from practicum.scenario.load import parse_scenario
+
+
+def scoring(points, *misconceptions):
+    return f"SCORE = {points}\nHOLDS = {' '.join(misconceptions)!r}\n"
+
+
+class StatedScores:
+    def __init__(self, setup, jobs):
+        self.lab = parse_scenario(setup.lab_text, setup.lab_name)
+
+    def fingerprint(self):
+        return self.lab.digest
+
+    def close(self):
+        pass
+
+    def mark_all(self, jobs):
+        return ((ticket, self.mark(unpack(job.uploads))) for ticket, job in jobs)
+
+    def mark(self, work):
+        if not work.harness:
+            return Marked(Marking(standing="no-source", reason="There is nothing in it."))
+        code, steps = work.files[work.harness].decode(), []
+        left = float(re.search(r"SCORE = ([\d.]+)", code)[1])
+        marking = Marking(standing="graded", claim=work.documents.claim)
+        marking.misconceptions = re.search(r"HOLDS = '(.*?)'", code)[1].split()
+        for step in plan(self.lab):
+            steps.append(result := unmarked(step, "passed" if left >= step.points else "failed"))
+            result.score = min(left, step.points)
+            left -= result.score
+            marking.steps[step.id] = StepMark(result.status, result.score)
+            marking.possible += step.points
+        sources = source_texts(work.files, work.harness)
+        return Marked(marking, steps, [], sources, work.documents.write_ups)
+
+
+def run_here(*arguments):
+    result = CliRunner().invoke(practicum, [*map(str, arguments)], catch_exceptions=False)
+    return SimpleNamespace(returncode=result.exit_code, stdout=result.stdout, stderr=result.stderr)
