@@ -8,7 +8,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from wire.kit import APIS, LIMA, OSLO, Talk, always, ask, eventually, sdk, send
+from wire.kit import APIS, LIMA, OSLO, OTHER_APIS, Talk, always, ask, eventually, sdk, send
 from wire.test_faults import FAILURES, LOSING
 
 from practicum import ChatRequest, Message, Simulator, ToolCall, load_scenario
@@ -219,3 +219,21 @@ def test_the_command(spawn, cli, tmp_path):
     assert (again.returncode, "--force" in again.stderr) == (2, True)
     assert ask(spawn("serve", "recording.yaml")).text == "Hello."
     assert "http or https" in cli("record", "--upstream", "127.0.0.1").stderr
+
+
+@pytest.mark.parametrize("api", OTHER_APIS)
+@both_ways
+def test_the_other_providers_are_recorded_and_replayed_in_any_format(
+    record, simulator, api, stream
+):
+    calls = {"reasoning": "Two towns.", "text": "Looking.", "calls": [OSLO, LIMA]}
+    proxy = record([calls, OSLO, "Mild. ☀", {"text": "Dear", "finish": "length"}])
+
+    def converse(server, api):
+        talk = Talk(server, api, stream)
+        said = [first := talk.say("Weather?"), second := talk.answer(first), talk.answer(second)]
+        return [(one.text, one.calls, one.reasoning) for one in (*said, talk.say("A letter"))]
+
+    live = converse(proxy, api)
+    assert steps(proxy, 4)[1]["reply"] == {"text": "Dear", "finish": "length"}
+    assert converse(simulator(proxy.path), api) == converse(simulator(proxy.path), "chat") == live

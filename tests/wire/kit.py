@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import ssl
 import time
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,15 +15,26 @@ import openai
 
 LABS = Path(__file__).parents[1] / "fixtures" / "labs"
 KIOSK = LABS / "lab01-trail-guide" / "lab01.yaml"
-PATHS = {"chat": "/v1/chat/completions", "responses": "/v1/responses", "messages": "/v1/messages"}
+PATHS = {
+    "chat": "/v1/chat/completions",
+    "responses": "/v1/responses",
+    "messages": "/v1/messages",
+    "azure": "/openai/deployments/MODEL/chat/completions?api-version=1",
+    "gemini": "/v1beta/models/MODEL:generateContent",
+    "ollama": "/api/chat",
+}
 CHAT = PATHS["chat"]
-APIS = list(PATHS)
+APIS = ["chat", "responses", "messages"]
+OTHER_APIS = ["azure", "gemini", "ollama"]
+ALL_APIS = APIS + OTHER_APIS
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 TOOLS = {
     "chat": [{"type": "function", "function": {"name": "weather", "parameters": CITY}}],
     "responses": [{"type": "function", "name": "weather", "parameters": CITY}],
     "messages": [{"name": "weather", "input_schema": CITY}],
+    "gemini": [{"functionDeclarations": [{"name": "weather", "parametersJsonSchema": CITY}]}],
 }
+TOOLS["azure"] = TOOLS["ollama"] = TOOLS["chat"]
 OSLO = {"call": "weather", "arguments": {"city": "Oslo"}}
 LIMA = {"call": "weather", "arguments": {"city": "Lima"}}
 
@@ -36,7 +48,11 @@ def user(text):
 
 
 def body_for(api, prompt="Hello", **more):
+    if api == "gemini":
+        contents = [{"parts": [{"text": prompt}]}] if isinstance(prompt, str) else prompt
+        return {"contents": contents, **more}
     messages = [user(prompt)] if isinstance(prompt, str) else prompt
+    more = {"stream": False, **more} if api == "ollama" else more
     own = {"input": messages} if api == "responses" else {"messages": messages}
     return {"model": "m", **own, **({"max_tokens": 4000} if api == "messages" else {}), **more}
 
@@ -58,6 +74,8 @@ class Raw:
     @property
     def events(self):
         lines = self.body.split(b"\n")
+        if "ndjson" in self.headers["content-type"]:
+            return [json.loads(line) for line in lines[:-1]]
         return [json.loads(line[6:]) for line in lines if line.startswith(b"data: {")]
 
     @property
@@ -85,8 +103,14 @@ def send(server, path, body=None, headers=(), method=None):
         connection.close()
 
 
+def path_for(api, model="m", stream=False):
+    path = PATHS[api].replace("MODEL", model)
+    return path.replace(":generateContent", ":streamGenerateContent?alt=sse") if stream else path
+
+
 def ask(server, api="chat", prompt="Hello", headers=(), **more):
-    return send(server, PATHS[api], body_for(api, prompt, **more), headers)
+    path = path_for(api, more.get("model") or "m", more.get("stream"))
+    return send(server, path, body_for(api, prompt, **more), headers)
 
 
 def eventually(find):
@@ -108,8 +132,23 @@ def _http():
     return httpx2.Client(trust_env=False, limits=httpx2.Limits(max_keepalive_connections=0))
 
 
+_PLAIN = {"verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), "trust_env": False}
+_NO_CERTIFICATES = {"client_args": _PLAIN, "async_client_args": {**_PLAIN, "ssl": _PLAIN["verify"]}}
+
+
 def sdk(server, api="chat", **options):
+    if api == "gemini":
+        from google import genai
+
+        settings = {"base_url": server.url, "retry_options": {"attempts": 1}, **_NO_CERTIFICATES}
+        return genai.Client(api_key="test", http_options=settings)
+    if api == "ollama":
+        import ollama
+
+        return ollama.Client(server.url, **_PLAIN)
     options = {"api_key": "test", "max_retries": 0, "http_client": _http(), **options}
+    if api == "azure":
+        return openai.AzureOpenAI(azure_endpoint=server.url, api_version="1", **options)
     if api == "messages":
         return anthropic.Anthropic(base_url=server.url, **options)
     return openai.OpenAI(base_url=f"{server.url}/v1", **options)
@@ -134,7 +173,8 @@ class Talk:
         self.api, self.stream, self.history = api, stream, []
 
     def say(self, prompt, **more):
-        self.history.append(user(prompt))
+        turn = {"role": "user", "parts": [{"text": prompt}]}
+        self.history.append(turn if self.api == "gemini" else user(prompt))
         return self.again(**more)
 
     def answer(self, said, result="Mild", **more):
@@ -143,6 +183,15 @@ class Talk:
                 {"type": "tool_result", "tool_use_id": i, "content": result} for i in said.ids
             ]
             self.history.append(user(blocks))
+        elif self.api == "gemini":
+            results = [{"name": name, "response": {"result": result}} for name, _ in said.calls]
+            self.history.append(
+                {"role": "user", "parts": [{"function_response": r} for r in results]}
+            )
+        elif self.api == "ollama":
+            self.history += [
+                {"role": "tool", "tool_name": n, "content": result} for n, _ in said.calls
+            ]
         elif self.api == "responses":
             kind = {"type": "function_call_output", "output": result}
             self.history += [{**kind, "call_id": i} for i in said.ids]
@@ -180,6 +229,47 @@ class Talk:
             getattr(message, "reasoning_content", ""),
             message.refusal or "",
             [call.id for call in calls],
+        )
+
+    _azure = _chat
+
+    def _gemini(self, request):
+        config = {"thinking_config": {"include_thoughts": True}, "tools": request["tools"]}
+        config["max_output_tokens"] = request.get("max_tokens")
+        asked = {"model": request.get("model", "m"), "contents": self.history, "config": config}
+        models = self.client.models
+        create = models.generate_content_stream if self.stream else models.generate_content
+        chunks = list(create(**asked)) if self.stream else [create(**asked)]
+        # As the SDK's own chats do, each chunk is kept as a turn.
+        self.history += (turns := [chunk.candidates[0].content for chunk in chunks])
+        parts = [part for turn in turns for part in turn.parts]
+        calls = [part.function_call for part in parts if part.function_call]
+        usage = chunks[-1].usage_metadata
+        return Said(
+            "".join(part.text or "" for part in parts if not part.thought),
+            [(call.name, json.dumps(call.args, ensure_ascii=False)) for call in calls],
+            chunks[-1].candidates[0].finish_reason,
+            usage.total_token_count - usage.prompt_token_count,
+            "".join(part.text for part in parts if part.thought),
+            ids=[call.id for call in calls],
+        )
+
+    def _ollama(self, request):
+        request["options"] = {"num_predict": request.pop("max_tokens", None)}
+        reply = self.client.chat(**request | {"stream": self.stream})
+        chunks = list(reply) if self.stream else [reply]
+        text = "".join(chunk.message.content for chunk in chunks)
+        calls = [call for chunk in chunks for call in chunk.message.tool_calls or ()]
+        self.history.append({"role": "assistant", "content": text, "tool_calls": calls})
+        return Said(
+            text,
+            [
+                (c.function.name, json.dumps(c.function.arguments, ensure_ascii=False))
+                for c in calls
+            ],
+            chunks[-1].done_reason,
+            chunks[-1].eval_count,
+            "".join(chunk.message.thinking or "" for chunk in chunks),
         )
 
     def _responses(self, request):

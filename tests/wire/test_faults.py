@@ -9,7 +9,19 @@ import anthropic
 import httpx2
 import openai
 import pytest
-from wire.kit import APIS, OSLO, PATHS, Talk, always, ask, body_for, connect, open_session, send
+from wire.kit import (
+    APIS,
+    OSLO,
+    OTHER_APIS,
+    PATHS,
+    Talk,
+    always,
+    ask,
+    body_for,
+    connect,
+    open_session,
+    send,
+)
 
 TEXT = "Un café, deux cafés, trois cafés, quatre."
 LOSING = {
@@ -71,6 +83,27 @@ def test_a_fault_at_a_rate_strikes_the_same_requests_for_one_seed(simulator, api
     first = struck(3)
     assert set(first) == {None, appearance(kind, stream)}
     assert first == struck(3) != struck(4)
+
+
+@pytest.mark.parametrize("api", OTHER_APIS)
+@both_ways
+@pytest.mark.parametrize("kind", [*LOSING, "split_utf8"])
+def test_faults_through_the_other_providers_sdks(simulator, api, stream, kind):
+    import httpx
+    import ollama
+    from google.genai import errors
+
+    if kind == "split_utf8":
+        sim = simulator(always({"text": TEXT, "fault": kind}))
+        assert Talk(sim, api, stream).say("Hello").text == TEXT
+        return
+    sim = simulator([{"text": TEXT, "fault": LOSING[kind], "repeat": 2}, TEXT])
+    assert on_the_wire(sim, api, stream) == appearance(kind, stream)
+    talk = Talk(sim, api, stream)
+    theirs = (errors.APIError, errors.UnknownApiResponseError, ollama.ResponseError)
+    with pytest.raises((*FAILURES, *theirs, httpx.TransportError)):
+        talk.say("Hello")
+    assert talk.again().text == TEXT
 
 
 def scripted_or_drawn(kind, reply, how):

@@ -5,7 +5,7 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from wire.kit import CHAT, OSLO, Talk, always, ask, body_for, send, user
+from wire.kit import CHAT, OSLO, TOOLS, Talk, always, ask, body_for, send, user
 
 from practicum import Simulator
 from practicum.server.host import Host
@@ -142,3 +142,23 @@ def test_beside_a_real_server(sim, path, body):
         return reply.status, kind, headers, [shape(document) for document in documents]
 
     assert seen(sim) == seen(SimpleNamespace(url=os.environ["PRACTICUM_LLAMA_URL"]))
+
+
+SAID = {"role": "assistant", "content": "So"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ({"messages": [user("Hi"), SAID, SAID]}, 400),
+        ({"messages": [user([{"type": "file", "file": {}}])]}, 400),
+        ({"grammar": "root ::= x", "tools": TOOLS["chat"]}, 400),
+        ({"grammar": "root ::= x", "json_schema": {}}, 400),
+        ({"top_logprobs": 2}, 400),
+        ({"logprobs": True, "stream": True, "tools": TOOLS["chat"]}, 400),
+        ({"logprobs": True, "top_logprobs": 2, "grammar": "root ::= x"}, 200),
+        ({"messages": [user([{"type": "input_video", "input_video": {"data": "AA"}}])]}, 200),
+    ],
+)
+def test_what_its_source_refuses(simulator, fields, status):
+    assert ask(simulator(always("Yes"), dialect="llama.cpp"), **fields).status == status

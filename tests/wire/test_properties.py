@@ -3,8 +3,21 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from wire.kit import APIS, KIOSK, PATHS, TOOLS, Talk, always, ask, body_for, send
-from wire.test_requests import ACCEPTED, REFUSED
+from wire.kit import (
+    ALL_APIS,
+    APIS,
+    KIOSK,
+    PATHS,
+    TOOLS,
+    Talk,
+    always,
+    ask,
+    body_for,
+    path_for,
+    send,
+    user,
+)
+from wire.test_requests import ACCEPTED, ITEM, OUTPUT, REFUSED
 
 from practicum import Simulator
 
@@ -17,8 +30,8 @@ REPLY = st.fixed_dictionaries(
 ) | st.fixed_dictionaries({"refusal": TEXT})
 
 
-@pytest.mark.parametrize("api", APIS)
-@settings(max_examples=30)
+@pytest.mark.parametrize("api", ALL_APIS)
+@settings(max_examples=25)
 @given(reply=REPLY, words=st.integers(1, 4), limit=st.integers(16, 40))
 def test_a_reassembled_stream_equals_the_plain_reply(api, reply, words, limit):
     # A call that a limit cuts short is, in the plain Messages API alone, an empty object.
@@ -37,6 +50,8 @@ def test_a_reassembled_stream_equals_the_plain_reply(api, reply, words, limit):
 
 VOCABULARY = """type text role user assistant tool function name content id object array string
 required properties items $ref # anyOf allOf json_schema json_object schema auto any custom input
+parts model functionCall function_response args response parameters OBJECT thread create
+continue reasoning
 arguments tool_use tool_result function_call item_reference allowed_tools minimum"""
 WORDS = st.sampled_from(VOCABULARY.split())
 ODD = st.sampled_from([0, -1, 1.5, 2**63, 10**30, 1e308, "", "\ud800", "\0", None, True, [], {}])
@@ -49,22 +64,39 @@ SCHEMA = {
     "type": "object",
     "properties": {"a": {"type": "array", "items": {"type": "integer", "minimum": 1}}},
 }
+CLOSED = {"type": "object", "properties": {"a": {"enum": [1]}}, "additionalProperties": False}
 FORMATS = {
     "chat": {
         "response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": SCHEMA}}
     },
     "responses": {"text": {"format": {"type": "json_schema", "name": "a", "schema": SCHEMA}}},
-    "messages": {"output_config": {"format": {"type": "json_schema", "schema": SCHEMA}}},
+    "messages": {"output_config": {"format": {"type": "json_schema", "schema": CLOSED}}},
+    "gemini": {
+        "generationConfig": {"responseMimeType": "application/json", "responseSchema": SCHEMA}
+    },
+    "ollama": {"format": SCHEMA, "options": {"num_predict": 9, "stop": ["a"]}},
 }
 FORCED = {"chat": "required", "responses": "required", "messages": {"type": "any"}}
 SEEDS = [
-    *((PATHS[case[0]], body_for(case[0]) | case[1]) for case in (*ACCEPTED, *REFUSED)),
-    *((PATHS[api], body_for(api, **FORMATS[api])) for api in APIS * 5),
+    *(
+        (path_for(case[0], "kiosk-small"), body_for(case[0]) | case[1])
+        for case in (*ACCEPTED, *REFUSED)
+    ),
+    *((path_for(api, "kiosk-small"), body_for(api, **FORMATS[api])) for api in [*FORMATS] * 5),
     *((PATHS[api], body_for(api, tools=TOOLS[api], tool_choice=FORCED[api])) for api in APIS * 5),
     ("/v1/chat/completions/input_tokens", body_for("chat")),
     ("/v1/responses/input_tokens", body_for("responses")),
     ("/v1/messages/count_tokens", body_for("messages")),
     ("/v1/embeddings", {"model": "e", "input": ["a", "b"], "dimensions": 3}),
+    ("/v1/moderations", {"input": [{"type": "text", "text": "a"}]}),
+    ("/v1/conversations", {"items": [user("a"), ITEM], "metadata": {"a": "b"}}),
+    ("/v1/responses", body_for("responses", [user("a"), ITEM, OUTPUT], conversation={"id": "c"})),
+    ("/v1/messages", body_for("messages", thread={"type": "create"})),
+    ("/v1/models/e:batchEmbedContents", {"requests": [{"content": {"parts": [{"text": "a"}]}}]}),
+    ("/v1/models/e:countTokens", {"generateContentRequest": body_for("gemini")}),
+    ("/api/generate", {"prompt": "a", "images": ["AA"], "context": [1]}),
+    ("/api/embed", {"input": ["a"], "dimensions": 3}),
+    ("/api/show", {}),
     ("/tokenize", {"content": "é", "with_pieces": True}),
     ("/detokenize", {"tokens": [1]}),
     ("/sim/v1/sessions", {"seed": 1, "attempt_number": 1}),
@@ -97,7 +129,7 @@ def assert_no_failure(servers, path, body):
             assert b"simulator failed" not in reply.body
 
 
-@settings(max_examples=400)
+@settings(max_examples=500)
 @given(data=st.data())
 def test_no_change_to_a_request_gives_a_500(servers, data):
     path, seed = data.draw(st.sampled_from(SEEDS))

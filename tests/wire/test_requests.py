@@ -2,7 +2,7 @@
 
 import pytest
 import typing_extensions as typing
-from wire.kit import APIS, CITY, PATHS, TOOLS, always, ask, body_for, send, user
+from wire.kit import ALL_APIS, CITY, TOOLS, always, ask, body_for, path_for, send, user
 
 from practicum import Simulator
 
@@ -16,6 +16,25 @@ USE = {"role": "assistant", "content": [{"type": "tool_use", "id": "c1", "name":
 BLOCK = {"type": "tool_result", "tool_use_id": "c1", "content": "Mild"}
 LAX = {"name": "city", "schema": CITY, "strict": True}
 PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+
+ASKED = {"parts": [{"text": "Hi"}]}
+CALLED = {"role": "model", "parts": [{"functionCall": {"name": "weather", "args": {"a": 1}}}]}
+ANSWERED = {"parts": [{"function_response": {"name": "weather", "response": {"a": 1}}}]}
+THOUGHT = {"type": "reasoning", "id": "rs_1", "summary": []}
+BOUNDED = {"type": "object", "properties": {"a": {"minimum": 1}}, "additionalProperties": False}
+
+
+def function(inner, **more):
+    parameters = {"type": "object", "properties": {"a": inner}, "required": ["a"]}
+    parameters["additionalProperties"] = False
+    return {
+        "tools": [{"type": "function", "function": {"name": "f", "parameters": parameters, **more}}]
+    }
+
+
+def output(schema):
+    return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
 
 REFUSED = [
     ("chat", {"model": None}, "model"),
@@ -68,12 +87,57 @@ REFUSED = [
     ("messages", {"tools": [{"input_schema": CITY}]}, "tools[0].name"),
     ("messages", {"tools": TOOLS["messages"] * 2}, "unique"),
     ("messages", {"thinking": {"type": "enabled", "budget_tokens": 9000}}, "max_tokens"),
+    ("chat", function({"type": "array"}), "parameters"),
+    ("chat", function({"type": "str"}), "parameters"),
+    ("chat", function({"type": "string", "required": True}), "parameters"),
+    ("chat", function({"oneOf": [{"type": "string"}]}, strict=True), "parameters"),
+    ("chat", function({"type": ["object", "null"]}, strict=True), "parameters"),
+    ("chat", function({}, name="f" * 65), "function.name"),
+    ("chat", {"parallel_tool_calls": False}, "parallel_tool_calls"),
+    ("chat", {"metadata": {str(n): "" for n in range(17)}}, "metadata"),
+    ("chat", {"messages": [user([{"type": "image_url", "image_url": "a"}])]}, "image_url"),
+    ("responses", {"messages": [HI]}, "messages"),
+    ("responses", {"max_tokens": 99}, "max_tokens"),
+    ("responses", {"response_format": {"type": "text"}}, "response_format"),
+    ("responses", {"input": [HI, THOUGHT, HI]}, "input"),
+    ("responses", {"input": [HI, THOUGHT]}, "input"),
+    ("responses", {"conversation": "c", "previous_response_id": "r"}, "conversation"),
+    ("messages", output(CITY), "additionalProperties"),
+    ("messages", output(BOUNDED), "minimum"),
+    ("messages", {"thinking": {"type": "enabled"}}, "budget_tokens"),
+    ("messages", {"messages": [HI, USE, user([BLOCK]), USE, user([BLOCK])]}, "unique"),
+    ("messages", {"thread": {"type": "continue"}}, "previous_message_id"),
+    ("azure", {"temperature": 9}, "temperature"),
+    ("azure", {"messages": [HI, RESULT]}, "messages.[1].role"),
+    ("gemini", {"contents": []}, "contents"),
+    ("gemini", {"contents": [{"parts": []}]}, "contents[0].parts"),
+    ("gemini", {"contents": [{**ASKED, "role": "assistant"}]}, "valid role"),
+    ("gemini", {"contents": [ASKED, CALLED, ASKED]}, "needs a function response"),
+    ("gemini", {"contents": [ASKED, ANSWERED]}, "immediately after"),
+    ("gemini", {"generation_config": {"temperature": 3}}, "temperature"),
+    ("gemini", {"generationConfig": {"responseSchema": CITY}}, "responseMimeType"),
+    ("gemini", {"tools": TOOLS["chat"]}, "functionDeclarations"),
+    ("gemini", {"toolConfig": {"functionCallingConfig": {"mode": "ANY"}}}, "mode"),
+    ("ollama", {"model": None}, "model"),
+    ("ollama", {"format": "yaml"}, "format"),
+    ("ollama", {"messages": [HI, CALLING]}, "arguments"),
+    ("ollama", {"messages": [user([PICTURE])]}, "content"),
 ]
 
 CUSTOM = {"id": "c1", "type": "custom", "custom": {"name": "shell", "input": "ls"}}
 OLD_CALL = {"role": "assistant", "function_call": CALL["function"]}
 ACCEPTED = [
-    *((api, {"a_field_from_next_year": {"x": 1}, "stream": None}) for api in APIS),
+    ("chat", function({"type": "array", "items": {}, "properties": {"required": {}, "type": {}}})),
+    ("responses", {"input": [HI, THOUGHT, THOUGHT, ITEM, OUTPUT], "parallel_tool_calls": False}),
+    ("gemini", {"contents": {"parts": {"text": "Hi"}}, "system_instruction": ASKED}),
+    ("gemini", {"contents": [ASKED, CALLED, ANSWERED], "tools": [{"googleSearch": {}}]}),
+    (
+        "gemini",
+        {"tools": TOOLS["gemini"], "toolConfig": {"functionCallingConfig": {"mode": "ANY"}}},
+    ),
+    ("ollama", {"messages": [HI, RESULT, {"role": "USER", "images": ["?"]}], "tools": [{}]}),
+    ("ollama", {"messages": [HI, {"tool_calls": [{"function": {"name": "w", "arguments": {}}}]}]}),
+    *((api, {"a_field_from_next_year": {"x": 1}, "stream": None}) for api in ALL_APIS),
     ("chat", {"messages": [{"role": "developer", "content": "Be brief"}, user([PICTURE])]}),
     ("chat", {"messages": [HI, CALLING, RESULT], "temperature": 1, "stop": None}),
     ("chat", {"messages": [HI, {"role": "assistant", "tool_calls": [CUSTOM]}, RESULT]}),
@@ -102,13 +166,20 @@ def sim():
 @pytest.mark.parametrize(("api", "fields", "named"), REFUSED)
 def test_refused_naming_the_field(sim, api, fields, named):
     reply = ask(sim, api, **fields)
-    assert (reply.status, reply.error["type"]) == (400, "invalid_request_error")
-    assert named in reply.error["message" if api == "messages" else "param"]
+    assert reply.status == 400
+    if api == "ollama":
+        assert named in reply.error
+    elif api == "gemini":
+        assert reply.error["status"] == "INVALID_ARGUMENT"
+        assert named in reply.error["message"]
+    else:
+        assert reply.error["type"] == "invalid_request_error"
+        assert named in reply.error["message" if api == "messages" else "param"]
 
 
 @pytest.mark.parametrize(("api", "fields"), ACCEPTED)
 def test_accepted(sim, api, fields):
-    reply = send(sim, PATHS[api], body_for(api) | fields)
+    reply = send(sim, path_for(api), body_for(api) | fields)
     assert reply.status == 200, reply.body
 
 

@@ -27,7 +27,8 @@ class Reply(Struct, frozen=True, cache_hash=True):
 
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
-    finish: Finish = "stop"
+    #: Each format has its own word for a `Finish`, and sends any other reason as it is.
+    finish: str = "stop"
     reasoning: str = ""
     refusal: str = ""
     stop_sequence: str | None = None

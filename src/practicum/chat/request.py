@@ -18,12 +18,16 @@ class Message(Struct, frozen=True, gc=False):
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
+    #: The SHA-256 of each image, sound or file, or of its address.
+    attachments: tuple[str, ...] = ()
 
 
 class Tool(Struct, frozen=True):
     name: str
     description: str = ""
     parameters: Any = None
+    #: It takes any text, where a function takes JSON. OpenAI calls it a custom tool.
+    free_text: bool = False
 
 
 class OutputFormat(Struct, frozen=True):

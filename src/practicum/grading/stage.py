@@ -10,7 +10,7 @@ from practicum.grading.conductors import Conductor
 from practicum.grading.files import CONVERSATION_LOG
 from practicum.grading.outcomes import Run
 from practicum.grading.transcript import clip
-from practicum.harness.live import SIMULATED_KEY
+from practicum.harness.variables import SIMULATED_KEY
 from practicum.providers.delivery import reply_json
 from practicum.runner.environment import RunEnvironment
 from practicum.runner.process import Process

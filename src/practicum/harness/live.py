@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from practicum.harness.context import RUN_MARKER, HarnessContext, HarnessContextError, call_entry
+from practicum.harness.variables import live_environment
 
 if TYPE_CHECKING:
     import argparse
@@ -20,7 +21,6 @@ DEFAULT_MODEL_URL = DEFAULT_LOCAL_MODEL_URL = "http://127.0.0.1:8080"
 DEFAULT_SEARXNG_URL = "http://127.0.0.1:8081"
 SIM_INSTRUCTIONS_NAME = "SIM_AGENTS.md"
 LOCAL_INSTRUCTIONS_NAME = "AGENTS.md"
-SIMULATED_KEY = "simulated-key"
 _QUIT = ("q", "quit", "exit")
 # A list of models does not say which can chat, so only their names can.
 _CANNOT_CHAT = re.compile(
@@ -28,16 +28,6 @@ _CANNOT_CHAT = re.compile(
     r"|\b(bge|gte|e5|tts|bert)\b",
     re.IGNORECASE,
 )
-
-
-def client_environment(url: str, key: str) -> dict[str, str]:
-    """The variables from which the official SDKs find their server."""
-    return {
-        "OPENAI_BASE_URL": f"{url}/v1",
-        "OPENAI_API_KEY": key,
-        "ANTHROPIC_BASE_URL": url,
-        "ANTHROPIC_API_KEY": key,
-    }
 
 
 def server_root(url: str) -> str:
@@ -186,8 +176,7 @@ def run_live_harness(
         return 2
     except KeyboardInterrupt:
         return 130
-    os.environ.update(client_environment(context.model_url, context.api_key))
-    os.environ["OPENAI_BASE_URL"] = context.base_url
+    os.environ.update(live_environment(context.model_url, context.api_key, context.base_url))
     print(f"Connected to {context.model_name!r} at {context.model_url}. Type q to quit.")
     try:
         call_entry(entry, context)

@@ -9,6 +9,7 @@ from practicum.chat.pairing import Unpaired, find_unpaired
 from practicum.chat.reply import Answer, ApiError, Reply
 from practicum.chat.request import ChatRequest
 from practicum.providers.body import Body
+from practicum.providers.call_ids import IssuedCalls
 from practicum.providers.framing import SSE, Framing
 
 Json = dict[str, Any]
@@ -39,6 +40,9 @@ class Api(ABC):
     framing: Framing = SSE
     chunked_streams = True
     adjacent_results = True
+    checks_media_type = True
+    #: For a format whose clients may send calls back without their ids.
+    issued: IssuedCalls | None = None
 
     @abstractmethod
     def decode(self, body: Body) -> ChatRequest:
@@ -67,14 +71,22 @@ class Api(ABC):
     def assemble(self, events: list[Json]) -> Json | None:
         """A real service's stream as its plain reply, or None if it never ended."""
 
+    def id_of(self, whole: Json) -> str:
+        return str(whole.get("id"))
+
     def model_in(self, body: Body) -> object:
         return body.fields.get("model")
 
-    def expand(self, request: ChatRequest) -> None:  # noqa: B027
-        """Puts in the messages that a request only names, for a format that stores them."""
+    def expand(self, request: ChatRequest) -> ChatRequest:
+        """The request with all that it left out or only named, from what `keep` stored."""
+        if self.issued:
+            self.issued.restore(request)
+        return request
 
-    def keep(self, answer: Answer) -> None:  # noqa: B027
-        """Stores an answer, for a format whose requests can name it later."""
+    def keep(self, answer: Answer) -> None:
+        """Told of each answer that is not lost to a fault."""
+        if self.issued and answer.reply.calls:
+            self.issued.note(answer.request, answer.reply)
 
     def error_event(self, refusal: ApiError, events_sent: int) -> bytes:
         return self.framing.wrap(self.error(refusal, "")[1])

@@ -64,6 +64,14 @@ def read_as(value: Any, shape: type[T], prefix: str = "") -> T:
         raise _refusal(str(error), prefix) from None
 
 
+def json_object(arguments: str) -> dict[str, Any]:
+    """For a format in which arguments are always an object: those cut short arrive empty."""
+    try:
+        return msgspec.json.decode(arguments, type=dict[str, Any])
+    except msgspec.DecodeError:
+        return {}
+
+
 def invalid(param: str, reason: str, code: str | None = "invalid_value") -> ApiError:
     return ApiError(400, code, f"Invalid '{param}': {reason}.", param)
 

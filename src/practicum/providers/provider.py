@@ -43,7 +43,8 @@ class ServedModel(Struct, frozen=True, kw_only=True):
         """What is not a name at all is left for the format's own checks."""
         if self.other_names is None or sent == self.name or sent in self.other_names:
             return
-        if sent and isinstance(sent, str):
+        # Ollama answers to NAME:latest as to NAME, on all its routes.
+        if sent and isinstance(sent, str) and sent != f"{self.name}:latest":
             reason = f"This scenario serves `{self.name}`."
             message = f"The model `{sent[:128]}` does not exist. {reason}"
             raise ApiError(404, "model_not_found", message, "model")
@@ -67,6 +68,10 @@ class Route(Struct, frozen=True, gc=False):
     api: Api
     #: None for a chat route, whose requests `api` reads and the simulator answers.
     serve: Callable[[Body], Served] | None = None
+    #: False if a POST may come with nothing in it.
+    needs_body: bool = True
+    #: For a chat route: the response to a request that needs no reply from the model, or None.
+    shortcut: Callable[[Body], Served | None] | None = None
 
 
 class Provider:
@@ -79,7 +84,8 @@ class Provider:
     def __init__(self, model: ServedModel) -> None:
         self.model = model
 
-    def claims(self, request: HttpRequest) -> bool:
+    @classmethod
+    def claims(cls, request: HttpRequest) -> bool:
         """Whether a request comes from this provider's client, where paths are shared."""
         return False
 
@@ -105,7 +111,7 @@ def loading() -> ApiError:
 def no_such_route(request: HttpRequest) -> ApiError:
     method, path = request.method, request.path
     if method not in ("GET", "POST"):
-        return ApiError(405, "unsupported_method", "Only GET, HEAD and POST are served.")
+        return ApiError(405, "unsupported_method", f"There is no route for {method} here.")
     hint = " The path has /v1 twice." if path.startswith("/v1/v1/") else ""
     if re.fullmatch("/(chat/completions|responses|messages|embeddings|models)", path):
         hint = f" Did you mean /v1{path}?"

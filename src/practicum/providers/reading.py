@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import msgspec
 
-from practicum.chat.reply import Fault, Finish, Reply
+from practicum.chat.reply import Fault, Reply
 from practicum.chat.request import ToolCall
 from practicum.providers.api import Api, Json, to_json
 
-_FINISHES: dict[str | None, Finish] = {
+_FINISHES: dict[str | None, str] = {
     "length": "length",
     "max_tokens": "length",
     "max_output_tokens": "length",
     "model_context_window_exceeded": "length",
     "content_filter": "content_filter",
     "refusal": "content_filter",
+    "MAX_TOKENS": "length",
+    "SAFETY": "content_filter",
 }
+_USUAL_ENDS = (None, "", "stop", "STOP", "end_turn", "stop_sequence", "tool_calls", "tool_use")
 # A service may send any JSON at all, and each way of reading it wrongly raises one of these.
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -37,7 +40,7 @@ def read_reply(api: Api, body: bytes, streamed: bool) -> Heard | Fault:
         whole = api.assemble(events) if streamed else events[0]
         if whole is None:
             return Fault("cut_stream", clean=True)
-        heard = Heard(str(whole.get("id")), api.read(whole))
+        heard = Heard(api.id_of(whole), api.read(whole))
         return msgspec.convert(msgspec.to_builtins(heard), Heard)  # checks every field's type
     except _UNREADABLE:
         return Fault("malformed_json")
@@ -60,7 +63,8 @@ def _complaint(payload: Json) -> tuple[str, str | None]:
 
 
 def reply_of(texts: dict[str, str], calls: list[ToolCall], reason: str | None) -> Reply:
-    finish = _FINISHES.get(reason, "tool_calls" if calls else "stop")
+    usual = "tool_calls" if calls else "stop"
+    finish = usual if reason in _USUAL_ENDS else _FINISHES.get(reason, str(reason))
     return Reply(texts["text"], tuple(calls), finish, texts["reasoning"], texts["refusal"])
 
 

@@ -7,38 +7,41 @@ from urllib.parse import parse_qsl
 
 from practicum.providers.anthropic.routes import Anthropic
 from practicum.providers.api import Api
+from practicum.providers.azure.routes import Azure
+from practicum.providers.gemini.routes import Gemini
 from practicum.providers.legacy.routes import Legacy
 from practicum.providers.llama_cpp.routes import LlamaCpp
+from practicum.providers.ollama.routes import Ollama
 from practicum.providers.openai.routes import OpenAI
 from practicum.providers.provider import Dialect, HttpRequest, Provider, Route, ServedModel
 
 #: By the name that a scenario gives.
 DIALECTS: dict[str, type[Dialect]] = {"openai": OpenAI, "llama.cpp": LlamaCpp, "legacy": Legacy}
 #: Served beside any dialect, at paths of their own.
-_OTHERS: tuple[type[Provider], ...] = (Anthropic,)
+_OTHERS: tuple[type[Provider], ...] = (Azure, Ollama, Gemini, Anthropic)
 _NAME = re.compile(r"\{(\w+)(\.\.\.)?\}")
 
 
 class Router:
     def __init__(self, dialect: str, model: ServedModel) -> None:
         self.dialect = DIALECTS[dialect](model)
-        self._others = [provider(model) for provider in _OTHERS]
-        self._chats = {
-            key.removeprefix("POST "): route
-            for provider in (*self._others, self.dialect)
-            for key, route in provider.routes.items()
-            if route.serve is None and "{" not in key
-        }
+        #: Each is made when its first request comes.
+        self._others: dict[type[Provider], Provider] = {}
+        posts = [key for key in self.dialect.routes if key.startswith("POST ") and "{" not in key]
+        #: No other provider has these paths, so they need no search.
+        self._posts = {key.removeprefix("POST "): self.dialect.routes[key] for key in posts}
 
     def find(self, request: HttpRequest) -> tuple[Route, dict[str, Any]] | None:
         """The route, and the values that the URL gives it: its query, and the names in its path."""
-        if request.method == "POST" and (route := self._chats.get(request.path)):
+        if request.method == "POST" and (route := self._posts.get(request.path)):
             return route, {}
         asked = f"{request.method} {request.path}"
+        query = dict(parse_qsl(request.query.decode(errors="replace"))) if request.query else {}
         for provider in (self._client_of(request), self.dialect):
+            if "{" not in asked and (route := provider.routes.get(asked)):
+                return route, query
             for key, route in provider.routes.items():
-                if found := _pattern(key).fullmatch(asked):
-                    query = dict(parse_qsl(request.query.decode(errors="replace")))
+                if "{" in key and (found := _pattern(key).fullmatch(asked)):
                     return route, query | found.groupdict()
         return None
 
@@ -47,7 +50,12 @@ class Router:
         return self._client_of(request).api
 
     def _client_of(self, request: HttpRequest) -> Provider:
-        return next((other for other in self._others if other.claims(request)), self.dialect)
+        for kind in _OTHERS:
+            if kind.claims(request):
+                if kind not in self._others:
+                    self._others[kind] = kind(self.dialect.model)
+                return self._others[kind]
+        return self.dialect
 
 
 @cache

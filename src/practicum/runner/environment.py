@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
-from practicum.harness.live import SIMULATED_KEY, client_environment
+from practicum.harness.variables import SIMULATED_KEY, client_environment
 from practicum.runner.files import FileWatch
 from practicum.runner.imports import leading_imports
 from practicum.runner.launchers import Launcher, start_launcher

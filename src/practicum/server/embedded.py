@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 import practicum.scenario.v1.compiler  # loaded now, so that the first start is quick too
 import practicum.scenario.v2.compiler  # noqa: F401
 from practicum.chat.request import ChatRequest
-from practicum.harness.live import SIMULATED_KEY, client_environment
+from practicum.harness.variables import SIMULATED_KEY, client_environment
 from practicum.scenario import SUFFIXES
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import DEFAULT_SCENARIO, load_scenario, scenario_from_data

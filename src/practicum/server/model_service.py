@@ -13,7 +13,7 @@ from practicum.providers.delivery import Delivery, Frame, Headers, json_delivery
 from practicum.providers.legacy.annotation import SESSION_HEADER, encode_annotated
 from practicum.providers.legacy.routes import Legacy
 from practicum.providers.pacing import encode
-from practicum.providers.provider import loading, no_such_route
+from practicum.providers.provider import Route, loading, no_such_route
 from practicum.providers.router import Router
 from practicum.server.gateway import Call, Gateway
 from practicum.server.http import Request, Service, is_loopback, report_failure
@@ -66,9 +66,8 @@ class ModelService(Service):
         if route is None:
             call.delivery = gateway.control(http) if is_control else _preflight(http)
             return
-        body = self._body(call)
-        if route.serve:
-            served = route.serve(body)
+        body = self._body(call, route)
+        if (serve := route.serve or route.shortcut) and (served := serve(body)):
             gateway.served(call, served)
             call.delivery = served.delivery
             return
@@ -80,17 +79,17 @@ class ModelService(Service):
         if self._dialect.checks_model_name:
             gateway.model.check_name(route.api.model_in(body))
         call.request = route.api.decode(body)
-        route.api.expand(call.request)
+        call.request = route.api.expand(call.request)
 
-    def _body(self, call: Call) -> Body:
+    def _body(self, call: Call, route: Route) -> Body:
         http = call.http
-        if http.method != "POST":
+        if http.method != "POST" or not (http.body or route.needs_body):
             return Body({}, "", call.from_url)
         if http.started < self._gateway.model.ready_at:
             raise loading()
         if not http.body:
             http.require_length()
-        if self._dialect.checks_media_type:
+        if self._dialect.checks_media_type and route.api.checks_media_type:
             http.require_json()
         return parse_body(http.body, call.from_url)
 
@@ -101,7 +100,8 @@ class ModelService(Service):
     def _encode(self, call: Call) -> None:
         api, answer = call.api, call.answer
         assert answer is not None
-        api.keep(answer)
+        if not (answer.fault and answer.fault.loses_reply):
+            api.keep(answer)
         if account := self._gateway.account(call):
             call.delivery = encode_annotated(api, answer, account)
             return

@@ -4,6 +4,7 @@ import sys
 from pydantic_ai import Agent
 
 PROVIDERS = {"chat": "openai-chat", "responses": "openai-responses", "messages": "anthropic"}
+PROVIDERS |= {"azure": "azure", "gemini": "google"}
 
 
 def weather(city: str) -> str:

@@ -43,7 +43,9 @@ def command(upstream: str, output: Path, port: int, force: bool) -> None:
     url = url_of(listener)
     until_stopped(
         f"{click.style('Recording', bold=True)} {target.host} to {output}\n"
-        f"  OPENAI_BASE_URL={url}/v1\n  ANTHROPIC_BASE_URL={url}\nCtrl+C stops it.",
+        f"  OPENAI_BASE_URL={url}/v1\n  ANTHROPIC_BASE_URL={url}\n"
+        f"  AZURE_OPENAI_ENDPOINT={url}\n  GOOGLE_GEMINI_BASE_URL={url}\n  OLLAMA_HOST={url}\n"
+        "Ctrl+C stops it.",
         Host({listener: RecordService(target, recording, show_activity)}),
     )
     if len(recording):

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 
-import msgspec
+from msgspec.structs import replace
 
 from practicum.chat.pairing import Unpaired
 from practicum.chat.reply import Answer, ApiError, Reply
@@ -11,10 +11,20 @@ from practicum.chat.request import ChatRequest
 from practicum.chat.text import Part, parts_of
 from practicum.providers.anthropic.reading import assemble_message, read_message
 from practicum.providers.anthropic.requests import decode_messages
+from practicum.providers.anthropic.threads import Threads
 from practicum.providers.api import Api, Event, Json, named_event, to_json
-from practicum.providers.body import Body
+from practicum.providers.body import Body, invalid, json_object
 
-_STOP_REASONS = {"length": "max_tokens", "tool_calls": "tool_use", "content_filter": "refusal"}
+_STOP_REASONS = {
+    "stop": None,
+    "length": "max_tokens",
+    "tool_calls": "tool_use",
+    "content_filter": "refusal",
+}
+_USUAL_USAGE = {
+    "cache_creation": {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 0},
+    "service_tier": "standard",
+}
 _DELTAS = {
     "reasoning": ("thinking_delta", "thinking"),
     "call": ("input_json_delta", "partial_json"),
@@ -34,8 +44,21 @@ _ERROR_TYPES = {
 class Messages(Api):
     id_header = b"request-id"
 
+    def __init__(self) -> None:
+        self._threads = Threads()
+
     def decode(self, body: Body) -> ChatRequest:
         return decode_messages(body)
+
+    def expand(self, request: ChatRequest) -> ChatRequest:
+        if (previous := request.previous_response_id) is None:
+            return request
+        whole = decode_messages(Body(self._threads.whole(request.body, previous), request.digest))
+        return replace(whole, body=request.body, previous_response_id=previous, store=True)
+
+    def keep(self, answer: Answer) -> None:
+        if (request := answer.request).store:
+            self._threads.keep(request.body, request.previous_response_id, _whole(answer))
 
     def call_id(self, token: str) -> str:
         return f"toolu_{token[:24]}"
@@ -52,7 +75,9 @@ class Messages(Api):
             used, room = sizes["input_tokens"], sizes["input_budget"]
             message = f"prompt is too long: {used} tokens > {room} maximum"
         usual = "api_error" if status >= 500 else "invalid_request_error"
-        error = {"type": _ERROR_TYPES.get(status, usual), "message": message}
+        error: Json = {"type": _ERROR_TYPES.get(status, usual), "message": message}
+        if refusal.code == "thread_not_found":  # the SDK then sends the whole conversation
+            error["details"] = {"error_code": refusal.code}
         return status, to_json(
             {"type": "error", "error": error, "request_id": correlation_id or None}
         )
@@ -62,9 +87,12 @@ class Messages(Api):
 
     def check_tool_rounds(self, request: ChatRequest) -> None:
         # With the wait tool, a call can stay open and get several results over later turns.
-        tools = request.body.get("tools") or ()
+        tools = self._threads.whole(request.body, request.previous_response_id).get("tools") or ()
         if not any((tool.get("type") or "").startswith("wait_") for tool in tools):
             super().check_tool_rounds(request)
+        ids = [call.id for message in request.messages for call in message.tool_calls]
+        if len(set(ids)) < len(ids):
+            raise invalid("messages", "`tool_use` ids must be unique")
 
     def unpaired(self, fault: Unpaired) -> ApiError | None:
         if fault.kind == "call":
@@ -74,17 +102,14 @@ class Messages(Api):
         return ApiError(400, None, f"messages: {reason}: {fault.call_id}.", "messages")
 
     def plain(self, answer: Answer, note: bytes) -> bytes:
-        content = [_block(answer, part, done=True) for part in _parts(answer)]
-        return to_json(
-            _message(answer, answer.completion_tokens) | _ending(answer) | {"content": content}
-        )
+        return to_json(_whole(answer))
 
     def events(self, answer: Answer) -> list[Event]:
         events = [named_event(0, {"type": "message_start", "message": _message(answer, 1)})]
         for index, part in enumerate(_parts(answer)):
             events += _block_events(answer, part, index)
         events.insert(min(2, len(events)), named_event(0, {"type": "ping"}))
-        usage = {"input_tokens": answer.prompt_tokens, "output_tokens": answer.completion_tokens}
+        usage = _usage(answer, answer.completion_tokens)
         last = events[-1].tokens
         return [
             *events,
@@ -102,6 +127,20 @@ def _parts(answer: Answer) -> list[Part]:
     ]
 
 
+def _whole(answer: Answer) -> Json:
+    content = [_block(answer, part, done=True) for part in _parts(answer)]
+    return _message(answer, answer.completion_tokens) | _ending(answer) | {"content": content}
+
+
+def _usage(answer: Answer, output_tokens: int) -> Json:
+    return {
+        "input_tokens": answer.prompt_tokens,
+        "cache_creation_input_tokens": 0,
+        "cache_read_input_tokens": 0,
+        "output_tokens": output_tokens,
+    }
+
+
 def _message(answer: Answer, output_tokens: int) -> Json:
     return {
         "id": f"msg_{answer.token}",
@@ -111,12 +150,7 @@ def _message(answer: Answer, output_tokens: int) -> Json:
         "content": [],
         "stop_reason": None,
         "stop_sequence": None,
-        "usage": {
-            "input_tokens": answer.prompt_tokens,
-            "cache_creation_input_tokens": 0,
-            "cache_read_input_tokens": 0,
-            "output_tokens": output_tokens,
-        },
+        "usage": _usage(answer, output_tokens) | _USUAL_USAGE,
     }
 
 
@@ -124,7 +158,7 @@ def _ending(answer: Answer) -> Json:
     reply = answer.reply
     usual = "refusal" if reply.refusal else "stop_sequence" if reply.stop_sequence else "end_turn"
     return {
-        "stop_reason": _STOP_REASONS.get(reply.finish, usual),
+        "stop_reason": _STOP_REASONS.get(reply.finish, reply.finish) or usual,
         "stop_sequence": reply.stop_sequence,
     }
 
@@ -133,21 +167,13 @@ def _signature(thinking: str) -> str:
     return base64.b64encode(hashlib.sha512(thinking.encode()).digest()).decode()
 
 
-def _input(arguments: str) -> Json:
-    """`input` is always an object, so arguments that were cut short arrive empty."""
-    try:
-        return msgspec.json.decode(arguments, type=Json)
-    except msgspec.DecodeError:
-        return {}
-
-
 def _block(answer: Answer, part: Part, *, done: bool) -> Json:
     text = part.text if done else ""
     if part.kind == "reasoning":
         return {"type": "thinking", "thinking": text, "signature": text and _signature(text)}
     if part.kind == "call":
         call = answer.reply.calls[part.call]
-        return {"type": "tool_use", "id": call.id, "name": call.name, "input": _input(text)}
+        return {"type": "tool_use", "id": call.id, "name": call.name, "input": json_object(text)}
     return {"type": "text", "text": text}
 
 

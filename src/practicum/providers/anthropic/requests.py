@@ -7,12 +7,16 @@ from msgspec import Meta, Struct
 
 from practicum.chat.pairing import append_merging_turns
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
+from practicum.providers.anthropic.threads import KEPT_FIELDS
 from practicum.providers.api import to_json
+from practicum.providers.attachments import attachment
 from practicum.providers.body import Body, Model, Name, invalid, missing, read_as
+from practicum.providers.schemas import subschemas
 
 _Unit = Annotated[float, Meta(ge=0, le=1)]
 _CallId = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9_-]+\Z")]
 MIN_THINKING_BUDGET = 1024
+_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 
 
 class _Kind(Struct):
@@ -42,6 +46,7 @@ class _ToolUse(Struct):
 class _ResultPart(Struct):
     type: str
     text: str = ""
+    source: Any = None
 
 
 class _ToolResult(Struct):
@@ -94,6 +99,11 @@ class _OutputConfig(Struct):
     format: _Format | None = None
 
 
+class _Thread(Struct):
+    type: Literal["create", "continue"]
+    previous_message_id: str | None = None
+
+
 class _Request(Struct):
     model: Model
     messages: Annotated[list[_Message], Meta(min_length=1)]
@@ -110,6 +120,7 @@ class _Request(Struct):
     output_config: _OutputConfig | None = None
     output_format: _Format | None = None
     metadata: dict[str, Any] | None = None
+    thread: _Thread | None = None
 
 
 def decode_messages(body: Body, *, counting: bool = False) -> ChatRequest:
@@ -118,31 +129,66 @@ def decode_messages(body: Body, *, counting: bool = False) -> ChatRequest:
     if sent.max_tokens is None and not counting:
         raise missing("max_tokens")
     thinking = sent.thinking
-    # Between tool calls, the budget is spread over several replies and may exceed one's limit.
-    budget = thinking.budget_tokens if thinking and not sent.tools else None
-    if budget and sent.max_tokens and budget >= sent.max_tokens:
-        raise invalid("max_tokens", "it must be greater than 'thinking.budget_tokens'")
+    previous = _previous_message(sent, body)
+    if thinking and previous is None:
+        _check_budget(sent, thinking)
     wanted = (sent.output_config and sent.output_config.format) or sent.output_format
+    if wanted:
+        _check_output_schema(wanted.schema)
     request = ChatRequest(
         "messages",
         sent.model,
-        _conversation(sent),
+        _conversation(sent, is_first=previous is None),
         bool(sent.stream),
         tools=_tools(sent.tools or []),
         response_format=OutputFormat(wanted.type, wanted.schema) if wanted else None,
         max_tokens=sent.max_tokens,
         stop=tuple(sent.stop_sequences or ()),
         reasoning=not thinking or thinking.type != "disabled",
+        previous_response_id=previous,
+        store=sent.thread is not None,
         field_tokens=body.tokens_in("tools", "output_config", "output_format"),
         digest=body.digest,
         body=body.fields,
     )
-    if sent.tool_choice:
+    if sent.tool_choice and previous is None:
         _read_tool_choice(sent.tool_choice, request)
     return request
 
 
-def _conversation(sent: _Request) -> list[Message]:
+def _previous_message(sent: _Request, body: Body) -> str | None:
+    """What needs a thread's earlier turns or its tools is checked once they have been put in."""
+    if sent.thread is None or sent.thread.type == "create":
+        return None
+    if sent.thread.previous_message_id is None:
+        raise missing("thread.previous_message_id")
+    for name in KEPT_FIELDS:
+        if body.fields.get(name):
+            raise invalid(name, "a thread keeps the value that it was created with")
+    return sent.thread.previous_message_id
+
+
+def _check_budget(sent: _Request, thinking: _ThinkingSetting) -> None:
+    budget = thinking.budget_tokens
+    if thinking.type == "enabled" and budget is None:
+        raise missing("thinking.budget_tokens")
+    # Between tool calls, the budget is spread over several replies and may exceed one's limit.
+    if budget and not sent.tools and sent.max_tokens and budget >= sent.max_tokens:
+        raise invalid("max_tokens", "it must be greater than 'thinking.budget_tokens'")
+
+
+def _check_output_schema(schema: dict[str, Any]) -> None:
+    param = "output_config.format.schema"
+    for inner, types in subschemas(schema):
+        # A bare object is let through: it is this format's only way to ask for any JSON.
+        is_open = "object" in types and inner.get("additionalProperties") is not False
+        if is_open and "properties" in inner:
+            raise invalid(param, "every object needs 'additionalProperties': false")
+        if bound := next((name for name in _BOUNDS if name in inner), None):
+            raise invalid(param, f"'{bound}' is not supported for a number")
+
+
+def _conversation(sent: _Request, *, is_first: bool) -> list[Message]:
     """System messages go first, since it is still the user's turn that the model answers."""
     system = sent.system
     text = "\n".join(block.text for block in system) if isinstance(system, list) else system
@@ -151,7 +197,7 @@ def _conversation(sent: _Request) -> list[Message]:
     for index, message in enumerate(sent.messages):
         place = f"messages[{index}]"
         if message.role == "system":
-            if index == 0 and message.content:
+            if index == 0 and is_first and message.content:
                 reason = "the first system prompt goes in the top-level 'system' parameter"
                 raise invalid(f"{place}.role", reason)
             instructions += _split(message, place) if message.content else ()
@@ -171,24 +217,33 @@ def _split(message: _Message, place: str) -> list[Message]:
     messages: list[Message] = []
     texts: list[str] = []
     calls: list[ToolCall] = []
+    attached: list[str] = []
     for index, sent in enumerate(message.content):
         match _block(sent, f"{place}.content[{index}]"), message.role:
             case _Text() as block, _:
                 texts.append(block.text)
+            case _Source() as media, _:
+                attached.append(attachment(media.source))
             case _ToolUse() as call, "assistant":
                 calls.append(ToolCall(call.id, call.name, to_json(call.input).decode()))
             case _ToolResult() as result, "user":
                 messages += [Message("user", "".join(texts))] if texts else []
                 texts = []
-                parts = result.content or ""
-                text = parts if isinstance(parts, str) else "".join(part.text for part in parts)
-                messages.append(Message("tool", text, (), result.tool_use_id))
+                messages.append(_result(result))
             case _ToolUse() | _ToolResult(), _:
                 reason = "tool_use belongs in assistant messages, and tool_result in user messages"
                 raise invalid(f"{place}.content", reason)
-    if texts or not messages:
-        messages.append(Message(message.role, "".join(texts), tuple(calls)))
+    if texts or attached or not messages:
+        messages.append(Message(message.role, "".join(texts), tuple(calls), None, tuple(attached)))
     return messages
+
+
+def _result(result: _ToolResult) -> Message:
+    parts = result.content or ""
+    if isinstance(parts, str):
+        return Message("tool", parts, (), result.tool_use_id)
+    attached = tuple(attachment(part.source) for part in parts if isinstance(part.source, dict))
+    return Message("tool", "".join(part.text for part in parts), (), result.tool_use_id, attached)
 
 
 def _block(sent: dict[str, Any], place: str) -> object:

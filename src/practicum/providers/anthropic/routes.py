@@ -8,10 +8,9 @@ from practicum.providers.provider import HttpRequest, Provider, Route, Served, S
 
 
 class Anthropic(Provider):
-    api = Messages()
-
     def __init__(self, model: ServedModel) -> None:
         super().__init__(model)
+        self.api = Messages()
         self.routes = {
             "POST /v1/messages": Route(self.api),
             "POST /v1/messages/count_tokens": Route(self.api, self.count_tokens),
@@ -19,7 +18,8 @@ class Anthropic(Provider):
             "GET /v1/models/{model...}": Route(self.api, self.one_model),
         }
 
-    def claims(self, request: HttpRequest) -> bool:
+    @classmethod
+    def claims(cls, request: HttpRequest) -> bool:
         return request.path.startswith("/v1/messages") or b"anthropic-version" in request.headers
 
     def count_tokens(self, body: Body) -> Served:

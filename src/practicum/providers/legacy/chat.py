@@ -46,6 +46,7 @@ class LegacyChat(OpenAIChat):
         (b"connection", b"close"),
     )
     chunked_streams = False
+    stamp_extras = b""
     choice_extras: dict[str, Any] = {}  # noqa: RUF012
 
     def decode(self, body: Body) -> ChatRequest:

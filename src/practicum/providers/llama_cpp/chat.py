@@ -10,7 +10,7 @@ import msgspec
 from practicum.chat.reply import Answer, ApiError, Reply
 from practicum.chat.request import ChatRequest
 from practicum.chat.text import parts_of
-from practicum.providers.api import to_json
+from practicum.providers.api import Json, to_json
 from practicum.providers.body import Body, invalid, missing, read_as
 from practicum.providers.openai.chat import DONE, Delta, OpenAIChat, call_object
 from practicum.providers.openai.chat_loose import (
@@ -66,6 +66,23 @@ def _check_shapes(body: Body) -> None:
         calls = message["role"] == "assistant" and "tool_calls" in message
         if "content" not in message and not calls:
             raise missing(f"messages[{index}].content")
+        parts = message["content"] if isinstance(message.get("content"), list) else ()
+        if any(part["type"] == "file" for part in parts):
+            raise invalid(f"messages[{index}].content", "a part of type 'file' is not supported")
+    if [message["role"] for message in body.fields["messages"][-2:]] == ["assistant"] * 2:
+        raise invalid("messages", "there cannot be two assistant messages at the end of the list")
+    _check_combinations(body.fields)
+
+
+def _check_combinations(fields: Json) -> None:
+    uses_tools = fields.get("tools") and fields.get("tool_choice") != "none"
+    if fields.get("grammar") and (uses_tools or fields.get("json_schema") is not None):
+        raise invalid("grammar", "it cannot be used with 'tools' or 'json_schema'")
+    if fields.get("logprobs") is True:
+        if fields.get("tools") and fields.get("stream") is True:
+            raise invalid("logprobs", "it is not supported with tools in a stream")
+    elif fields.get("top_logprobs") is not None:
+        raise invalid("top_logprobs", "it requires 'logprobs' to be true")
 
 
 class LlamaChat(OpenAIChat):

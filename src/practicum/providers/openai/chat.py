@@ -11,7 +11,7 @@ from practicum.chat.text import canonical_json, count_tokens, parts_of
 from practicum.providers.api import Api, Event, Json, to_json
 from practicum.providers.body import Body
 from practicum.providers.openai.chat_requests import decode_strict
-from practicum.providers.openai.common import openai_error
+from practicum.providers.openai.common import CustomCall, openai_error, with_custom_calls
 from practicum.providers.openai.reading import assemble_chat, read_chat
 
 Delta = tuple[int, dict[str, Any]]
@@ -23,6 +23,8 @@ _DELTA_KEYS = {"reasoning": "reasoning_content", "text": "content", "refusal": "
 
 
 def call_object(call: ToolCall, arguments: str) -> dict[str, Any]:
+    if isinstance(call, CustomCall):
+        return {"id": call.id, "type": "custom", "custom": {"name": call.name, "input": arguments}}
     return {
         "id": call.id,
         "type": "function",
@@ -35,6 +37,8 @@ class OpenAIChat(Api):
     choice_extras: dict[str, Any] = {"logprobs": None}  # noqa: RUF012  (never changed)
     #: With usage asked for, every chunk before the one that has it says `usage: null`.
     null_usage = True
+    #: Members of a reply and of each of its chunks, each with its leading comma.
+    stamp_extras = b',"service_tier":"default","system_fingerprint":"fp_simulated"'
 
     def decode(self, body: Body) -> ChatRequest:
         return decode_strict(body)
@@ -62,7 +66,7 @@ class OpenAIChat(Api):
         return ApiError(400, None, message, f"messages.[{fault.position}].role")
 
     def plain(self, answer: Answer, note: bytes) -> bytes:
-        choices, n = _choice(self, answer.reply), answer.request.n
+        choices, n = _choice(self, with_custom_calls(answer)), answer.request.n
         if n > 1:
             choices = b",".join(
                 choices.replace(b'"index":0', b'"index":%d' % i, 1) for i in range(n)
@@ -78,7 +82,7 @@ class OpenAIChat(Api):
         n = answer.request.n
         # Many choices of a long reply are too large to keep.
         content = _content if n == 1 else _content.__wrapped__
-        body = content(self, answer.reply, answer.timing.chunk_words, n)
+        body = content(self, with_custom_calls(answer), answer.timing.chunk_words, n)
         tokens = body[-1].tokens
         events = [*body, *[Event(tokens, data) for data in self.closing(answer)]]
         events = [Event(event.tokens, event.data.replace(_STAMP, stamp)) for event in events]
@@ -91,7 +95,9 @@ class OpenAIChat(Api):
         if answer.request.n > 1 or answer.request.include_usage:
             return super().whole_stream(answer)
         stamp = self.stamp(answer)
-        content = stamp.join(_between_stamps(self, answer.reply, answer.timing.chunk_words))
+        content = stamp.join(
+            _between_stamps(self, with_custom_calls(answer), answer.timing.chunk_words)
+        )
         return content + b"".join(self.closing(answer)).replace(_STAMP, stamp)
 
     def closing_events(self, request: ChatRequest) -> int:
@@ -107,18 +113,21 @@ class OpenAIChat(Api):
         }
 
     def stamp(self, answer: Answer, note: bytes = b"") -> bytes:
-        return b'"created":%d,"id":"chatcmpl-%b","model":%b' % (
+        return b'"created":%d,"id":"chatcmpl-%b","model":%b%b' % (
             answer.created,
             answer.token.encode(),
             to_json(answer.request.model),
+            self.stamp_extras,
         )
 
     def totals(self, answer: Answer) -> bytes:
         """The members that close a reply, each with its leading comma."""
         n = answer.request.n
         return (
-            b',"usage":{"completion_tokens":%d,"completion_tokens_details":{"reasoning_tokens":%d},'
-            b'"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":0},"total_tokens":%d}'
+            b',"usage":{"completion_tokens":%d,"completion_tokens_details":{'
+            b'"accepted_prediction_tokens":0,"audio_tokens":0,"reasoning_tokens":%d,'
+            b'"rejected_prediction_tokens":0},"prompt_tokens":%d,'
+            b'"prompt_tokens_details":{"audio_tokens":0,"cached_tokens":0},"total_tokens":%d}'
         ) % (
             answer.completion_tokens * n,
             count_tokens(answer.reply.reasoning) * n,
@@ -137,10 +146,13 @@ class OpenAIChat(Api):
                 key = _DELTA_KEYS[part.kind]
                 yield from ((piece.tokens, {key: piece.text}) for piece in part.pieces)
                 continue
-            header = {"index": part.call, **call_object(reply.calls[part.call], "")}
-            yield part.starts, {"tool_calls": [header]}
+            call = reply.calls[part.call]
+            yield part.starts, {"tool_calls": [{"index": part.call, **call_object(call, "")}]}
+            kind, key = (
+                ("custom", "input") if isinstance(call, CustomCall) else ("function", "arguments")
+            )
             for piece in part.pieces:
-                fragment = {"index": part.call, "function": {"arguments": piece.text}}
+                fragment = {"index": part.call, kind: {key: piece.text}}
                 yield piece.tokens, {"tool_calls": [fragment]}
 
     def closing(self, answer: Answer) -> list[bytes]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
 from practicum.providers.api import to_json
-from practicum.providers.openai.chat_requests import Part, text_of
+from practicum.providers.openai.chat_requests import Part, attachments_of, text_of
 
 
 class LooseMessage(Struct, gc=False):
@@ -26,6 +26,7 @@ def loose_messages(sent: Sequence[LooseMessage]) -> list[Message]:
             else text_of(item.content, f"messages[{index}].content"),
             _calls(item.tool_calls) if item.tool_calls else (),
             item.tool_call_id if type(item.tool_call_id) is str else None,
+            () if type(item.content) is str else attachments_of(item.content),
         )
         for index, item in enumerate(sent)
     ]

@@ -1,10 +1,12 @@
 """Chat Completions requests, read as strictly as OpenAI reads them."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
+from practicum.providers.attachments import attachment
 from practicum.providers.body import Body, Model, Name, Positive, invalid, missing
 from practicum.providers.openai import common
 
@@ -50,12 +52,18 @@ class Settings(common.Sampling, kw_only=True):
 
 
 class Part(Struct):
-    type: Literal["text", "image_url", "input_audio", "file", "refusal"]
+    type: Literal["text", "image_url", "input_audio", "input_video", "file", "refusal"]
     text: str | None = None
     refusal: str | None = None
     image_url: Any = None
     input_audio: Any = None
+    input_video: Any = None
     file: Any = None
+
+
+class _StrictPart(Part):
+    type: Literal["text", "image_url", "input_audio", "file", "refusal"]
+    image_url: dict[str, Any] | None = None
 
 
 class _CustomCall(Struct):
@@ -77,7 +85,7 @@ class _Call(Struct):
 
 class _Message(Struct, gc=False):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: str | Annotated[list[Part], Meta(min_length=1)] | None = None
+    content: str | Annotated[list[_StrictPart], Meta(min_length=1)] | None = None
     tool_calls: Annotated[list[_Call], Meta(min_length=1)] | None = None
     tool_call_id: str | None = None
     refusal: str | None = None
@@ -87,7 +95,7 @@ class _Message(Struct, gc=False):
 
 
 class _Function(Struct):
-    name: Name
+    name: Annotated[str, Meta(pattern=r"^[a-zA-Z0-9_-]+\Z", max_length=64)]
     description: str | None = None
     parameters: dict[str, Any] | None = None
     strict: bool | None = None
@@ -152,13 +160,20 @@ def decode_strict(body: Body) -> ChatRequest:
     return request
 
 
-def text_of(content: str | list[Part] | None, place: str) -> str:
+def text_of(content: str | Sequence[Part] | None, place: str) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     for index, part in enumerate(content):
         if getattr(part, part.type) is None:
             raise missing(f"{place}[{index}].{part.type}")
     return "".join(part.text or part.refusal or "" for part in content)
+
+
+def attachments_of(content: str | Sequence[Part] | None) -> tuple[str, ...]:
+    if content is None or isinstance(content, str):
+        return ()
+    sent = [part for part in content if part.type not in ("text", "refusal")]
+    return tuple(attachment(getattr(part, part.type)) for part in sent)
 
 
 def _message(item: _Message, index: int) -> Message:
@@ -178,7 +193,8 @@ def _message(item: _Message, index: int) -> Message:
             calls = enumerate(item.tool_calls or ())
             made = tuple(_call(call, f"{place}.tool_calls[{at}]") for at, call in calls)
             return Message("assistant", text or item.refusal or "", made)
-    return Message("system" if item.role == "developer" else item.role, text)
+    role = "system" if item.role == "developer" else item.role
+    return Message(role, text, attachments=attachments_of(item.content))
 
 
 def _call(call: _Call, place: str) -> ToolCall:
@@ -194,6 +210,8 @@ def _check_combinations(sent: _Strict) -> None:
         raise invalid("stream_options", "it is only allowed when 'stream' is enabled", None)
     if sent.top_logprobs is not None and not sent.logprobs:
         raise invalid("top_logprobs", "it is only allowed when 'logprobs' is enabled", None)
+    if sent.parallel_tool_calls is not None and not sent.tools:
+        raise invalid("parallel_tool_calls", "it is only allowed when 'tools' are specified", None)
     if sent.max_tokens and sent.max_completion_tokens:
         reason = "it cannot be set together with 'max_completion_tokens'"
         raise invalid("max_tokens", reason, "invalid_parameter_combination")
@@ -205,7 +223,9 @@ def _tool(tool: _Tool, index: int) -> Tool:
         raise missing(f"tools[{index}].{tool.type}")
     param = f"tools[{index}].function.parameters"
     common.check_schema(function.parameters, function.strict, param, "invalid_function_parameters")
-    return Tool(function.name, function.description or "", function.parameters)
+    return Tool(
+        function.name, function.description or "", function.parameters, tool.type == "custom"
+    )
 
 
 def _read_tool_choice(

@@ -16,15 +16,18 @@ def read_chat(whole: Json) -> Reply:
         "reasoning": message.get("reasoning_content") or message.get("reasoning") or "",
         "refusal": message.get("refusal") or "",
     }
-    calls = [
-        ToolCall(
-            call.get("id") or "",
-            call["function"]["name"],
-            arguments_text(call["function"]["arguments"]),
-        )
-        for call in message.get("tool_calls") or ()
-    ]
+    calls = [_call(call) for call in message.get("tool_calls") or ()]
     return reply_of(texts, calls, choice.get("finish_reason"))
+
+
+def _call(sent: Json) -> ToolCall:
+    called = sent.get("function") or sent["custom"]
+    return ToolCall(sent.get("id") or "", called["name"], _arguments(called))
+
+
+def _arguments(called: Json) -> str:
+    arguments = called.get("arguments", called.get("input"))
+    return "" if arguments is None else arguments_text(arguments)
 
 
 def assemble_chat(chunks: list[Json]) -> Json | None:
@@ -40,9 +43,9 @@ def assemble_chat(chunks: list[Json]) -> Json | None:
         for piece in delta.get("tool_calls") or ():
             blank = {"id": piece.get("id"), "function": {"name": "", "arguments": ""}}
             function = calls.setdefault(piece.get("index", piece.get("id")), blank)["function"]
-            sent = piece.get("function") or {}
+            sent = piece.get("function") or piece.get("custom") or {}
             function["name"] = function["name"] or sent.get("name") or ""
-            function["arguments"] += arguments_text(sent.get("arguments") or "")
+            function["arguments"] += _arguments(sent)
     if finish is None:
         return None
     message["tool_calls"] = list(calls.values())
@@ -53,8 +56,8 @@ def read_response(whole: Json) -> Reply:
     texts: dict[str, str] = defaultdict(str)
     calls = []
     for item in whole["output"]:
-        if item["type"] == "function_call":
-            calls.append(ToolCall(item["call_id"], item["name"], item["arguments"]))
+        if item["type"] in ("function_call", "custom_tool_call"):
+            calls.append(ToolCall(item["call_id"], item["name"], _arguments(item)))
         elif item["type"] == "reasoning":
             thoughts = item.get("summary") or item.get("content") or ()
             texts["reasoning"] += "\n\n".join(part["text"] for part in thoughts)

@@ -6,13 +6,20 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from practicum.chat.pairing import append_merging_turns
+from practicum.chat.reply import ApiError
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
+from practicum.providers.api import Json
+from practicum.providers.attachments import attachment
 from practicum.providers.body import Body, Model, Name, invalid, missing, read_as
 from practicum.providers.openai import common
 
-#: The role of a message that only names a stored item. The server puts the item in its place.
-REFERENCE = "item_reference"
 _TEXT_PARTS = {"assistant": ("output_text", "refusal")}
+_PLAIN_ROLES = ("system", "user")
+_RENAMED = {
+    "messages": "input",
+    "max_tokens": "max_output_tokens",
+    "response_format": "text.format",
+}
 _INPUT_PARTS = ("input_text", "input_image", "input_file", "input_audio", "input_video")
 # The service keeps adding kinds of item, so only the usual slips are known to be wrong.
 _NOT_ITEMS = re.compile(
@@ -79,6 +86,10 @@ class _Text(Struct):
     format: _Format | None = None
 
 
+class _Conversation(Struct):
+    id: str
+
+
 class _Request(common.Sampling, kw_only=True):
     model: Model
     input: str | list[dict[str, Any]] | None = None
@@ -92,21 +103,19 @@ class _Request(common.Sampling, kw_only=True):
     truncation: Literal["auto", "disabled"] | None = None
     include: list[str] | None = None
     prompt: dict[str, Any] | None = None
-    conversation: str | dict[str, Any] | None = None
+    conversation: str | _Conversation | None = None
+    background: bool | None = None
 
 
-def decode_responses(body: Body) -> ChatRequest:
+def decode_responses(body: Body, whole_input: list[Json] | None = None) -> ChatRequest:
+    """`whole_input` has the stored items that the request names. A stored prompt is empty."""
     sent = body.read(_Request)
-    # A stored prompt or conversation is taken as empty.
-    continues = sent.previous_response_id or sent.prompt or sent.conversation
-    if sent.input in (None, []) and not continues:
-        raise missing("input")
+    _check_fields(sent, body.fields)
     messages = [Message("system", sent.instructions)] if sent.instructions else []
-    if isinstance(sent.input, str):
-        messages.append(Message("user", sent.input))
-    else:
-        for index, item in enumerate(sent.input or ()):
-            _add_item(messages, item, f"input[{index}]")
+    items = input_items(body.fields) if whole_input is None else whole_input
+    messages += read_items(items, "input")
+    if whole_input is None:
+        _check_reasoning(items)
     request = ChatRequest(
         "responses",
         sent.model,
@@ -133,14 +142,70 @@ def decode_responses(body: Body) -> ChatRequest:
     else:
         common.allow_only(request, choice.mode, [tool.name or "" for tool in choice.tools or ()])
     common.check_tool_choice(request, bool(sent.tools))
-    if not continues:
+    if not sent.prompt and (whole_input is not None or not names_stored(body.fields)):
         common.check_json_mode(request, "input")
     return request
 
 
-def _add_item(messages: list[Message], item: dict[str, Any], place: str) -> None:
+def input_items(fields: Json) -> list[Json]:
+    sent = fields.get("input")
+    return [{"role": "user", "content": sent}] if isinstance(sent, str) else sent or []
+
+
+def conversation_in(fields: Json) -> str | None:
+    named = fields.get("conversation")
+    return str(named["id"]) if isinstance(named, dict) else named
+
+
+def is_reference(item: Json) -> bool:
+    kind = item.get("type")
+    return kind == "item_reference" if kind else "role" not in item and bool(item.get("id"))
+
+
+def names_stored(fields: Json) -> bool:
+    continues = fields.get("previous_response_id") or fields.get("conversation")
+    return bool(continues) or any(map(is_reference, input_items(fields)))
+
+
+def read_items(items: list[Json], param: str) -> list[Message]:
+    messages: list[Message] = []
+    for index, item in enumerate(items):
+        role, content = item.get("role"), item.get("content")
+        if len(item) == 2 and type(content) is str and role in _PLAIN_ROLES:
+            messages.append(Message(role, content))
+        else:
+            _add_item(messages, item, f"{param}[{index}]")
+    return messages
+
+
+def _check_fields(sent: _Request, fields: Json) -> None:
+    for old, new in _RENAMED.items():
+        if fields.get(old) is not None:
+            raise invalid(old, f"in the Responses API it is '{new}'", "unsupported_parameter")
+    if sent.previous_response_id and sent.conversation:
+        reason = "it cannot be set together with 'previous_response_id'"
+        raise invalid("conversation", reason, "mutually_exclusive_parameters")
+    continues = sent.previous_response_id or sent.prompt or sent.conversation
+    if sent.input in (None, []) and not continues:
+        raise missing("input")
+
+
+def _check_reasoning(items: list[Json]) -> None:
+    """A reasoning item goes back only with the message or call that it led to."""
+    for index, item in enumerate(items):
+        if item.get("type") != "reasoning" or not item.get("id"):
+            continue
+        following = items[index + 1] if index + 1 < len(items) else {"role": "user"}
+        is_result = str(following.get("type")).endswith("_output")
+        if is_result or following.get("role", "assistant") != "assistant":
+            named = f"Item {item['id'][:80]!r} of type 'reasoning'"
+            message = f"{named} was provided without its required following item."
+            raise ApiError(400, None, message, "input")
+
+
+def _add_item(messages: list[Message], item: Json, place: str) -> None:
     head = read_as(item, _Item, place)
-    match head.type or ("message" if "role" in item or not head.id else REFERENCE):
+    match head.type or ("item_reference" if is_reference(item) else "message"):
         case "message":
             message = read_as(item, _Message, place)
             if "tool_calls" in item:
@@ -148,7 +213,9 @@ def _add_item(messages: list[Message], item: dict[str, Any], place: str) -> None
             allowed = _TEXT_PARTS.get(message.role, _INPUT_PARTS)
             text = _text(message.content, allowed, f"{place}.content")
             role = "system" if message.role == "developer" else message.role
-            append_merging_turns(messages, Message(role, text))
+            append_merging_turns(
+                messages, Message(role, text, attachments=_attached(item["content"]))
+            )
         case "function_call":
             call = read_as(item, _Call, place)
             _add_call(messages, ToolCall(call.call_id, call.name, call.arguments))
@@ -159,9 +226,8 @@ def _add_item(messages: list[Message], item: dict[str, Any], place: str) -> None
             result = read_as(item, _Output, place)
             text = _text(result.output, _INPUT_PARTS, f"{place}.output")
             # An output may stand alone, answering no call.
-            messages.append(Message("tool" if result.call_id else "user", text, (), result.call_id))
-        case "item_reference":
-            messages.append(Message(REFERENCE, head.id or ""))
+            speaker = "tool" if result.call_id else "user"
+            messages.append(Message(speaker, text, (), result.call_id, _attached(item["output"])))
         case other if _NOT_ITEMS.fullmatch(other):
             raise invalid(f"{place}.type", f"{other!r} is not a kind of input item")
 
@@ -180,6 +246,12 @@ def _text(content: str | list[_Part], allowed: tuple[str, ...], place: str) -> s
     return "".join(part.text or part.refusal for part in content)
 
 
+def _attached(content: str | list[Json]) -> tuple[str, ...]:
+    parts = () if isinstance(content, str) else content
+    media = [part for part in parts if part["type"] in _INPUT_PARTS[1:]]
+    return tuple(attachment(part.get(part["type"], part)) for part in media)
+
+
 def _tool(tool: _Tool, index: int) -> Tool | None:
     """None for a tool that the service itself would run, such as web search."""
     if tool.type not in ("function", "custom"):
@@ -188,7 +260,7 @@ def _tool(tool: _Tool, index: int) -> Tool | None:
         raise missing(f"tools[{index}].name")
     param = f"tools[{index}].parameters"
     common.check_schema(tool.parameters, tool.strict, param, "invalid_function_parameters")
-    return Tool(tool.name, tool.description or "", tool.parameters)
+    return Tool(tool.name, tool.description or "", tool.parameters, tool.type == "custom")
 
 
 def _format(wanted: _Format) -> OutputFormat:

@@ -7,7 +7,9 @@ from practicum.providers.delivery import reply_json
 from practicum.providers.legacy.counting import count_chat
 from practicum.providers.openai.chat import OpenAIChat
 from practicum.providers.openai.embeddings import embeddings
+from practicum.providers.openai.moderations import moderations
 from practicum.providers.openai.responses import Responses
+from practicum.providers.openai.stored_routes import StoredRoutes
 from practicum.providers.provider import BACKEND, Dialect, Route, Served, ServedModel
 from practicum.version import __version__
 
@@ -26,6 +28,8 @@ class OpenAI(Dialect):
             "POST /v1/responses": Route(responses),
             "POST /v1/responses/input_tokens": Route(chat, self.count_response),
             "POST /v1/embeddings": Route(chat, self.embeddings),
+            "POST /v1/moderations": Route(chat, moderations),
+            **StoredRoutes(responses).routes(),
             "GET /v1/models": Route(chat, self.models),
             "GET /v1/models/{model...}": Route(chat, self.one_model),
             "GET /health": Route(chat, self.health),
@@ -36,8 +40,7 @@ class OpenAI(Dialect):
         return count_chat(body, self.model)
 
     def count_response(self, body: Body) -> Served:
-        request = self.responses.decode(body)
-        self.responses.expand(request)
+        request = self.responses.expand(self.responses.decode(body))
         tokens = self.model.count(request)
         return Served(reply_json({"object": "response.input_tokens", "input_tokens": tokens}))
 

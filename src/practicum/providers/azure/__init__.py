@@ -1,0 +1,1 @@
+"""Azure OpenAI: OpenAI's formats at other paths, with the model named as a deployment."""

@@ -1,0 +1,1 @@
+"""Google's Gemini API: generating content, embeddings, token counts and models."""
