@@ -46,7 +46,8 @@ def encode(api: Api, answer: Answer, acceleration: float, note: bytes = b"") -> 
 def _as_refusal(fault: Fault) -> ApiError:
     reason = responses.get(fault.status, "Error")
     message = fault.message or f"{reason}. The scenario scripts this fault."
-    return ApiError(fault.status, fault.code or _CODES.get(fault.status), message)
+    details = None if fault.retry_after is None else {"retry_after": fault.retry_after}
+    return ApiError(fault.status, fault.code or _CODES.get(fault.status), message, None, details)
 
 
 def _http_error(api: Api, fault: Fault, token: str) -> Delivery:

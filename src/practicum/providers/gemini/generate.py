@@ -31,6 +31,7 @@ _STATUSES = {
     503: "UNAVAILABLE",
     504: "DEADLINE_EXCEEDED",
 }
+_RETRY_INFO = "type.googleapis.com/google.rpc.RetryInfo"
 _NO_TEXT = {"text": ""}
 
 
@@ -56,7 +57,10 @@ class GenerateContent(Api):
                 f"tokens allowed ({sizes['input_budget']})."
             )
         name = _STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
-        return status, to_json({"error": {"code": status, "message": message, "status": name}})
+        error: Json = {"code": status, "message": message, "status": name}
+        if wait := (refusal.details or {}).get("retry_after"):
+            error["details"] = [{"@type": _RETRY_INFO, "retryDelay": f"{wait:g}s"}]
+        return status, to_json({"error": error})
 
     def unpaired(self, fault: Unpaired) -> ApiError | None:
         if fault.kind == "call":

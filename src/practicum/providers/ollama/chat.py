@@ -36,6 +36,8 @@ class OllamaChat(Api):
         message = refusal.message
         if refusal.code == "context_length_exceeded":
             message = f"the input length exceeds the context length. {message}"
+        elif wait := (refusal.details or {}).get("retry_after"):
+            message += f" Retry in {wait:g}s."  # its SDK shows no headers
         return refusal.status, to_json({"error": message})
 
     def unpaired(self, fault: Unpaired) -> ApiError | None:
