@@ -13,7 +13,8 @@ from practicum.runner.files import read_regular
 
 Reader = Callable[[Path], bytes | None]
 
-MAX_SOURCE_BYTES = 256 * 1024
+#: Of all the files together. A syntax tree can be a hundred times the size of its source.
+MAX_SOURCE_BYTES = 512 * 1024
 _MAX_LOCAL_FILES = 50
 _MAX_LIBRARIES = 100
 _MAX_NAME_LENGTH = 100
@@ -36,6 +37,7 @@ class _Search:
     def __init__(self, folder: Path, read: Reader) -> None:
         self.libraries: dict[str, None] = {}
         self._folder, self._read = folder, read
+        self._bytes = 0
         self._seen: set[Path] = set()
 
     def follow_file(self, path: Path) -> bool:
@@ -43,7 +45,8 @@ class _Search:
             return True
         self._seen.add(path)
         source = self._read(path)
-        if source is None or len(source) > MAX_SOURCE_BYTES or len(self._seen) > _MAX_LOCAL_FILES:
+        self._bytes += len(source or b"")
+        if source is None or self._bytes > MAX_SOURCE_BYTES or len(self._seen) > _MAX_LOCAL_FILES:
             return False
         try:
             with warnings.catch_warnings(action="ignore"):
