@@ -11,9 +11,14 @@ import uuid
 from pathlib import Path
 
 import psutil
+import pytest
 from classroom.cohort import LAB, RIGHT, harness
 
 import practicum
+from practicum.classroom.jobs import Job, Setup
+from practicum.classroom.marker import Marker
+from practicum.classroom.unpacking import File
+from practicum.runner.sandbox.templates import Templates
 
 TRIES = """
 import json, os, socket
@@ -46,7 +51,11 @@ def what_works(course, tries, *options):
     listed = ", ".join(f"{name!r}: ({attempt},)" for name, attempt in tries.items())
     course.hand_in("prober.py", TRIES % listed)
     course.grade(*options)
-    return set(json.loads(re.search("<<(.*)>>", html.unescape(course.page("prober")))[1]))
+    return set(printed(course, "prober"))
+
+
+def printed(course, student):
+    return json.loads(re.search("<<(.*)>>", html.unescape(course.page(student)))[1])
 
 
 def test_student_code_cannot_read_write_or_connect_outside(course, monkeypatch):
@@ -96,7 +105,7 @@ def test_private_files_inside_the_interpreters_folders_stay_hidden(course):
     names = [*files, "inbox/other.py", "out/seed-secret.txt", "../../../notes.txt"]
     tries = {name: f"read, {os.path.normpath(site / name)!r}" for name in names}
     tries["installing"] = f"write, {str(site / 'planted.py')!r}"
-    tries["the keeper's memory"] = "open, '/proc/1/mem'"
+    tries["the supervisor's memory"] = "open, '/proc/1/mem'"
     assert what_works(course, tries, "--python", environment) == {"library.py"}
 
 
@@ -110,6 +119,20 @@ def test_limits_hold_and_nothing_outlives_its_run(course):
         """,
         "memory": """
             hoard = [b"x" * 10_000_000 for _ in range(15)]
+            time.sleep(20)
+        """,
+        "memory-files": """
+            for _ in range(15):
+                os.write(os.memfd_create("hoard"), b"x" * 10_000_000)
+            time.sleep(20)
+        """,
+        "segments": """
+            libc = ctypes.CDLL(None)
+            libc.shmat.restype = ctypes.c_void_p
+            for _ in range(15):
+                place = ctypes.c_void_p(libc.shmat(libc.shmget(0, 10_000_000, 0o600), None, 0))
+                ctypes.memset(place, 1, 10_000_000)
+                libc.shmdt(place)
             time.sleep(20)
         """,
         "processes": """
@@ -127,12 +150,13 @@ def test_limits_hold_and_nothing_outlives_its_run(course):
         """,
     }
     for name, load in loads.items():
-        code = "import subprocess, sys, time\ndef run_harness(context):" + load
+        code = "import ctypes, os, subprocess, sys, time\ndef run_harness(context):" + load
         course.hand_in(f"{name}.py", RIGHT + code)
     course.grade("--memory", 100)
     assert course.scores() == dict.fromkeys(loads, "0") | {"daemon": "6"}
     assert not [p for p in psutil.process_iter(["cmdline"]) if token in (p.info["cmdline"] or ())]
-    assert "it used more than 100 MiB of memory" in course.page("memory")
+    for name in ("memory", "memory-files", "segments"):
+        assert "it used more than 100 MiB of memory" in course.page(name)
     assert re.search("BlockingIOError|more than 128 processes", course.page("processes"))
     assert "No space left on device" in course.page("disk")
     assert len(course.page("output")) < 100_000
@@ -188,14 +212,66 @@ def test_tampering_brings_neither_a_better_mark_nor_an_infrastructure_error(cour
         assert "instructor&#39;s own words" not in course.page(name)
 
 
-def test_an_import_that_ends_the_preloading_is_still_run_in_the_sandbox(course):
+def environment_with(course, **packages):
     environment = course.folder / "environment"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
     [site] = environment.glob("lib/*/site-packages")
-    starts_thread = (
-        "import threading as t, time; t.Thread(target=time.sleep, args=[9], daemon=True)"
-    )
-    (site / "threaded.py").write_text(f"{starts_thread}.start()")
-    confined = f"import os, threaded\nassert not os.path.exists({str(course.lab)!r})\n"
+    for name, code in packages.items():
+        (site / name).mkdir()
+        (site / name / "__init__.py").write_text(code)
+    return environment
+
+
+def test_an_import_that_ends_the_preloading_is_still_run_in_the_sandbox(course):
+    code = "import threading as t, time; t.Thread(target=time.sleep, args=[9], daemon=True).start()"
+    confined = f"import threaded, os\nassert not os.path.exists({str(course.lab)!r})\n"
     course.hand_in("ann.py", confined + RIGHT)
-    assert course.grade("--python", environment)["ann"]["score"] == "6"
+    grades = course.grade("--python", environment_with(course, threaded=code))
+    assert grades["ann"]["score"] == "6"
+
+
+LEAVES_TRACES = """
+import {library} as library, ctypes, json, os, socket
+
+def run_harness(context):
+    libc, places = ctypes.CDLL(None), ["/tmp/x", "/dev/shm/x", "/sandbox/x", "project/x"]
+    found = [place for place in places if os.path.exists(place)]
+    found += ["memory"] * (library.notes[0] == 1)
+    found += ["segment"] * (libc.shmget(7, 1, 0o600) >= 0)
+    found += ["process"] * (len([name for name in os.listdir("/proc") if name.isdigit()]) > 2)
+    found += ["powers"] * ("CapPrm:\\t0000000000000000" not in open("/proc/self/status").read())
+    if (child := os.fork()) == 0:
+        os._exit(libc.unshare(0x10000000) == 0)
+    found += ["namespace"] * (os.waitpid(child, 0)[1] != 0)
+    print("<<", json.dumps([library.loaded_at, found]), ">>")
+    library.notes[0] = 1
+    libc.shmget(7, 1, 0o1600)
+    for place in places:
+        open(place, "w").close()
+"""
+
+
+@pytest.mark.parametrize(("library", "imports"), [("plain", 1), ("sharing", 2)])
+def test_a_library_is_imported_once_and_nothing_passes_to_the_next_student(
+    course, library, imports
+):
+    stamp = "import mmap, time\nloaded_at = time.time_ns()\n"
+    environment = environment_with(
+        course, plain=stamp + "notes = [0]", sharing=stamp + "notes = mmap.mmap(-1, 1)"
+    )
+    course.lab.write_text("schema_version: 2\nid: lab01\nsteps: [{user: Hi, reply: Hello}]")
+    for name in ("ann", "bob"):
+        course.hand_in(f"{name}.py", LEAVES_TRACES.format(library=library) + f"# {name}")
+    course.grade("--python", environment, "--jobs", 1)
+    seen = [printed(course, name) for name in ("ann", "bob")]
+    assert [found for _, found in seen] == [[], []]
+    assert len({loaded_at for loaded_at, _ in seen}) == imports
+
+
+def test_where_sandboxes_cannot_be_nested_each_is_made_afresh(course, monkeypatch):
+    monkeypatch.setattr(Templates, "choose", lambda *_: None)
+    code = f"import os\nassert not os.path.exists({str(course.lab)!r})\n" + RIGHT
+    marker = Marker(Setup(LAB, "lab.yaml"))
+    assert (
+        marker.mark(Job("secret", [File("project_harness.py", code.encode())])).marking.score == 6
+    )

@@ -22,6 +22,7 @@ HELPERS = {
         ("import openai\nimport os\nos.environ['A'] = '1'\nimport agents", ["openai", "os"]),
         ("from dotenv import load_dotenv\nload_dotenv()\nimport openai", ["dotenv"]),
         ("import settings, openai", ["os"]),
+        ("HERE = Path(__file__)\nif __name__ == '__main__': go()\nimport openai", ["openai"]),
         ("if False: import openai", []),
         ("import venv.__main__", []),
         ("import openai\ndef (", []),

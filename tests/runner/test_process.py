@@ -98,3 +98,20 @@ def test_the_same_code_makes_the_same_choices(runner):
     """
     first, second = (runner.load(code).process().wait().output for _ in range(2))
     assert first == second != ""
+
+
+def test_what_a_program_leaves_for_its_exit_is_still_done(runner):
+    code = """
+    import atexit, threading
+
+    class Log:
+        def __del__(self):
+            print("finalised")
+
+    def run_harness(context):
+        global log
+        log = Log()
+        atexit.register(print, "at exit")
+        threading.Timer(0.01, print, ["thread"]).start()
+    """
+    assert runner.load(code).process().wait().output == "thread\nat exit\nfinalised\n"

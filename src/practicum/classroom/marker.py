@@ -26,7 +26,7 @@ from practicum.grading.results import StepResult
 from practicum.runner.environment import RunEnvironment
 from practicum.runner.interpreter import find_python, prepare_interpreter
 from practicum.runner.programs import Submission, program_for
-from practicum.runner.sandbox.bubblewrap import plan_sandbox
+from practicum.runner.sandbox.bubblewrap import Sandbox
 from practicum.runner.sandbox.environment import ROOT, SandboxEnvironment
 from practicum.runner.sandbox.unconfined import GuestEnvironment, OpenEnvironment
 from practicum.runner.sandbox.view import KIT
@@ -65,7 +65,7 @@ class Marker:
         self._interpreter = prepare_interpreter(python, kit, KIT if sandboxed else str(kit))
         if sandboxed:
             private = [*map(Path, setup.private), Path.home(), Path.cwd()]
-            self._sandbox = plan_sandbox(
+            self._sandbox = Sandbox(
                 self._interpreter, kit, lab.suite.command, private, setup.limits
             )
             with SandboxEnvironment(self._sandbox, {}, self._submission(ROOT, None), lab.model):

@@ -1,6 +1,8 @@
 """What a worker tells the grader amid its output. Once in the pipe, it cannot be taken back."""
 
 LENGTH = 16
+#: The rest goes into a report file. Events past this size are left out of it.
+MAX_REPORT_BYTES = 4 * 1024 * 1024
 
 
 def mark(word: str) -> bytes:

@@ -1,9 +1,11 @@
 """The script that the grader starts in the student's interpreter, where Practicum may be absent.
 
-start.py spawn [LIBRARY ...]         one worker, which imports these while it waits for its job
-start.py fork CHANNEL [LIBRARY ...]  a fork supervisor on that socket
-start.py keep CHANNEL [LIBRARY ...]  the same, as the first process of a sandbox
-start.py live FILE [ARG ...]         FILE's harness, with a live model
+start.py spawn [LIBRARY ...]             one worker, which imports these while it waits for its job
+start.py fork CHANNEL [LIBRARY ...]      a fork supervisor on that socket
+start.py keep CHANNEL                    the same, as the first process of a sandbox
+start.py template CHANNEL [LIBRARY ...]  forks such sandboxes
+start.py browser ...                     a browser, under the first process of a sandbox
+start.py live FILE [ARG ...]             FILE's harness, with a live model
 """
 
 import os
@@ -35,18 +37,30 @@ def main(mode: str, *arguments: str) -> None:
         sys.exit(run_live_harness(load_entry(arguments[0]), arguments[1:]))
     if mode == "spawn":
         work(arguments)
-    elif sys.platform == "linux":
-        import socket
+    else:
+        _supervise(mode, int(arguments[0]), arguments[1:])
+        work(())
 
+
+def _supervise(mode: str, descriptor: int, libraries: "tuple[str, ...]") -> None:
+    """Returns only in a new worker."""
+    if sys.platform != "linux":
+        sys.exit("Only Linux forks its workers.")
+    import socket
+
+    channel = socket.socket(fileno=descriptor)
+    if mode == "fork":
         from practicum.harness.fork_server import ForkSupervisor
 
-        supervisor = ForkSupervisor
-        if mode == "keep":
-            from practicum.harness.sandbox_supervisor import SandboxSupervisor
+        ForkSupervisor(channel).serve(libraries)
+        return
+    from practicum.harness.sandbox.supervisor import SandboxSupervisor
+    from practicum.harness.sandbox.template import serve_sandboxes
 
-            supervisor = SandboxSupervisor
-        supervisor(socket.socket(fileno=int(arguments[0]))).serve(arguments[1:])
-        work(())
+    if mode == "template":
+        channel = serve_sandboxes(channel, libraries)
+    supervisor = SandboxSupervisor(channel)
+    supervisor.serve(supervisor.libraries)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ The worker answers in a file of JSON lines, so that what it wrote survives being
 """
 
 import _thread
+import atexit
 import builtins
 import codecs
 import gc
@@ -23,20 +24,22 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from practicum.harness.context import HarnessContext, call_entry
-from practicum.harness.marks import IMPORTING, READY, RUNNING
+from practicum.harness.marks import IMPORTING, MAX_REPORT_BYTES, READY, RUNNING
 from practicum.harness.preload import preload
 from practicum.harness.tracebacks import (
     describe_error,
     describe_stall,
     is_importing,
+    is_students,
     missing_module,
 )
 
 MODULE_NAME = "cit_student_harness"
-MAX_REPORT_BYTES = 4 * 1024 * 1024
 #: How long threads and children that a finished harness left behind may hold up its exit.
 _EXIT_GRACE_SECONDS = 0.5
 _LOOK_SECONDS = 0.05
+#: The process whose job is done, and its folder. One that the harness forked is not in it.
+_finished: dict[int, str] = {}
 
 
 class Report:
@@ -72,7 +75,7 @@ def work(libraries: Sequence[str]) -> None:
         if not (line := reader.readline()):
             os._exit(0)
     job = json.loads(line)
-    report, root = Report(job["report"]), os.getcwd()
+    report, root, worker = Report(job["report"]), os.getcwd(), os.getpid()
     coroutines: list[Any] = []
     # Unknown to `threading`, so a harness that joins every thread does not wait for this one.
     _thread.start_new_thread(_stop_when_told, (control, report, coroutines, root))
@@ -83,6 +86,7 @@ def work(libraries: Sequence[str]) -> None:
         _run_command(program["words"], job["input"], report)
     elif program["type"] == "harness":
         _run_harness(program["path"], job["context"], report, coroutines)
+    _finished[worker] = root
     _thread.start_new_thread(_leave_soon, ())
 
 
@@ -151,8 +155,8 @@ def _run_command(command: list[str], prompts: str, report: Report) -> None:
 
     name = command[0]
     program = sys.executable if name in ("python", "python3") else shutil.which(name)
-    is_students = "/" in name or os.sep in name
-    if program is None and not is_students:
+    is_path = "/" in name or os.sep in name
+    if program is None and not is_path:
         print(f"The lab runs `{name}`, which is not installed or not on PATH.", file=sys.stderr)
         return
     os.write(1, READY)
@@ -178,6 +182,26 @@ def _mark_imports(marks: int) -> None:
                 os.write(marks, IMPORTING if was_importing else RUNNING)
 
 
+@atexit.register
+def _leave_last() -> None:
+    """Python would go on to take every library apart, which takes longer than most steps.
+
+    This is registered before any library's own handler, and so runs after them all.
+    """
+    if root := _finished.get(os.getpid()):
+        _flush_files()
+        for name in [name for name in list(sys.modules) if is_students(_file_of(name), root)]:
+            del sys.modules[name]
+        gc.collect()  # so that the student's own objects are finalised
+        _leave()
+
+
+def _file_of(name: str) -> str:
+    # Asking a lazy module for an attribute would load it.
+    module = sys.modules.get(name)
+    return str(vars(module).get("__file__")) if type(module) is types.ModuleType else ""
+
+
 def _leave_soon() -> None:
     time.sleep(_EXIT_GRACE_SECONDS)
     _leave()
@@ -191,12 +215,16 @@ def _stop_when_told(control: int, report: Report, coroutines: list[Any], root: s
     _leave()
 
 
-def _leave() -> NoReturn:
-    """End now, with this process group. Files that were left open are saved first."""
+def _flush_files() -> None:
     for item in gc.get_objects():
         if type(item) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
             with suppress(Exception):
                 item.flush()
+
+
+def _leave() -> NoReturn:
+    """End now, with this process group. Files that were left open are saved first."""
+    _flush_files()
     if sys.platform != "win32" and os.getpgid(0) == os.getpid():
         os.killpg(0, signal.SIGKILL)
     os._exit(0)

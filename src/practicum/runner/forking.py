@@ -4,11 +4,10 @@ This is the grader's end of `harness/fork_server.py`, in a sandbox and out of on
 """
 
 import os
-import select
+import selectors
 import socket
 import struct
 import subprocess
-import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -22,8 +21,6 @@ from practicum.runner.programs import IMPORT_SECONDS
 from practicum.runner.spawning import Launch
 from practicum.runner.strays import Strays
 from practicum.runner.worker import CannotStart, Worker
-
-assert sys.platform == "linux"
 
 _STOP_SECONDS = 5.0
 _MAX_PASSED = 16
@@ -94,27 +91,33 @@ class ForkClient(ABC):
         if passed:
             # The kernel gives the number of a socket's maker as it is outside any sandbox.
             with socket.socket(fileno=passed[0]) as made:
-                credentials = made.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+                credentials = made.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)  # type: ignore[attr-defined, unused-ignore]
             self._pid, self.passed = struct.unpack("3i", credentials)[0], passed[1:]
         return bool(passed)
 
 
 def receive(channel: socket.socket, checkpoint: Callable[[], None]) -> list[int]:
     """The descriptors that a process sends once it has started, or none if it does not."""
-    waiting = select.poll()
-    waiting.register(channel, select.POLLIN)
+    with selectors.DefaultSelector() as waiting:
+        waiting.register(channel, selectors.EVENT_READ)
 
-    def has_spoken(seconds: float) -> object:
-        checkpoint()
-        return waiting.poll(1000 * seconds)
+        def has_spoken(seconds: float) -> object:
+            checkpoint()
+            return waiting.select(seconds)
 
+        if not wait_awake(has_spoken, IMPORT_SECONDS):
+            return []
+    passed: list[int] = []
     with suppress(ConnectionError):
-        if wait_awake(has_spoken, IMPORT_SECONDS):
-            passed = socket.recv_fds(channel, 1, _MAX_PASSED)[1]
-            for descriptor in passed:
-                os.set_inheritable(descriptor, False)
-            return passed
-    return []
+        passed = socket.recv_fds(channel, 1, _MAX_PASSED)[1]  # type: ignore[attr-defined, unused-ignore]
+    for descriptor in passed:
+        os.set_inheritable(descriptor, False)
+    return passed
+
+
+def send(channel: socket.socket, descriptors: Sequence[int]) -> None:
+    with suppress(OSError):  # the missing "ready" of what was to start reports it
+        socket.send_fds(channel, [b"!"], descriptors)  # type: ignore[attr-defined, unused-ignore]
 
 
 class _Forked(Worker):
@@ -122,8 +125,7 @@ class _Forked(Worker):
         super().__init__()
         self._client, self._channel, self._sweep = client, client._channel, client._sweeper()
         self._answered = threading.Event()
-        with suppress(OSError):  # the worker's missing "ready" reports it
-            socket.send_fds(self._channel, [b"!"], self.streams)
+        send(self._channel, self.streams)
 
     def processes(self) -> list[psutil.Process]:
         pid = self._client._pid

@@ -20,6 +20,9 @@ _MAX_LIBRARIES = 100
 _MAX_NAME_LENGTH = 100
 #: Importing one of these does something, or changes how the standard library behaves.
 _NEVER = {"antigravity", "this", "gevent", "eventlet", "readline", "turtle"}
+#: What is usual among a file's constants, and only makes a value.
+_PLAIN_CALLS = {"Path", "resolve", "abspath", "dirname", "join", "getenv", "get", "getLogger"}
+_PLAIN_CALLS |= {"compile", "dataclass", "field", "Field", "dict", "set", "int", "str", "strip"}
 
 
 def leading_imports(harness: Path | None, read: Reader | None = None) -> list[str]:
@@ -60,6 +63,8 @@ class _Search:
                 return all(self._follow_module(alias.name, []) for alias in names)
             case ast.ImportFrom(str(module), names, 0):
                 return self._follow_module(module, [alias.name for alias in names])
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+                return all(map(self._follow_statement, node.orelse))
             case ast.Try(body):
                 return all(map(self._follow_statement, body))
         return not any(map(_has_effects, _run_at_once(node)))
@@ -92,4 +97,6 @@ def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
 def _has_effects(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute | ast.Subscript):
         return not isinstance(node.ctx, ast.Load)
-    return isinstance(node, ast.Call | ast.Import | ast.ImportFrom | ast.AugAssign)
+    if isinstance(node, ast.Call):
+        return getattr(node.func, "attr", getattr(node.func, "id", "")) not in _PLAIN_CALLS
+    return isinstance(node, ast.Import | ast.ImportFrom | ast.AugAssign)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from practicum.runner.forking import Forking
 from practicum.runner.spawning import Launch, Spawning
 from practicum.runner.worker import Worker
 
@@ -18,7 +19,5 @@ class Launcher(Protocol):
 def start_launcher(launch: Launch, libraries: Sequence[str]) -> Launcher:
     """Returns at once; the interpreter starts, and imports `libraries`, in the background."""
     if sys.platform == "linux" and not os.environ.get("PRACTICUM_NO_FORK"):
-        from practicum.runner.forking import Forking
-
         return Forking(launch, libraries)
     return Spawning(launch, libraries)

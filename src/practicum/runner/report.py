@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from practicum.harness.worker import MAX_REPORT_BYTES
+from practicum.harness.marks import MAX_REPORT_BYTES
 from practicum.runner.files import read_regular
 from practicum.runner.results import Ending
 

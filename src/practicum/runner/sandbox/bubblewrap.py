@@ -9,17 +9,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from practicum.harness import sandbox as inside
 from practicum.runner.interpreter import Interpreter
+from practicum.runner.sandbox.templates import Templates
 from practicum.runner.sandbox.view import KIT, View, view_for
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
 
-#: Holds the workspace, the home folder and the workers' reports.
-AREA = Path("/sandbox")
-WRITABLE = (str(AREA), "/tmp", "/dev/shm")
+AREA = Path(inside.AREA)
 NOBODY = 65534
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
-_ISOLATION = "--unshare-all --unshare-user --disable-userns --cap-drop ALL --new-session "
+_ISOLATION = "--unshare-all --unshare-user --cap-drop ALL --new-session "
 _ISOLATION += "--die-with-parent --as-pid-1 --hostname sandbox --proc /proc --dev /dev --chdir /"
 _WAYS_ON = """
 Students' code is not run unconfined unless you say so. The ways on:
@@ -45,44 +45,49 @@ class Limits(NamedTuple):
     disk: int = 128 * MIB
 
 
-class Sandbox(NamedTuple):
-    #: Starts the fork server, once its channel and libraries are added.
-    command: list[str]
-    environment: dict[str, str]
-    limits: Limits
+class Sandbox:
+    """What all of a class's sandboxes have in common. Making one may raise NoSandbox."""
 
+    def __init__(
+        self,
+        interpreter: Interpreter,
+        kit: Path,
+        lab_command: Sequence[str],
+        private: Sequence[Path],
+        limits: Limits,
+    ) -> None:
+        self.limits = limits
+        self._interpreter, self._kit, self._private = interpreter, kit, private
+        named = [n for n in lab_command[:1] if "/" not in n and not n.startswith("python")]
+        self._programs = [Path(found) for found in map(shutil.which, named) if found]
+        programs = (Path(interpreter.executable), *self._programs)
+        self.environment = {
+            "PATH": ":".join([*(str(program.parent) for program in programs), _SYSTEM_PATH]),
+            "PYTHONUSERBASE": interpreter.user_base,
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+            "USER": "student",
+            # Without it, each new HTTP client takes 30 ms to load certificates that it cannot use.
+            "SSL_CERT_DIR": "/etc/ssl/certs",
+            # Numerical libraries would start a thread for each core, which may pass the limit.
+            "OMP_NUM_THREADS": "1",
+        }
+        self.templates = Templates(self.command("template"), interpreter.sites)
 
-def plan_sandbox(
-    interpreter: Interpreter,
-    kit: Path,
-    lab_command: Sequence[str],
-    private: Sequence[Path],
-    limits: Limits,
-) -> Sandbox:
-    if sys.platform != "linux":
-        raise NoSandbox("it needs Linux")
-    bwrap = _tool("bwrap", "bubblewrap")
-    named = [name for name in lab_command[:1] if "/" not in name and not name.startswith("python")]
-    programs = [Path(found) for found in map(shutil.which, named) if found]
-    view = view_for(interpreter, kit, programs, private)
-    command = [bwrap, *_ISOLATION.split()]
-    for folder in WRITABLE:
-        command += ["--size", str(limits.disk), "--tmpfs", folder]
-    command += [*view.arguments(), "--remount-ro", "/dev", "--remount-ro", "/", "--"]
-    command += [interpreter.executable, f"{KIT}/practicum/harness/start.py", "keep"]
-    if os.geteuid() == 0:
-        command = [*_as_nobody(bwrap, view), *command]
-    folders = [str(program.parent) for program in (Path(interpreter.executable), *programs)]
-    environment = {
-        "PATH": ":".join([*folders, _SYSTEM_PATH]),
-        "PYTHONUSERBASE": interpreter.user_base,
-        "LANG": "C.UTF-8",
-        "TZ": "UTC",
-        "USER": "student",
-        # Numerical libraries would start a thread for each core, which may pass the limit.
-        "OMP_NUM_THREADS": "1",
-    }
-    return Sandbox(command, environment, limits)
+    def command(self, mode: str, also_shown: Sequence[Path] = ()) -> list[str]:
+        """Runs `harness/start.py` in that mode, as the first process of a new sandbox."""
+        if sys.platform != "linux":
+            raise NoSandbox("it needs Linux")
+        bwrap = _tool("bwrap", "bubblewrap")
+        view = view_for(self._interpreter, self._kit, [*self._programs, *also_shown], self._private)
+        command = [bwrap, *_ISOLATION.split()]
+        # A template makes namespaces for its forks, and forbids any more in each of those.
+        command += [] if mode == "template" else ["--disable-userns"]
+        for folder in inside.WRITABLE:
+            command += ["--size", str(self.limits.disk), "--tmpfs", folder]
+        command += [*view.arguments(), "--remount-ro", "/dev", "--remount-ro", "/", "--"]
+        command += [self._interpreter.executable, f"{KIT}/practicum/harness/start.py", mode]
+        return [*_as_nobody(bwrap, view), *command] if os.geteuid() == 0 else command
 
 
 def kernel_counts_processes() -> bool:

@@ -15,11 +15,11 @@ from practicum.runner.python import harness_environment
 from practicum.runner.results import FileChange
 from practicum.runner.sandbox.bubblewrap import (
     AREA,
-    WRITABLE,
     NoSandbox,
     Sandbox,
     kernel_counts_processes,
 )
+from practicum.runner.sandbox.client import SandboxClient
 from practicum.runner.worker import CannotStart
 
 ROOT = AREA / "workspace"
@@ -57,23 +57,19 @@ class SandboxEnvironment(RunEnvironment):
         return lambda: {name.removeprefix(logs): seen for name, seen in watch.changes().items()}
 
     def _open(self, made: ExitStack, model_name: str) -> None:
-        from practicum.runner.sandbox.client import SandboxClient  # it exists only on Linux
-
         environment = harness_environment(self.home, inherit=False) | self._sandbox.environment
         urls = (f"http://127.0.0.1:{port}" for port in (_MODEL, _SEARCH))
         environment |= self._services(model_name, *urls) | {RUN_MARKER: "sandbox"}
         orders = self._sandbox.limits._asdict() | {
             "kernel_counts_processes": kernel_counts_processes(),
-            "area": str(AREA),
             "root": str(ROOT),
             "home": str(self.home),
             "logs": str(self.submission.logs),
-            "writable": WRITABLE,
             "ports": _PORTS,
             "files": dict(sorted(self._files.items())),
         }
         libraries = leading_imports(self.submission.harness, self._source_of)
-        client = SandboxClient(self._sandbox.command, environment, orders, libraries)
+        client = SandboxClient(self._sandbox, environment, orders, libraries)
         self.launcher = self._client = client
         made.callback(client.close)
         try:

@@ -4,7 +4,6 @@ Linux gives process 1 no signal from its own namespace that it has no handler fo
 cannot stop or kill it. If it dies, everything in the sandbox dies with it.
 """
 
-import ctypes
 import marshal
 import os
 import resource
@@ -17,9 +16,9 @@ from contextlib import suppress
 assert sys.platform == "linux"
 
 from practicum.harness.fork_server import ForkSupervisor, reap  # noqa: E402  (only on Linux)
+from practicum.harness.sandbox import AREA, WRITABLE, namespaces, usage  # noqa: E402
 
 _MIB = 1024 * 1024
-_PR_SET_DUMPABLE = 4
 _MAX_OPEN_FILES = 1024
 _MAX_FILES = 20_000
 
@@ -32,10 +31,11 @@ class SandboxSupervisor(ForkSupervisor):
             sys.exit("Outside a sandbox, this would end every process of its user.")
         orders = marshal.loads(sys.stdin.buffer.read())
         super().__init__(channel)
-        self._home, self._logs, self._writable = orders["home"], orders["logs"], orders["writable"]
+        self.libraries: list[str] = orders["libraries"]
+        self._home, self._logs = orders["home"], orders["logs"]
         self._memory, self._processes = orders["memory"], orders["processes"]
-        self._prctl = ctypes.CDLL(None).prctl
-        self._prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # so that no worker can trace or rewrite it
+        namespaces.allow_tracing(False)
+        namespaces.leave_keyring()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         self._set_limits(orders["disk"], orders["kernel_counts_processes"])
         os.makedirs(orders["root"] + "/project")
@@ -47,7 +47,7 @@ class SandboxSupervisor(ForkSupervisor):
         # Made in this network namespace and served from outside it: nothing else can be reached.
         listeners = (socket.create_server(("127.0.0.1", port)) for port in orders["ports"])
         self._passed = [listener.detach() for listener in listeners]
-        self._passed.append(os.open(orders["area"], os.O_RDONLY | os.O_DIRECTORY))
+        self._passed.append(os.open(AREA, os.O_RDONLY | os.O_DIRECTORY))
 
     def _before_fork(self) -> None:
         with suppress(RecursionError):
@@ -58,7 +58,7 @@ class SandboxSupervisor(ForkSupervisor):
 
     def _in_worker(self, streams: list[int]) -> None:
         super()._in_worker(streams)
-        self._prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
+        namespaces.allow_tracing(True)
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def _end(self, worker: int, statuses: dict[int, int]) -> None:
@@ -82,22 +82,11 @@ class SandboxSupervisor(ForkSupervisor):
                 resource.setrlimit(kind, (limit, limit))
 
     def _excess(self) -> str:
-        others = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
-        if sum(_figure(pid, "status", b"Threads:") for pid in others) > self._processes:
+        others = usage.other_processes()
+        if sum(map(usage.threads, others)) > self._processes:
             return f"it ran more than {self._processes} processes and threads"
-        resident = {pid: _figure(pid, "status", b"VmRSS:") for pid in others}
-        # The second measure is slow, but counts a page that forks share only once.
-        fair_shares = (_figure(pid, "smaps_rollup", b"Pss:") or resident[pid] for pid in others)
-        if all(1024 * sum(sizes) > self._memory for sizes in (resident.values(), fair_shares)):
+        if usage.exceeds_memory(others, self._memory):
             return f"it used more than {self._memory // _MIB} MiB of memory"
-        if any(use.f_files - use.f_ffree > _MAX_FILES for use in map(os.statvfs, self._writable)):
+        if any(use.f_files - use.f_ffree > _MAX_FILES for use in map(os.statvfs, WRITABLE)):
             return f"it made more than {_MAX_FILES:,} files"
         return ""
-
-
-def _figure(pid: str, file: str, label: bytes) -> int:
-    try:
-        with open(f"/proc/{pid}/{file}", "rb") as source:
-            return int(source.read().partition(b"\n" + label)[2].split(None, 1)[0])
-    except (OSError, IndexError):  # it has just ended
-        return 0
