@@ -25,6 +25,15 @@ SHORT = "The gate is open from dawn until dusk."
 # Five characters a word, so that both servers cut it into the same 50 chunks.
 LONG = "word " * 50
 ROUNDS = 5
+#: wrk puts a new number in its place each time, so that no server can reuse its work on a body.
+COUNTER = "#COUNTER#"
+VARYING = f"""
+local before, after = wrk.body:match("^(.*){COUNTER}(.*)$")
+local count = 0
+request = function()
+  count = count + 1
+  return wrk.format(nil, nil, nil, before .. count .. after)
+end"""
 
 
 def version_2(**more):
@@ -88,6 +97,7 @@ def ask(stream=False, earlier=0):
         for number in range(1, earlier + 1)
     ]
     prompt = "Tell me a story." if stream else "What are your hours?"
+    prompt += f" ({COUNTER})" if earlier else ""
     messages = [*history, {"role": "user", "content": prompt}]
     return {"model": "bench", "messages": messages, "stream": stream}
 
@@ -162,6 +172,7 @@ def load(server, body, headers, folder, seconds=1, path=CHAT):
     lines = [] if body is None else posting
     for name, value in {"Content-Type": "application/json", **headers}.items():
         lines.append(f'wrk.headers["{name}"] = "{value}"')
+    lines += [VARYING] if COUNTER in json.dumps(body) else []
     script.write_text("\n".join(lines))
     before = server.cpu_seconds()
     wrk = ["wrk", "-t1", "-c16", f"-d{seconds}s", "-s", script, server.url + path]
@@ -198,14 +209,15 @@ def compare(title, body, rivals, folder):
 def throughput(options, folder):
     with ExitStack() as running:
         rivals = [("aimock", running.enter_context(aimock(options.aimock, folder)), {})]
-        for version, scenario in ((2, version_2()), (1, version_1())):
+        for version in options.versions:
+            scenario = version_2() if version == 2 else version_1()
             server = running.enter_context(practicum(scenario, folder))
             print(f"Idle memory, version {version}: {server.megabytes():.0f} MB")
             rivals.append((f"version {version}", server, {}))
             rivals.append((f"version {version}, session header", server, server.session()))
         compare("Plain", ask(), rivals, folder)
         compare("50-chunk stream", ask(stream=True), rivals, folder)
-        compare("100-message history", ask(earlier=99), rivals, folder)
+        compare("100 messages, the last one new", ask(earlier=99), rivals, folder)
         sizes = ", ".join(f"{name} {server.megabytes():.0f} MB" for name, server, _ in rivals[::2])
         print(f"\nMemory after the load: {sizes}")
 
@@ -225,7 +237,12 @@ def routes(options, folder):
     def responses(chat):
         return {"model": "bench", "input": chat["messages"], "stream": chat["stream"]}
 
-    print(f"\n{'Other routes':<44}{'requests/s':>11}")
+    def gemini(chat):
+        roles = {"user": "user", "assistant": "model"}
+        turns = [(roles[turn["role"]], turn["content"]) for turn in chat["messages"]]
+        return {"contents": [{"role": role, "parts": [{"text": text}]} for role, text in turns]}
+
+    print(f"\n{'Other routes':<58}{'requests/s':>11}{'CPU us':>9}")
     with practicum(version_2(), folder) as server:
         session = f"/sim/v1/sessions/{server.session()['X-CIT-Sim-Session']}"
         jobs = [("/health", "", None), ("/v1/models", "", None), (f"{session}/options", "", None)]
@@ -233,14 +250,17 @@ def routes(options, folder):
         for size, chat in sizes.items():
             jobs.append(("/v1/responses", size, responses(chat)))
             jobs.append(("/v1/messages", size, chat | {"max_tokens": 500}))
+            jobs.append(("/api/chat", size, chat))
+            action = "streamGenerateContent?alt=sse" if chat["stream"] else "generateContent"
+            jobs.append((f"/v1/models/bench:{action}", size, gemini(chat)))
         jobs.append((f"{CHAT}/input_tokens", "", ask()))
         for count in (1, 100):
             texts = {"model": "bench", "input": [SHORT] * count, "encoding_format": "base64"}
             jobs.append(("/v1/embeddings", f"{count} text(s)", texts))
         jobs.append(("/sim/v1/sessions", "create", {}))
         for path, size, body in jobs:
-            rate, _ = load(server, body, {}, folder, path=path)
-            print(f"  {f'{path} {size}':<42}{rate:>11,.0f}")
+            rate, cpu = load(server, body, {}, folder, path=path)
+            print(f"  {f'{path} {size}':<56}{rate:>11,.0f}{cpu:>9.0f}")
 
 
 class Listener(asyncio.Protocol):
@@ -329,6 +349,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--aimock", type=Path, help="a folder in which npm has installed it")
     parser.add_argument("--only", default=",".join(parts))
+    parser.add_argument("--versions", type=int, nargs="+", default=[2, 1], help="of the file")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for name in options.only.split(","):
