@@ -31,9 +31,8 @@ def find_unpaired(messages: Sequence[Message], *, adjacent: bool = True) -> list
 
 def append_merging_turns(messages: list[Message], message: Message) -> None:
     """The pieces of one model turn, its text and each call, make one assistant message."""
-    last = messages[-1] if messages else None
-    both_spoken = last and last.role == message.role == "assistant"
-    if last and both_spoken and (calls := last.tool_calls + message.tool_calls):
+    last = messages[-1] if messages and message.role == "assistant" else None
+    if last and last.role == "assistant" and (calls := last.tool_calls + message.tool_calls):
         messages[-1] = Message("assistant", last.content + message.content, calls)
     else:
         messages.append(message)

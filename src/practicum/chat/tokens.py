@@ -28,7 +28,10 @@ class Context(Struct, frozen=True):
 def message_tokens(messages: list[Message], counts_calls: bool) -> list[int]:
     counts = []
     for message in messages:
-        tokens = _MESSAGE_OVERHEAD + (len(message.role) + 3) // 4 + count_tokens(message.content)
+        text = message.content
+        # `count_tokens`, without a call for each message of a long history.
+        size = len(text) if text.isascii() else len(text.encode())
+        tokens = _MESSAGE_OVERHEAD + (len(message.role) + 3) // 4 + (size + 3) // 4
         if message.tool_calls and counts_calls:
             tokens += sum(count_tokens(call.name + call.arguments) for call in message.tool_calls)
         counts.append(tokens)

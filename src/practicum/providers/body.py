@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from practicum.chat.reply import ApiError
+from practicum.chat.request import Message
 from practicum.chat.text import canonical_json, count_tokens
 
 T = TypeVar("T")
@@ -23,11 +24,20 @@ _BOUND = re.compile(r"Expected `(int|float)` ([<>])")
 TOO_DEEP = "The body is nested too deeply; the limit is about 900 levels."
 
 
+class EarlierTurns(msgspec.Struct, eq=False):
+    """The start of a conversation, which the requests that begin with it share."""
+
+    sent: list[Any]
+    #: The first of them, as Chat Completions has already read and checked them.
+    messages: list[Message]
+
+
 class Body(msgspec.Struct, gc=False):
     fields: dict[str, Any]
     digest: str
     #: The query, and the names in the route's path, such as the model.
     from_url: dict[str, str] = {}
+    earlier: EarlierTurns | None = None
 
     def read(self, shape: type[T]) -> T:
         return read_as(self.fields, shape)
@@ -41,9 +51,20 @@ class Body(msgspec.Struct, gc=False):
 
 
 def parse_body(data: bytes, from_url: dict[str, str] | None = None) -> Body:
+    fields = parse_object(data)
+    return Body(fields, digest_of(fields), from_url or {})
+
+
+def digest_of(value: object) -> str:
+    try:
+        return f"sha256:{hashlib.sha256(canonical_json(value)).hexdigest()}"
+    except RecursionError:
+        raise ApiError(400, "invalid_json", TOO_DEEP) from None
+
+
+def parse_object(data: bytes) -> dict[str, Any]:
     try:
         fields = _decode(data.removeprefix(codecs.BOM_UTF8))
-        digest = hashlib.sha256(canonical_json(fields)).hexdigest()
     except RecursionError:
         raise ApiError(400, "invalid_json", TOO_DEEP) from None
     except ValueError as error:
@@ -53,7 +74,7 @@ def parse_body(data: bytes, from_url: dict[str, str] | None = None) -> Body:
         raise ApiError(400, "invalid_json", f"The body is not valid JSON: {error}.") from None
     if not isinstance(fields, dict):
         raise ApiError(400, "invalid_request", "The body must be a JSON object.")
-    return Body(fields, f"sha256:{digest}", from_url or {})
+    return fields
 
 
 def read_as(value: Any, shape: type[T], prefix: str = "") -> T:

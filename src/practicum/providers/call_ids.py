@@ -6,6 +6,7 @@ pair by id, so each call gets back the id that it was sent with, and each result
 
 import json
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from practicum.providers.body import json_object
 from practicum.support.recent import Recent
 
 MAX_REMEMBERED = 50_000
+_CALLS = attrgetter("tool_calls")
 
 
 class Pairing:
@@ -62,6 +64,8 @@ class IssuedCalls:
                 self._ids.put(key, call.id)
 
     def restore(self, request: ChatRequest) -> None:
+        if not any(map(_CALLS, request.messages)):
+            return
         place, renamed = _Place(request), {}
         for index, message in enumerate(request.messages):
             if message.tool_calls:

@@ -8,7 +8,8 @@ import re
 
 from practicum.chat.reply import ApiError
 from practicum.providers.api import Api
-from practicum.providers.body import TOO_DEEP, Body, parse_body
+from practicum.providers.body import TOO_DEEP, Body
+from practicum.providers.body_reader import BodyReader
 from practicum.providers.delivery import Delivery, Frame, Headers, json_delivery
 from practicum.providers.legacy.annotation import SESSION_HEADER, encode_annotated
 from practicum.providers.legacy.routes import Legacy
@@ -28,6 +29,7 @@ class ModelService(Service):
     def __init__(self, simulation: Simulation, *, graded: bool = False) -> None:
         self._gateway = gateway = Gateway(simulation, graded=graded)
         self._router = Router(gateway.dialect, gateway.model)
+        self._bodies = BodyReader()
         self._dialect = self._router.dialect
         self.max_body_bytes = gateway.settings.max_request_bytes
 
@@ -91,7 +93,7 @@ class ModelService(Service):
             http.require_length()
         if self._dialect.checks_media_type and route.api.checks_media_type:
             http.require_json()
-        return parse_body(http.body, call.from_url)
+        return self._bodies.read(http.body, call.from_url)
 
     def _answer(self, call: Call) -> None:
         assert call.request is not None

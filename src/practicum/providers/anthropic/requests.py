@@ -191,10 +191,13 @@ def _check_output_schema(schema: dict[str, Any]) -> None:
 def _conversation(sent: _Request, *, is_first: bool) -> list[Message]:
     """System messages go first, since it is still the user's turn that the model answers."""
     system = sent.system
-    text = "\n".join(block.text for block in system) if isinstance(system, list) else system
-    instructions = [Message("system", text)] if text else []
+    first = "\n".join(block.text for block in system) if isinstance(system, list) else system
+    instructions = [Message("system", first)] if first else []
     turns: list[Message] = []
     for index, message in enumerate(sent.messages):
+        if type(text := message.content) is str and text and message.role != "system":
+            append_merging_turns(turns, Message(message.role, text))
+            continue
         place = f"messages[{index}]"
         if message.role == "system":
             if index == 0 and is_first and message.content:

@@ -21,7 +21,7 @@ def at_deployment(body: Body) -> Body:
     """The body with the deployment as its model, since Azure passes over any other."""
     if "api-version" not in body.from_url:
         raise ApiError(404, "404", "Resource not found. The address needs ?api-version=.")
-    return Body(body.fields | {"model": body.from_url["model"]}, body.digest)
+    return Body(body.fields | {"model": body.from_url["model"]}, body.digest, earlier=body.earlier)
 
 
 class AzureChat(OpenAIChat):

@@ -132,7 +132,10 @@ def _conversation(contents: list[Content]) -> list[Message]:
         role = _ROLES.get(content.role.lower())
         if role is None:
             raise invalid(f"contents[{index}].role", "please use a valid role: user, model")
-        if role == "assistant":
+        parts, is_new_turn = content.parts, not messages or messages[-1].role != role
+        if is_new_turn and len(parts) == 1 and (text := parts[0].text) and parts[0] == _Part(text):
+            messages.append(Message(role, text))
+        elif role == "assistant":
             _add_reply(messages, content, pairing)
         elif not content.parts:
             raise invalid(f"contents[{index}].parts", "it must not be empty")
@@ -147,7 +150,7 @@ def _add_reply(messages: list[Message], content: Content, pairing: Pairing) -> N
     """The SDK's chats keep each chunk of a streamed reply as a turn of its own."""
     goes_on = messages and messages[-1].role == "assistant"
     before = messages.pop() if goes_on else Message("assistant", "")
-    if not goes_on:
+    if not before.tool_calls:
         pairing.end_round()
     sent = [part.function_call for part in content.parts if part.function_call]
     calls: list[ToolCall] = [pairing.call(call.id, call.name, call.args) for call in sent]

@@ -31,12 +31,14 @@ def respelt(value: Any) -> Any:
     fields: dict[str, Any] = {}
     for sent, item in value.items():
         key = _camel(sent) if "_" in sent else sent
-        if key in _NAMED and isinstance(item, dict):
+        if type(item) is str:
+            fields[key] = item
+        elif key in _NAMED and isinstance(item, dict):
             fields[key] = {name: respelt(inner) for name, inner in item.items()}
         elif key in _REPEATED and isinstance(item, dict):
             fields[key] = [respelt(item)]
         elif item is not None:
-            fields[key] = item if key in _OPAQUE or type(item) is str else respelt(item)
+            fields[key] = item if key in _OPAQUE else respelt(item)
     return fields
 
 

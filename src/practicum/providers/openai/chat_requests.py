@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from practicum.chat.reply import ApiError
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool, ToolCall
 from practicum.providers.attachments import attachment
-from practicum.providers.body import Body, Model, Name, Positive, invalid, missing
+from practicum.providers.body import Body, Model, Name, Positive, invalid, missing, read_as
 from practicum.providers.openai import common
 
 _Penalty = Annotated[float, Meta(ge=-2, le=2)]
@@ -139,13 +140,9 @@ class _Strict(Settings, kw_only=True):
 
 
 def decode_strict(body: Body) -> ChatRequest:
-    sent = body.read(_Strict)
-    messages = [
-        Message(item.role, item.content)
-        if type(item.content) is str and item.role in _PLAIN_ROLES and not item.tool_calls
-        else _message(item, index)
-        for index, item in enumerate(sent.messages)
-    ]
+    sent, messages = _read(body, body.earlier.messages if body.earlier else [])
+    if body.earlier:
+        body.earlier.messages = messages[: len(body.earlier.sent)]
     request = sent.request(body, messages)
     _check_combinations(sent)
     if sent.tools:
@@ -158,6 +155,25 @@ def decode_strict(body: Body) -> ChatRequest:
         request.response_format = _format(sent.response_format)
         common.check_json_mode(request, "messages")
     return request
+
+
+def _read(body: Body, known: list[Message]) -> tuple[_Strict, list[Message]]:
+    """Only the messages after the `known` ones are read."""
+    fields = (
+        body.fields | {"messages": body.fields["messages"][len(known) :]} if known else body.fields
+    )
+    try:
+        sent = read_as(fields, _Strict)
+    except ApiError:
+        if known:
+            body.read(_Strict)  # names the message by its place in the whole list
+        raise
+    return sent, known + [
+        Message(item.role, item.content)
+        if type(item.content) is str and item.role in _PLAIN_ROLES and not item.tool_calls
+        else _message(item, index)
+        for index, item in enumerate(sent.messages, len(known))
+    ]
 
 
 def text_of(content: str | Sequence[Part] | None, place: str) -> str:

@@ -1,12 +1,10 @@
 """OpenAI's Responses API."""
 
-import hashlib
-
 from practicum.chat.pairing import Unpaired
 from practicum.chat.reply import Answer, ApiError, Reply
 from practicum.chat.request import ChatRequest
 from practicum.providers.api import Api, Event, Json, named_event, to_json
-from practicum.providers.body import Body
+from practicum.providers.body import Body, digest_of
 from practicum.providers.openai.common import openai_error
 from practicum.providers.openai.reading import assemble_response, read_response
 from practicum.providers.openai.responses_output import finished, timeline
@@ -31,7 +29,7 @@ class Responses(Api):
         items = self.stored.whole_input(fields)
         if conversation_in(fields):
             # The same words at a later point of a conversation are another request.
-            digest = f"sha256:{hashlib.sha256(to_json((digest, items))).hexdigest()}"
+            digest = digest_of((digest, items))
         return decode_responses(Body(fields, digest), items)
 
     def keep(self, answer: Answer) -> None:

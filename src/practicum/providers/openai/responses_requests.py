@@ -14,7 +14,7 @@ from practicum.providers.body import Body, Model, Name, invalid, missing, read_a
 from practicum.providers.openai import common
 
 _TEXT_PARTS = {"assistant": ("output_text", "refusal")}
-_PLAIN_ROLES = ("system", "user")
+_PLAIN_ROLES = ("system", "user", "assistant")
 _RENAMED = {
     "messages": "input",
     "max_tokens": "max_output_tokens",
@@ -164,7 +164,9 @@ def is_reference(item: Json) -> bool:
 
 def names_stored(fields: Json) -> bool:
     continues = fields.get("previous_response_id") or fields.get("conversation")
-    return bool(continues) or any(map(is_reference, input_items(fields)))
+    return bool(continues) or any(
+        "id" in item and is_reference(item) for item in input_items(fields)
+    )
 
 
 def read_items(items: list[Json], param: str) -> list[Message]:
@@ -172,7 +174,7 @@ def read_items(items: list[Json], param: str) -> list[Message]:
     for index, item in enumerate(items):
         role, content = item.get("role"), item.get("content")
         if len(item) == 2 and type(content) is str and role in _PLAIN_ROLES:
-            messages.append(Message(role, content))
+            append_merging_turns(messages, Message(role, content))
         else:
             _add_item(messages, item, f"{param}[{index}]")
     return messages
@@ -193,7 +195,7 @@ def _check_fields(sent: _Request, fields: Json) -> None:
 def _check_reasoning(items: list[Json]) -> None:
     """A reasoning item goes back only with the message or call that it led to."""
     for index, item in enumerate(items):
-        if item.get("type") != "reasoning" or not item.get("id"):
+        if "id" not in item or item.get("type") != "reasoning" or not item["id"]:
             continue
         following = items[index + 1] if index + 1 < len(items) else {"role": "user"}
         is_result = str(following.get("type")).endswith("_output")
