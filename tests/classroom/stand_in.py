@@ -37,7 +37,9 @@ class StatedScores:
             return Marked(Marking(standing="no-source", reason="There is nothing in it."))
         code, steps = work.files[work.harness].decode(), []
         left = float(re.search(r"SCORE = ([\d.]+)", code)[1])
-        marking = Marking(standing="graded", claim=work.documents.claim)
+        marking = Marking(
+            standing="graded", claim=work.documents.claim, seed=int(work.digest[:7], 16)
+        )
         marking.misconceptions = re.search(r"HOLDS = '(.*?)'", code)[1].split()
         for step in plan(self.lab):
             steps.append(result := unmarked(step, "passed" if left >= step.points else "failed"))

@@ -173,6 +173,15 @@ def test_one_student_is_added_to_the_class_and_only_regrades_only_them(quick):
     assert "--only 999 fits no one" in quick.run("--only", 999).stderr
 
 
+def test_a_file_that_is_renamed_to_fit_its_student_is_not_kept_under_its_old_name(quick):
+    lms, file = Canvas(), quick.hand_in("annie.py", scoring(6))
+    quick.grade(*quick.exported(lms), exits=1)
+    for name in ("Ann Lee", "lee"):
+        file = file.rename(file.with_stem(name))
+        assert [*quick.grade(*quick.exported(lms))] == [name]
+    assert [page.stem for page in quick.out.glob("feedback/*")] == ["lee"]
+
+
 @pytest.mark.parametrize(
     "other",
     [

@@ -44,6 +44,11 @@ def test_a_copy_is_found_though_its_functions_are_moved_and_padded():
     assert [*map(names, findings(code))] == [pair]
 
 
+def test_one_solution_that_most_of_a_class_passed_round_is_not_taken_for_the_usual_way():
+    code = {f"s{n}": written_by(independent(max(n, 11)), n) for n in range(15)}
+    assert set().union(*map(names, findings(code))) == {f"s{n}" for n in range(12)}
+
+
 def test_the_starter_and_a_groups_own_members_are_not_reported():
     work = written_by(independent(1), 1)
     code = {"ann": STARTER, "bo": STARTER, "cy": work, "di": work}

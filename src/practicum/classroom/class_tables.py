@@ -1,6 +1,7 @@
 """What gradebooks, rosters and the marks sheet share: a header, and columns about a person."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from practicum.support.errors import PracticumError
@@ -31,7 +32,7 @@ def read_csv(path: Path, fix: str) -> tuple[bytes, Table]:
 
 
 def plain_title(cell: str) -> str:
-    return " ".join(cell.casefold().replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().replace("_", " ").split())
 
 
 class Header:

@@ -13,6 +13,7 @@ from practicum.classroom.pages.student import feedback_page, feedback_text
 from practicum.classroom.results import ClassResults, HandIn, Mark, StudentResult
 from practicum.grading.results import StepResult
 
+_TAKE_IT_BACK = ("canvas", "moodle", "brightspace")
 _PAGE = "feedback.html"
 _COMMENT_MARKS = {".py": "# ", ".js": "// ", ".mjs": "// ", ".ts": "// ", ".md": "    "}
 
@@ -26,14 +27,17 @@ def feedback_zip(
     sharing: dict[str, list[StudentResult]] = defaultdict(list)
     for student in results.students:
         sharing[student.submission.id if student.submission else ""].append(student)
+    is_taken_back = any(s.submission.layout in _TAKE_IT_BACK for s in students if s.submission)
     files: dict[str, bytes] = {}
     left_out: dict[str, list[str]] = defaultdict(list)
     for student in students:
         submission = student.submission
         is_final = student.mark.value is not None or student.standing in ("no-source", "unreadable")
-        if not (submission and is_final) or submission.layout in ("folder", "blackboard"):
+        if not (submission and is_final and is_taken_back):
             continue
-        if submission.layout == "moodle":
+        if submission.layout not in _TAKE_IT_BACK:
+            left_out["since their work did not come through the LMS"].append(student.label)
+        elif submission.layout == "moodle":
             if name := _moodle_name(results, student, submission, sharing[submission.id]):
                 files[name] = feedback_page(results, student, steps_of(student)).encode()
             else:

@@ -1,5 +1,7 @@
 """The code that comes with a lab: what students start from, and solutions that they could find."""
 
+import glob
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,14 +46,14 @@ def _from_here_on(lab: Path) -> list[Path]:
     stem = lab.name.rstrip("0123456789")
     if stem == lab.name:
         return [lab]
-    beside = (path for path in lab.parent.iterdir() if path.name.startswith(stem))
+    beside = lab.parent.glob(f"{glob.escape(stem)}*")
     numbered = {int(n): path for path in beside if (n := path.name[len(stem) :]).isdecimal()}
     return [lab, *(numbered[n] for n in sorted(numbered) if n > int(lab.name[len(stem) :]))]
 
 
 def _code_in(path: Path) -> dict[str, str]:
     """A folder, a ZIP or one file."""
-    if not path.exists():
+    if not os.access(path, os.R_OK):
         return {}
     with list_items(path, lone=(".py", NOTEBOOK)) as items:
         wanted = (item for item in items if is_code(item.name) and item.size <= _MAX_FILE_BYTES)

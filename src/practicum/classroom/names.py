@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import permutations
 
-_LISTED = 30
 #: Moodle and Brightspace take these out of a name that they put into a file's name.
 _NOT_IN_FILE_NAMES = str.maketrans("_", " ", "&<>\"`|':\\/*?’")
 
@@ -34,7 +33,12 @@ def in_file_name(name: str) -> str:
     return " ".join(folded(name).translate(_NOT_IN_FILE_NAMES).split())
 
 
-def few(names: Iterable[str]) -> str:
+def in_order(text: str) -> str:
+    """What to sort by, so that Åsa comes beside Asa."""
+    return unicodedata.normalize("NFKD", text).casefold()
+
+
+def few(names: Iterable[str], most: int = 30) -> str:
     names = list(names)
-    more = f"; and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return "; ".join(names[:_LISTED]) + more
+    more = f"; and {len(names) - most} more" if len(names) > most else ""
+    return "; ".join(names[:most]) + more

@@ -90,6 +90,9 @@ class OutFolder:
         assert saved.submission is not None
         write_atomic(self._result(saved.submission.id), msgspec.json.encode(saved))
 
+    def remove(self, submission_id: str) -> None:
+        self._result(submission_id).unlink()
+
     def write(self, name: str, content: str | bytes) -> None:
         data = content.encode(errors="replace") if isinstance(content, str) else content
         with suppress(OSError):

@@ -87,7 +87,8 @@ class Outputs:
                 "This is the same export as last time. If you have uploaded or changed marks "
                 "since, export again before you upload: only marks in the export can be kept."
             )
-        results.export_digest = digest
+        if changes:
+            results.export_digest = digest
         # First, or a kill just here would make these marks look as if they were typed by hand.
         folder.save_class(results)
         folder.write(GRADEBOOK, upload_file(export, changes))
@@ -175,11 +176,13 @@ def _notices(results: ClassResults, strays: list[str]) -> Iterator[str]:
         waiting.setdefault(student.mark.waits_for, []).append(student.label)
     for what, who in waiting.items():
         if what:
-            yield f"No mark until you fill in {what} in {SHEET}: {few(who)}."
-    if any(s.standing == "error" and s.marking and s.marking.missing_module for s in students):
+            yield f"No mark until you fill in {what} in {SHEET}: {few(who, 5)}."
+    errors = (s.marking for s in students if s.marking and s.standing == "error")
+    if missing := sorted({marking.missing_module for marking in errors} - {""}):
         yield (
-            "If the class may use what is missing, install it and name that environment with "
-            "--python or --requirements. If not, --strict-imports counts it against the student."
+            f"Imported, but not installed: {few(missing)}. If the class may use it, install it and "
+            "name that environment with --python or --requirements. If not, --strict-imports "
+            "counts it against the student."
         )
     if absent := [s.name or s.id for s in students if not s.submission and not s.mark.how]:
         yield f"No submission, and left as they were: {few(absent)}."

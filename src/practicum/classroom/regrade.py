@@ -25,7 +25,7 @@ from practicum.classroom.results import ClassResults, LabStep
 from practicum.classroom.roster import read_roster
 from practicum.classroom.scoring_run import ScoringRun
 from practicum.classroom.sheet import SHEET, Sheet, StudentFinder
-from practicum.classroom.students import mark_students
+from practicum.classroom.students import forget_renamed, mark_students
 from practicum.grading.plan import plan
 from practicum.runner.sandbox.bubblewrap import Limits
 from practicum.scenario.graph import Scenario
@@ -67,7 +67,7 @@ class InstructorsLab(NamedTuple):
     scenario: Scenario
     #: Of the copy that `lab release` gives to students.
     released_digests: frozenset[str] = frozenset()
-    #: Its folder in the ready course, if it is one of those labs.
+    #: The folder of the ready course's lab that it was made from, if any.
     bundled: Path | None = None
 
 
@@ -111,8 +111,10 @@ def grade_class(
             attempts = _chosen(download, saved, results, sheet, options.only)
             if not (out / CLASS).exists():
                 folder.save_class(results)  # from now on, the folder is this lab's
+            known, present = set(saved), {attempt.submission.id for attempt in download.attempts}
             run = ScoringRun(folder, saved, scenario.digest, fingerprint)
             run.run(attempts, pool, on_progress)
+        forget_renamed(results, saved, folder, new=present - known, gone=known - present)
         before = results.students
         results.facts = _facts(download, options)
         is_complete = mark_students(results, saved, folder, code.modules, scenario.digest)

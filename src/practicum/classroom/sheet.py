@@ -258,8 +258,10 @@ def _title_of(criterion: Criterion) -> str:
 
 def _number(text: str, points: float | None) -> float | None:
     """`7.5`, `7,5`, `75%` or `7.5/10`; for days, `2` or `2 days`."""
-    if not (found := _NUMBER.fullmatch(text.lower())):
+    if not (found := _NUMBER.fullmatch(plain_title(text))):
         return None
+    if (points or 0) >= 1000 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", found[1]):
+        return None  # a thousand in one country, and one in the next
     value, unit = float(found[1].replace(",", ".")), found[2] or ""
     if not unit or (points is None and "day" in unit):
         return value

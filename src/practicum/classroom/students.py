@@ -6,10 +6,27 @@ from collections.abc import Iterator, Mapping
 from practicum.classroom.marks import share_within_groups, work_out
 from practicum.classroom.matching import match
 from practicum.classroom.missing_imports import without_blame
-from practicum.classroom.names import few
+from practicum.classroom.names import few, in_order
 from practicum.classroom.out_folder import OutFolder, ResultSummary
 from practicum.classroom.results import ClassResults, StudentResult
 from practicum.classroom.sheet import SHEET, Sheet
+
+
+def forget_renamed(
+    results: ClassResults,
+    saved: dict[str, ResultSummary],
+    folder: OutFolder,
+    new: set[str],
+    gone: set[str],
+) -> None:
+    """An instructor renames a file so that it fits a student. Its old name is then nobody's."""
+    seeds = {saved[name].marking.seed for name in new if name in saved} - {None}
+    submissions = [result.submission for result in saved.values()]
+    students, unmatched = match(submissions, results.gradebook, results.roster)
+    for old in (s.submission for s in students if s.submission and s.id in unmatched):
+        if old.id in gone and old.layout == "folder" and saved[old.id].marking.seed in seeds:
+            folder.remove(old.id)
+            del saved[old.id]
 
 
 def mark_students(
@@ -29,7 +46,7 @@ def mark_students(
                 marking if results.strict_imports else without_blame(marking, lab_modules)
             )
             student.name = student.name or (marking.claim.name if marking.claim else "")
-    students.sort(key=lambda student: ((student.name or student.id).casefold(), student.id))
+    students.sort(key=lambda student: (in_order(student.name or student.id), student.id))
     # Read now, and not before the run, since it may have been edited meanwhile.
     sheet = Sheet(folder.path, results.rubric, results.out_of)
     entries = sheet.entries_for(students)
@@ -52,7 +69,8 @@ def _faults(
     if named := [f"{s.id} ({unmatched[s.id]})" for s in lost if s.id in unmatched]:
         yield (
             f"Not matched to a student of the class, so not entered: {'; '.join(named)}. To say "
-            f"whose one is, give its row and the student's row the same `group` in {SHEET}."
+            f"whose one is, give its row and the student's row the same `group` in {SHEET}. "
+            "To drop one that is no longer in the download, delete its file in results/."
         )
     if unclear:
         yield (

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from practicum.classroom.earlier_runs import earlier_results
-from practicum.classroom.names import few, folded, joined_spellings
+from practicum.classroom.names import few, folded, in_order, joined_spellings
 from practicum.classroom.out_folder import CLASS, GRADES, OutFolder, marking_name
 from practicum.classroom.results import ClassResults, StudentResult, figure
 from practicum.grading.misconceptions import catalogue
@@ -60,7 +60,7 @@ def read_term(paths: Sequence[Path], threshold: float) -> Term:
     labs = _labs([folder for path in paths for folder in _output_folders(path)])
     rows, unsure = _same_students(labs)
     students = [_summary(labs, row, threshold) for row in rows]
-    students.sort(key=lambda student: ((student.name or student.id).casefold(), student.id))
+    students.sort(key=lambda student: (in_order(student.name or student.id), student.id))
     notices = []
     if unsure:
         notices.append(

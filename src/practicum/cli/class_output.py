@@ -9,11 +9,13 @@ from statistics import fmean
 
 import click
 
+from practicum.authoring.lab_folder import course_labs
 from practicum.classroom.results import ClassResults
 from practicum.classroom.term import Term
 from practicum.cli.scenarios import load_anywhere, show_warnings
+from practicum.grading.plan import plan
 from practicum.scenario.graph import Scenario
-from practicum.scenario.load import MAX_FILE_BYTES
+from practicum.scenario.load import MAX_FILE_BYTES, load_scenario
 from practicum.scenario.student_copy import released_digest
 from practicum.support.errors import PracticumError
 from practicum.support.files import read_text
@@ -32,6 +34,16 @@ def load_lab(typed: str) -> tuple[Scenario, frozenset[str]]:
         text = read_text(Path(lab.source), MAX_FILE_BYTES)
         return lab, frozenset([released_digest(text, lab.source)])
     return lab, frozenset()
+
+
+def made_from(lab: Scenario) -> Path | None:
+    """The folder of the ready course's lab with which this one shares most of its steps."""
+    ours = {step.id for step in plan(lab)}
+    for bundled in course_labs().values():
+        theirs = {step.id for step in plan(load_scenario(bundled.file))}
+        if 2 * len(ours & theirs) > len(ours | theirs):
+            return bundled.file.parent
+    return None
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from practicum.support.tables import Row
 _DECORATION = re.compile(
     r"^assignment: |\s*(\(\d+\)|\(real\)|(\[.*\])?\s*\|\s*\d+|points grade( <.*>)?)$", re.I
 )
-_BRIGHTSPACE_POINTS = re.compile(r"<.*MaxPoints:([\d.,]+)")
+_BRIGHTSPACE_POINTS = re.compile(r"<.*MaxPoints:([\d.,]+)", re.I)
 _MOODLE_GRADE = {"grade", "bewertung", "note", "calificación", "valutazione", "cijfer", "nota"}
 _BLACKBOARD_POINTS = re.compile(r"\[[^\]\d]*(\d[\d.,]*)\s*([^\]]*)\]\s*\|\s*\d+$")
 _NOT_POINTS = ("percentage", "letter", "complete/incomplete", "text")

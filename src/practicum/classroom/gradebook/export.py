@@ -9,7 +9,7 @@ from practicum.classroom.results import ClassList, Person
 from practicum.support.errors import PracticumError
 from practicum.support.tables import Row
 
-PARTICIPANT = re.compile(r"([^\W\d][^\d@]{3,})(\d+)")
+_PARTICIPANT = re.compile(r"([^\W\d][^\d@]{3,})(\d+)")
 _EXPORT_AGAIN = "Export the gradebook from your LMS as CSV, and name that file."
 #: Moodle's, in the languages for which the grade's column is known.
 _GROUP = ("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
@@ -48,12 +48,13 @@ class Export:
         elif self.lms == "blackboard":
             key = row.cell(header.columns.get("username", 2))
         elif self.lms == "moodle":
-            found = PARTICIPANT.fullmatch(row.cell(header.columns.get("identifier", 0)))
+            identifier = row.cell(header.columns.get("identifier", 0))
+            found = _PARTICIPANT.fullmatch(identifier)
             key, group = found[2] if found else "", header.first(row, *_GROUP)
             if not name and "identifier" not in header.columns and _has_names(header):
                 name = row.cell(1)
             # Under blind marking, files are named "Participant", in the teacher's language.
-            logins = (*(login for login in logins if login != row.cell(0)), row.cell(0))
+            logins = (*(login for login in logins if login != identifier), identifier)
             seconds_late = _seconds_late(header.first(row, "status"))
         else:
             key = next(iter(logins), name)
@@ -84,13 +85,13 @@ def _lms(row: Row, following: list[Row]) -> str:
         return ""
     if "id" in titles and titles & {"student", "lastname"}:
         return "canvas"
-    if "end-of-line indicator" in titles and titles & {*LOGINS}:
+    if titles & {"end-of-line indicator", "end of line indicator"} and titles & {*LOGINS}:
         return "brightspace"
     if any(re.search(r"\|\s*\d+$", title) for title in titles):
         return "blackboard"
     # Moodle's headers are in the teacher's language, but its first column is easy to know.
     words = {re.sub(r"\d+$", "", later.cell(0)) for later in following}
-    numbered = len(words) == 1 and all(PARTICIPANT.fullmatch(r.cell(0)) for r in following)
+    numbered = len(words) == 1 and all(_PARTICIPANT.fullmatch(r.cell(0)) for r in following)
     if "identifier" in titles or (numbered and len(row.cells) > 5 and row.cell(0).isalpha()):
         return "moodle"
     return "other" if titles & {*LOGINS} else ""

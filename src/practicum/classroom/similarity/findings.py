@@ -9,13 +9,15 @@ from typing import Literal, NamedTuple
 from practicum.classroom.lab_code import LabCode
 from practicum.classroom.names import joined_spellings
 from practicum.classroom.results import StudentResult
-from practicum.classroom.similarity.pairs import LEAST_RUNS, Comparison
+from practicum.classroom.similarity.pairs import Comparison
 from practicum.classroom.similarity.tokens import fingerprints
 from practicum.classroom.source_text import is_code
 
 Sources = Mapping[str, str]
 #: Of what a known solution adds to the starter: enough alone, and enough beside its own comments.
 _MOST_OF_IT, _MUCH_OF_IT = 0.9, 0.5
+#: About fifteen lines, which two people do not write alike by chance.
+_MANY_RUNS = 150
 
 
 class Resemblance(NamedTuple):
@@ -73,29 +75,33 @@ def _in_code(
     given = starter.distinct
     known = ((name, fingerprints(files)) for name, files in code.solutions.items())
     solutions = [_Solution(n, f.distinct - given, f.remarks - starter.remarks) for n, f in known]
-    # Identical programs are compared as one, or their code would look like the usual way.
-    same: dict[bytes, list[StudentResult]] = {}
-    own, copied = [], {}
+    # Programs that are wholly alike count as one, or their code would look like the usual way.
+    alike: dict[object, dict[bytes, list[StudentResult]]] = {}
+    own, copied = [], []
     for author in authors:
         files = code_of(author)
-        digest = hashlib.sha256(ascii(sorted(files.values())).encode()).digest()
-        if digest not in same:
-            found = fingerprints(files)
-            own.append(array("q", runs := found.distinct - given))
-            copied[digest] = _closest(solutions, runs, found.remarks)
-        same.setdefault(digest, []).append(author)
-    sets = [*same.values()]
+        found = fingerprints(files)
+        runs, text = found.distinct - given, hashlib.sha256(ascii(sorted(files.values())).encode())
+        key = hash(frozenset(runs)) if given and len(runs) >= _MANY_RUNS else text.digest()
+        if key not in alike:
+            own.append(array("q", runs))
+        alike.setdefault(key, {}).setdefault(text.digest(), []).append(author)
+        if closest := _closest(solutions, runs, found.remarks):
+            copied.append(Resemblance("solution", [author], *closest))
+    sets = [[*by_text.values()] for by_text in alike.values()]
     findings = [
         Resemblance("identical", who)
-        for who, runs in zip(sets, own, strict=True)
+        for by_text, runs in zip(sets, own, strict=True)
+        for who in by_text
         if who[1:] and runs
     ]
+    findings += [
+        Resemblance("pair", [first[0], who[0]]) for first, *others in sets for who in others
+    ]
     for pair in Comparison(own, starter_is_known=bool(given)).pairs():
-        both = [sets[pair.first][0], sets[pair.second][0]]
+        both = [sets[pair.first][0][0], sets[pair.second][0][0]]
         findings.append(Resemblance("pair", both, pair.share))
-    for digest, closest in copied.items():
-        findings += [Resemblance("solution", [who], *closest) for who in same[digest] if closest]
-    return given, findings
+    return given, findings + copied
 
 
 def _closest(
@@ -106,7 +112,7 @@ def _closest(
     for solution in solutions:
         shared = len(runs & solution.runs)
         share = shared / (len(solution.runs) or 1)
-        is_whole = share >= _MOST_OF_IT and shared >= 2 * LEAST_RUNS
+        is_whole = share >= _MOST_OF_IT and shared >= _MANY_RUNS
         if is_whole or (share >= _MUCH_OF_IT and remarks & solution.remarks):
             found.append((share * shared, share, solution.name))
     return max(found, key=lambda item: item[0])[1:] if found else None

@@ -15,7 +15,7 @@ _LEAST_SHARE, _SURE_SHARE = 0.6, 0.85
 #: class or a narrow task, everyone has a fairly close one.
 _ABOVE_USUAL = 0.25
 #: About six lines. Short answers to one task are alike anyway.
-LEAST_RUNS = 60
+_LEAST_RUNS = 60
 #: Rarity cannot be told from a few submissions, so a small class is weighed as one of this size.
 _SMALLEST_CLASS = 30
 #: For each submission: how many holders of its rarest passages are counted, and how many of those
@@ -60,7 +60,7 @@ class Comparison:
             uncommon = sum(count for holders, count in counts.items() if holders <= self._most)
             for place in (first, second):
                 closest[place] = max(closest[place], share)
-            if share >= _LEAST_SHARE and rarity >= least_rarity and uncommon >= LEAST_RUNS:
+            if share >= _LEAST_SHARE and rarity >= least_rarity and uncommon >= _LEAST_RUNS:
                 found.append(Pair(first, second, share, rarity))
         least_share = min(_SURE_SHARE, median_low(closest or [0.0]) + _ABOVE_USUAL)
         found = [pair for pair in found if pair.share >= least_share]
@@ -104,5 +104,5 @@ def _most_often_among(passages: list[tuple[tuple[int, ...], int]]) -> list[int]:
         counted, runs = counted + len(places), runs + size
         if counted > _HOLDERS_COUNTED:
             break
-    enough = min(runs / 3, LEAST_RUNS)
+    enough = min(runs / 3, _LEAST_RUNS)
     return [place for place, size in Counter(shared).most_common(_COMPARED + 1) if size >= enough]

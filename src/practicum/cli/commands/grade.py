@@ -75,15 +75,13 @@ def command(
 
     Rubric points, overrides, extensions and comments go in marks.csv, in the --out folder.
     """
-    from practicum.authoring.lab_folder import course_labs
     from practicum.classroom.regrade import GradeOptions, InstructorsLab, grade_class
     from practicum.cli import class_output
     from practicum.runner.sandbox.bubblewrap import Limits
     from practicum.support.files import MIB
 
     scenario, released = class_output.load_lab(lab)
-    bundled = course_labs().get(scenario.id)
-    own = InstructorsLab(scenario, released, bundled.file.parent if bundled else None)
+    own = InstructorsLab(scenario, released, class_output.made_from(scenario))
     chosen = GradeOptions(sandbox=not no_sandbox, limits=Limits(memory * MIB), **options)
     with class_output.progress_bar() as progress:
         regraded = grade_class(own, submissions, out, chosen, progress)
