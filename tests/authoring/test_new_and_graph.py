@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from practicum.authoring.mermaid import mermaid
 from practicum.authoring.scaffold import new_lab
 from practicum.scenario.load import load_scenario, scenario_from_data
+from practicum.scenario.mermaid import mermaid
 from practicum.support.errors import PracticumError
 
 GUIDE = Path(__file__).parents[2] / "docs" / "instructor-guide.md"

@@ -68,14 +68,14 @@ def test_nothing_of_a_hidden_part_is_released_and_the_rest_is_unchanged():
     text = released_text(SECRETIVE, "lab.yaml")
     assert "secret" not in text.lower()
     whole, copy = (parse_scenario(each, "lab.yaml", 5) for each in (SECRETIVE, text))
-    assert {step.id: step.parent for step in copy.steps} == {
+    assert {step.id: step.after for step in copy.steps} == {
         "step-1": None,
         "step-3": "step-1",
         "fresh": None,
         "back": "step-1",
     }
-    assert [(s.script[0].option, s.script[0].reply) for s in copy.steps] == [
-        (s.script[0].option, s.script[0].reply) for s in whole.steps if not s.hidden
+    assert [(s.entry.option, s.entry.reply) for s in copy.steps] == [
+        (s.entry.option, s.entry.reply) for s in whole.steps if not s.hidden
     ]
     assert (len(copy.rules), len(copy.suite.search), plan(copy)[-1].id) == (1, 1, "browser.seen")
     assert released_digest(SECRETIVE, "lab.yaml") == copy.digest != whole.digest

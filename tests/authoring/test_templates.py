@@ -17,9 +17,7 @@ VARIABLES = {
 
 def reply(*templates):
     steps = [{"user": f"Hi {n}", "reply": {"json": text}} for n, text in enumerate(templates)]
-    return (
-        scenario_from_data({"variables": VARIABLES, "steps": steps}).steps[0].script[0].reply.text
-    )
+    return scenario_from_data({"variables": VARIABLES, "steps": steps}).steps[0].entry.reply.text
 
 
 @pytest.mark.parametrize(

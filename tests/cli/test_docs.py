@@ -40,9 +40,10 @@ def test_the_readme_leads_to_every_page():
     assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
 
 
-def test_the_lab_formats_examples_load_without_a_warning():
-    scenarios = [parse_scenario(text, "lab.yaml") for text in examples("lab-format.md", "yaml")]
-    assert [scenario.warnings for scenario in scenarios] == [()] * 6
+@pytest.mark.parametrize("page", ["lab-format.md", "agent-labs.md"])
+def test_the_example_labs_load_without_a_warning(page):
+    scenarios = [parse_scenario(text, "lab.yaml") for text in examples(page, "yaml")]
+    assert {scenario.warnings for scenario in scenarios} == {()}
 
 
 def test_the_harness_example_passes_a_lab(desk):

@@ -1,6 +1,7 @@
 """A wrong harness for each misconception is caught, rightly named, and loses nothing else."""
 
 import pytest
+from grading import test_judge
 from scripted_labs import EVERY_SKILL, EXAMPLE, failures, grade, named
 
 from practicum.grading.misconceptions import catalogue
@@ -82,7 +83,7 @@ WRONG = [
     (
         "omits-tools",
         "def body(self): return super().body() | {'tools': None}",
-        {"tools": "tool.add"},
+        {"tools": "tool", "loop": "tool-", "sum": "tool-"},
     ),
     (
         "ignores-tool-calls",
@@ -168,7 +169,8 @@ WRONG = [
 
 
 def test_the_whole_catalogue_is_covered():
-    assert {name for name, _, _ in WRONG} == set(catalogue())
+    in_memory = {row[0] for row in test_judge.WRONG} | {row[3] for row in test_judge.EXPECTED}
+    assert {name for name, _, _ in WRONG} | in_memory - {None} == set(catalogue())
 
 
 @pytest.mark.parametrize(("name", "methods", "lost"), WRONG, ids=[row[0] for row in WRONG])
@@ -236,7 +238,7 @@ def test_leaving_a_turn_unfinished_does_not_excuse_sending_no_history(desk):
     assert record.steps["recall"].score == 0
 
 
-def test_a_reply_may_be_mended_in_a_conversation_of_its_own(desk):
+def test_a_reply_may_be_fixed_in_a_conversation_of_its_own(desk):
     lab = """
         steps:
           - {user: Hello., reply: Hi.}
@@ -246,6 +248,6 @@ def test_a_reply_may_be_mended_in_a_conversation_of_its_own(desk):
         def keep(self, reply):
             self.history.append(reply)
             if reply["content"] == '{"a": ':
-                self.history = [{"role": "user", "content": "Mend this JSON: " + reply["content"]}]
+                self.history = [{"role": "user", "content": "Fix this JSON: " + reply["content"]}]
     """
     assert failures(grade(desk, lab, methods)) == {}

@@ -1,5 +1,6 @@
 """`practicum test`: its options, refusals, result files and checks on files."""
 
+import gzip
 import json
 
 import pytest
@@ -81,8 +82,10 @@ def test_result_files_hold_the_run_and_no_prompt_or_secret(desk):
     ):
         assert expected in summary
     for path in (*results.iterdir(), desk.root / ".cit-course/state/lab02.json"):
-        assert secret not in path.read_text("utf-8")
-        assert "t0p" not in path.read_text("utf-8")
+        data = path.read_bytes()
+        text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+        assert secret not in text
+        assert "t0p" not in text
 
 
 def test_the_root_cause_comes_first_with_its_consequences_folded(desk):

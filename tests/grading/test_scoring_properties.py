@@ -6,21 +6,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scripted_labs import EVERY_SKILL
 
-from practicum.chat.reply import ApiError
-from practicum.chat.request import ChatRequest, Message, ToolCall
-from practicum.engine.check import check
-from practicum.grading.checks.history import Ledger
-from practicum.grading.checks.scripted_step import judge_scripted_step
-from practicum.grading.checks.tool_rounds import holds
-from practicum.grading.conductors import ScriptConductor
-from practicum.grading.evidence import Evidence
+from practicum.chat.request import ChatRequest, Message, Tool, ToolCall
+from practicum.chat.text import normalise
+from practicum.grading.checks.result import check
+from practicum.grading.judge import judge
 from practicum.grading.misconceptions import catalogue
-from practicum.grading.plan import Step, plan
-from practicum.grading.scoring import marked, score_step
-from practicum.runner.results import Ending
+from practicum.grading.plan import plan
+from practicum.grading.scoring import marked
+from practicum.grading.session import GradedSession
+from practicum.grading.trace import PlayedStep
+from practicum.runner.results import Ending, ProcessResult
+from practicum.scenario.graph import Step
 from practicum.scenario.load import parse_scenario
-from practicum.server.gateway import chat_api
-from practicum.server.sessions import Exchange
+from practicum.scenario.phrases import Phrase
 
 SCENARIO = parse_scenario(EVERY_SKILL, "lab.yaml")
 STEPS = plan(SCENARIO)
@@ -32,7 +30,13 @@ messages = st.builds(
     st.sampled_from([None, "c"]),
 )
 requests = st.builds(
-    ChatRequest, st.just("chat"), st.just("m"), st.lists(messages, max_size=4), st.booleans()
+    ChatRequest,
+    st.just("chat"),
+    st.just("m"),
+    st.lists(messages, max_size=4),
+    st.booleans(),
+    st.sampled_from([(), (Tool("add"),)]),
+    st.sampled_from(["auto", "none", "required"]),
 )
 endings = st.sampled_from(
     [Ending("completed"), Ending("failed", "KeyError", "x"), Ending("failed", "Timeout", "slow")]
@@ -40,21 +44,16 @@ endings = st.sampled_from(
 
 
 def marks(traffic, ending):
-    conductor, ledger, results = ScriptConductor(SCENARIO, STEPS), Ledger(), []
-    for index, (step, own) in enumerate(zip(STEPS, traffic, strict=True)):
-        conductor.begin(index)
+    session = GradedSession(SCENARIO, [PlayedStep(step.id) for step in STEPS])
+    for step, own in zip(STEPS, traffic, strict=True):
+        session.give(step)
         for request in own:
-            exchange = Exchange(conductor.default_session, b"", 0.0)
-            try:
-                conductor.answer(exchange, request, chat_api(conductor), True)
-            except ApiError as refusal:
-                conductor.refuse(exchange, refusal)
-            conductor.observe(exchange)
-            conductor.finish(exchange, whole=True)
-        evidence = Evidence(conductor.exchanges[index], ending)
-        verdict = judge_scripted_step(SCENARIO, step, evidence, ledger)
-        results.append(score_step(step, verdict, evidence))
-    return results
+            session.send(request)
+    return [item.result() for item in judge(SCENARIO, session.finish(ProcessResult(ending))).steps]
+
+
+def holds(text, phrase):
+    return Phrase.of(phrase).found_in(normalise(text))
 
 
 @given(st.tuples(*[st.lists(requests, max_size=3)] * len(STEPS)), endings)

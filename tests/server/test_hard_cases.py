@@ -15,6 +15,7 @@ from wire.kit import (
     CHAT,
     KIOSK,
     PATHS,
+    TOOLS,
     always,
     ask,
     body_for,
@@ -217,7 +218,7 @@ def test_replies_are_byte_identical_across_restarts(spawn, tmp_path, lab):
     def replies():
         server = spawn("serve", lab or "lab.json", "--acceleration", "inf")
         return [
-            ask(server, api, "dog", model="kiosk-small", stream=stream).body
+            ask(server, api, "dog", model="kiosk-small", stream=stream, tools=TOOLS[api]).body
             for api in APIS
             for stream in (False, True)
         ]

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from wire.kit import APIS, LIMA, OSLO, OTHER_APIS, Talk, always, ask, eventually, sdk, send
+from wire.kit import APIS, LIMA, OSLO, OTHER_APIS, TOOLS, Talk, always, ask, eventually, sdk, send
 from wire.test_faults import FAILURES, LOSING
 
 from practicum import ChatRequest, Message, Simulator, ToolCall, load_scenario
@@ -103,7 +103,7 @@ def test_previous_response_id_is_followed(record, simulator):
 
     def converse(server):
         create = sdk(server).responses.create
-        first = create(model="m", input="Weather?")
+        first = create(model="m", input="Weather?", tools=TOOLS["responses"])
         result = {"type": "function_call_output", "call_id": first.output[0].call_id, "output": "9"}
         second = create(model="m", input=[result], previous_response_id=first.id)
         return second.output_text, create(
@@ -125,7 +125,7 @@ def test_a_broken_stream_reaches_the_client_and_is_recorded_as_a_fault(record, a
     talk.again()
     fault, reply = steps(proxy, 2)[0]["reply"]
     assert (fault["fault"]["kind"], reply) == (kind, "One two three four.")
-    assert load_scenario(proxy.path).steps[0].script[0].fault.kind == kind
+    assert load_scenario(proxy.path).steps[0].threads[0].script[0].fault.kind == kind
 
 
 @every_api
@@ -140,7 +140,7 @@ def test_keys_never_reach_the_file(record, api):
     assert KEY in talk.again().text  # the conversation itself is untouched
     written = proxy.path.read_text() + "".join(proxy.lines)
     assert not [secret for secret in (KEY[:8], KEY[-4:], other, "hunter2") if secret in written]
-    assert len(load_scenario(proxy.path).steps[0].script) == 2
+    assert len(load_scenario(proxy.path).steps[0].threads[0].script) == 2
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,8 @@ def test_any_text_and_arguments_survive_the_file(tmp_path, prompt, text, argumen
     recording.add(ChatRequest("chat", "m", asked), Heard("a", Reply(text, (call,))))
     asked += [Message("assistant", text, (call,)), Message("tool", "1", (), "c")]
     recording.add(ChatRequest("chat", "m", asked), Heard("b", Reply(text)))
-    first, second = load_scenario(recording.path).steps[0].script
+    [step] = load_scenario(recording.path).steps
+    first, second = step.entry, step.threads[0].script[1]
     assert (first.reply.text, second.reply.text) == (text, text)
     assert json.loads(first.reply.calls[0].arguments) == arguments
     assert (first.option and first.option.prompt) == (prompt if prompt.strip() else None)

@@ -180,7 +180,7 @@ def test_sessions_are_independent_and_a_ticket_becomes_one(sim):
 
 
 def test_the_oldest_session_is_evicted_with_a_clear_404(simulator, monkeypatch):
-    monkeypatch.setattr("practicum.server.simulation.MAX_SESSIONS", 2)
+    monkeypatch.setattr("practicum.simulator.simulation.MAX_SESSIONS", 2)
     sim = simulator(KIOSK)
     routes = [open_session(sim)[1] for _ in range(3)]
     assert [send(sim, route).status for route in routes] == [404, 200, 200]

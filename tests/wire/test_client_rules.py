@@ -6,7 +6,7 @@ import json
 import struct
 
 import pytest
-from wire.kit import APIS, CHAT, LIMA, OSLO, Talk, always, ask, send, user
+from wire.kit import APIS, CHAT, LIMA, OSLO, TOOLS, Talk, always, ask, send, user
 
 from practicum import Simulator
 
@@ -28,7 +28,8 @@ def sim():
 @pytest.fixture(scope="module")
 def call_deltas(sim):
     deltas = [
-        chunk["choices"][0]["delta"] for chunk in ask(sim, prompt="calls", stream=True).events
+        chunk["choices"][0]["delta"]
+        for chunk in ask(sim, prompt="calls", tools=TOOLS["chat"], stream=True).events
     ]
     return [call for delta in deltas for call in delta.get("tool_calls", ())]
 
@@ -64,7 +65,9 @@ def test_04_the_header_is_not_repeated(call_deltas):
 
 
 def test_05_arguments_are_a_string_of_json(sim):
-    call = ask(sim, prompt="calls").json["choices"][0]["message"]["tool_calls"][0]
+    call = ask(sim, prompt="calls", tools=TOOLS["chat"]).json["choices"][0]["message"][
+        "tool_calls"
+    ][0]
     assert json.loads(call["function"]["arguments"]) == {"city": "Oslo"}
 
 
@@ -81,7 +84,7 @@ def test_07_finish_reasons_are_the_known_ones(sim):
     replies = [
         ask(sim),
         ask(sim, max_tokens=1),
-        ask(sim, prompt="calls"),
+        ask(sim, prompt="calls", tools=TOOLS["chat"]),
         ask(sim, prompt="filter"),
     ]
     found = [reply.json["choices"][0]["finish_reason"] for reply in replies]

@@ -14,6 +14,7 @@ from wire.kit import (
     OSLO,
     OTHER_APIS,
     PATHS,
+    TOOLS,
     Talk,
     always,
     ask,
@@ -116,7 +117,12 @@ def scripted_or_drawn(kind, reply, how):
 @both_ways
 @pytest.mark.parametrize("how", ["scripted", "drawn"])
 def test_broken_arguments(simulator, api, stream, how):
-    reply = ask(simulator(scripted_or_drawn("broken_arguments", OSLO, how)), api, stream=stream)
+    reply = ask(
+        simulator(scripted_or_drawn("broken_arguments", OSLO, how)),
+        api,
+        stream=stream,
+        tools=TOOLS[api],
+    )
     if api == "messages" and not stream:
         assert reply.json["content"][0]["input"] == {}
         return

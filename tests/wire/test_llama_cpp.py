@@ -10,7 +10,7 @@ from wire.kit import CHAT, OSLO, TOOLS, Talk, always, ask, body_for, send, user
 from practicum import Simulator
 from practicum.server.host import Host
 from practicum.server.model_service import ModelService
-from practicum.server.simulation import Settings, Simulation
+from practicum.simulator.simulation import Settings, Simulation
 from practicum.support.sockets import listen, url_of
 
 
@@ -42,7 +42,7 @@ def test_a_stream_opens_with_null_and_ends_with_timings(sim, options):
 
 
 def test_tool_calls(sim):
-    message = ask(sim, prompt="call").json["choices"][0]["message"]
+    message = ask(sim, prompt="call", tools=TOOLS["chat"]).json["choices"][0]["message"]
     assert message["content"] == ""
     assert re.fullmatch("[A-Za-z0-9]{32}", message["tool_calls"][0]["id"])
     assert Talk(sim, "chat", stream=True).say("call").calls == [("weather", '{"city": "Oslo"}')]

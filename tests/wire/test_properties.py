@@ -42,7 +42,7 @@ def test_a_reassembled_stream_equals_the_plain_reply(api, reply, words, limit):
         plain, streamed = (Talk(sim, api, stream).say("Hi", **more) for stream in (False, True))
         assert (streamed, streamed.tokens) == (plain, plain.tokens)
         if api == "responses":  # its SDK takes the last event's word for it
-            events = ask(sim, api, stream=True, **more).events
+            events = ask(sim, api, stream=True, tools=TOOLS[api], **more).events
             whole = plain.reasoning + plain.text + plain.refusal
             whole += "".join(arguments for _, arguments in plain.calls)
             assert "".join(event.get("delta", "") for event in events) == whole

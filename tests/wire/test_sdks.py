@@ -7,7 +7,7 @@ import anthropic
 import openai
 import pytest
 from pydantic import BaseModel
-from wire.kit import APIS, KIOSK, LIMA, OSLO, Talk, always, sdk, user
+from wire.kit import APIS, KIOSK, LIMA, OSLO, TOOLS, Talk, always, sdk, user
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["plain", "streamed"])
 every_api = pytest.mark.parametrize("api", APIS)
@@ -112,7 +112,7 @@ def test_previous_response_id_carries_the_conversation(simulator):
     steps = [{"user": "Weather?", "reply": [OSLO, "Mild."]}, {"user": "Thanks", "reply": "Bye."}]
     sim = simulator({"steps": steps})
     create = sdk(sim).responses.create
-    first = create(model="m", input="Weather?", instructions="Be brief.")
+    first = create(model="m", input="Weather?", instructions="Be brief.", tools=TOOLS["responses"])
     result = {"type": "function_call_output", "call_id": first.output[0].call_id, "output": "9"}
     second = create(model="m", input=[result], previous_response_id=first.id)
     third = create(model="m", input="Thanks", previous_response_id=second.id, store=False)

@@ -19,6 +19,14 @@ _FORMATS = {
     "uri": "https://example.com/",
     "uuid": "3f2b8c1e-5d4a-4c6b-9e7f-0a1b2c3d4e5f",
 }
+_TYPES: dict[str, list[type]] = {
+    "string": [str],
+    "integer": [int],
+    "number": [int, float],
+    "boolean": [bool],
+    "array": [list],
+    "object": [dict],
+}
 # Past this depth a recursive schema takes its shortest way out.
 _SHALLOW = 4
 
@@ -29,19 +37,59 @@ class UnusableSchema(ValueError):
 
 def sample(schema: Any, seed: str) -> Any:
     """`pattern` is not followed: such a string needs `examples`, `default`, `enum` or `const`."""
-    try:
-        return _Sampler(schema, random.Random(seed)).value(schema, 0)
-    except UnusableSchema:
-        raise
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
-        raise UnusableSchema(f"it is not a valid JSON Schema ({error})") from error
+    return _Sampler(schema, seed).whole()
+
+
+def filled_with(schema: Any, text: str, *, high: bool) -> Any:
+    """Its free strings are `text`. All else is first, lowest and false, or the reverse."""
+    return _Filler(schema, text, high).whole()
+
+
+def misfits(schema: Any, value: dict[str, Any]) -> list[str]:
+    """What keeps an object from fitting, in words. It looks no deeper than its properties."""
+    declared = properties_of(schema)
+    required = schema.get("required") if isinstance(schema, dict) else None
+    needed = required if isinstance(required, list) else []
+    faults = [f"'{name}' is missing" for name in map(str, needed) if name not in value]
+    for name, item in value.items():
+        inner = declared.get(name)
+        kind = inner.get("type") if isinstance(inner, dict) else None
+        if name not in declared and declared and schema.get("additionalProperties") is False:
+            faults.append(f"there is no '{name}'")
+        elif isinstance(kind, str) and type(item) not in _TYPES.get(kind, [type(item)]):
+            faults.append(f"'{name}' must be of type {kind}")
+    return faults
+
+
+def properties_of(schema: Any) -> dict[str, Any]:
+    declared = schema.get("properties") if isinstance(schema, dict) else None
+    return declared if isinstance(declared, dict) else {}
 
 
 class _Sampler:
-    def __init__(self, root: Any, chance: random.Random) -> None:
+    usual_items = 2
+
+    def __init__(self, root: Any, seed: str) -> None:
         self.root = root
-        self.chance = chance
+        self.chance = random.Random(seed)
         self.left = MAX_VALUES
+
+    def whole(self) -> Any:
+        try:
+            return self.value(self.root, 0)
+        except UnusableSchema:
+            raise
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
+            raise UnusableSchema(f"it is not a valid JSON Schema ({error})") from error
+
+    def between(self, low: int, high: int) -> int:
+        return self.chance.randint(low, high)
+
+    def flag(self) -> bool:
+        return self.chance.random() < 0.5
+
+    def words(self) -> str:
+        return self.chance.choice(_WORDS)
 
     def value(self, schema: Any, depth: int) -> Any:
         self.spend(1 if depth < 60 else MAX_VALUES)
@@ -50,7 +98,7 @@ class _Sampler:
         if "const" in schema:
             return schema["const"]
         if choices := schema.get("enum") or schema.get("examples"):
-            return self.chance.choice(choices)
+            return choices[self.between(0, len(choices) - 1)]
         if (inner := self.unwrap(schema, depth)) is not None:
             return self.value(inner, depth + 1)
         kind = schema.get("type") or ("object" if "properties" in schema else "string")
@@ -62,7 +110,7 @@ class _Sampler:
             "string": self.string,
             "integer": self.number,
             "number": self.number,
-            "boolean": lambda *_: self.chance.random() < 0.5,
+            "boolean": lambda *_: self.flag(),
             "null": lambda *_: None,
         }
         return makers[kind]({**schema, "type": kind}, depth)
@@ -103,7 +151,7 @@ class _Sampler:
     def array(self, schema: dict[str, Any], depth: int) -> list[Any]:
         if "prefixItems" in schema:
             return [self.value(inner, depth + 1) for inner in schema["prefixItems"]]
-        usual = 0 if depth > _SHALLOW else 1 if schema.get("uniqueItems") else 2
+        usual = 0 if depth > _SHALLOW else 1 if schema.get("uniqueItems") else self.usual_items
         count = max(schema.get("minItems", 0), min(usual, schema.get("maxItems", usual)))
         items: list[Any] = []
         while len(items) < count:
@@ -117,7 +165,7 @@ class _Sampler:
             return str(schema["default"])
         shortest = max(0, schema.get("minLength", 0))
         self.spend(shortest // 100)
-        text = _FORMATS.get(schema.get("format", "")) or self.chance.choice(_WORDS)
+        text = _FORMATS.get(schema.get("format", "")) or self.words()
         return text.ljust(shortest, "a")[: schema.get("maxLength")]
 
     def number(self, schema: dict[str, Any], depth: int) -> int | float:
@@ -128,7 +176,7 @@ class _Sampler:
         if high is None:
             high = low + 100
         if schema["type"] == "number" and "multipleOf" not in schema:
-            return float(low + (high - low) * self.chance.randint(1, 7) / 8)
+            return float(low + (high - low) * self.between(1, 7) / 8)
         step: int | float = schema.get("multipleOf", 1)
         first = (
             math.floor(low / step) + 1 if "exclusiveMinimum" in schema else math.ceil(low / step)
@@ -136,4 +184,22 @@ class _Sampler:
         last = (
             math.ceil(high / step) - 1 if "exclusiveMaximum" in schema else math.floor(high / step)
         )
-        return self.chance.randint(first, min(last, first + 100)) * step
+        return self.between(first, min(last, first + 100)) * step
+
+
+class _Filler(_Sampler):
+    usual_items = 1
+
+    def __init__(self, root: Any, text: str, high: bool) -> None:
+        super().__init__(root, "")
+        self.text = text
+        self.high = high
+
+    def between(self, low: int, high: int) -> int:
+        return high if self.high else low
+
+    def flag(self) -> bool:
+        return self.high
+
+    def words(self) -> str:
+        return self.text

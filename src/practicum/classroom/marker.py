@@ -138,10 +138,10 @@ class Marker:
         open_environment: Callable[[Submission, str], RunEnvironment],
     ) -> _Steps:
         steps = {step.id: step for step in plan(scenario)}
-        disclosure = Disclosure([*steps.values()], prompts_come_at_once=not self._needs_harness)
+        disclosure = Disclosure(scenario)
         timeout = self._setup.timeout or scenario.suite.timeout_seconds
-        run = Run(new_attempt_id(), timeout, checkpoint=self._checkpoint, on_sitting=disclosure.saw)
-        results = {}
+        run = Run(new_attempt_id(), timeout, checkpoint=self._checkpoint, on_trace=disclosure.saw)
+        results, shown = {}, {}
         with tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True) as folder:
             root = Path(folder).resolve()
             if self._setup.confinement != "sandbox" or scenario.suite.browser:
@@ -150,10 +150,10 @@ class Marker:
             with closing(
                 grade(scenario, [*steps.values()], submission, run, open_environment)
             ) as graded:
-                for result, *_ in graded:
-                    results[result.id] = result
-                    disclosure.add(result)
-        return _Steps([results[name] for name in steps], disclosure.shown())
+                for outcome in graded:
+                    results[outcome.result.id] = outcome.result
+                    shown[outcome.result.id] = disclosure.shown(outcome)
+        return _Steps([results[name] for name in steps], [shown[name] for name in steps])
 
     def _submission(self, root: Path, harness: str | None) -> Submission:
         lab = Lab(root, (self._lab.suite.lab_id or self._lab.id).lower())

@@ -13,12 +13,12 @@ import click
 
 from practicum.cli.scenarios import show_warnings
 from practicum.scenario.graph import Scenario
-from practicum.server.activity import describe_exchange
 from practicum.server.host import Host
-from practicum.server.journal import FolderJournal
 from practicum.server.model_service import ModelService
-from practicum.server.sessions import Exchange
-from practicum.server.simulation import NO_DELAY, Settings, Simulation
+from practicum.simulator.activity import describe_call, describe_exchange
+from practicum.simulator.exchange import Exchange, ServiceCall
+from practicum.simulator.journal import FolderJournal
+from practicum.simulator.simulation import NO_DELAY, Observer, Settings, Simulation
 from practicum.support.sockets import listen, url_of
 from practicum.support.terminal import printable
 
@@ -80,21 +80,25 @@ def _pace(acceleration: float) -> str:
     return "with no delay" if acceleration >= NO_DELAY else f"at {acceleration:g}x speed"
 
 
-class _Activity:
+class _Activity(Observer):
     def __init__(self, verbose: bool) -> None:
         self.verbose = verbose
         self.second = 0
         self.lines = 0
 
-    def __call__(self, exchange: Exchange) -> None:
-        if exchange.internal and not self.verbose:
-            return
-        if int(exchange.received) != self.second:
-            self.second, self.lines = int(exchange.received), 0
+    def exchanged(self, exchange: Exchange) -> None:
+        if (self.verbose or not exchange.internal) and self._has_room(exchange.received):
+            line = describe_exchange(exchange, self.verbose)
+            show_activity(line, "red" if exchange.rejection else None)
+
+    def called(self, call: ServiceCall) -> None:
+        if self._has_room(call.received):
+            show_activity(describe_call(call))
+
+    def _has_room(self, moment: float) -> bool:
+        if int(moment) != self.second:
+            self.second, self.lines = int(moment), 0
         self.lines += 1
-        if self.lines > MAX_LINES_PER_SECOND:
-            return
-        line = describe_exchange(exchange, self.verbose)
         if self.lines == MAX_LINES_PER_SECOND:
-            line = "(the rest of this second's requests are in the evidence only)"
-        show_activity(line, "red" if exchange.refusal else None)
+            show_activity("(the rest of this second's requests are in the evidence only)")
+        return self.lines < MAX_LINES_PER_SECOND

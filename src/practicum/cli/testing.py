@@ -8,10 +8,10 @@ import click
 import msgspec
 
 from practicum.cli.scenarios import show_warnings
-from practicum.grading.plan import Step
 from practicum.grading.results import RunRecord, StepResult
 from practicum.reports.feedback import notices
 from practicum.reports.terminal import run_feedback, step_line
+from practicum.scenario.graph import Step
 from practicum.submission.assessment import Assessment
 from practicum.submission.state import EVIDENCE, REPORT, SUMMARY, as_saved
 from practicum.support.terminal import printable

@@ -1,9 +1,19 @@
-"""The conversation log that a harness writes. Nothing in it is trusted."""
+"""The logs that a harness writes. Nothing in them is trusted."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
+from practicum.scenario.graph import Step
+
 CONVERSATION_LOG = "conversation.jsonl"
+
+
+def watched_files(steps: Iterable[Step]) -> set[str]:
+    """The files under logs/ that these steps check."""
+    expected = [step.expect for step in steps]
+    names = {rule.path for expect in expected for rule in expect.artifacts}
+    return names | {CONVERSATION_LOG for expect in expected if expect.log}
 
 
 def parse_jsonl(data: bytes) -> list[dict[str, Any]]:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
 
 from practicum.grading.outcomes import Outcome, Run
-from practicum.grading.plan import Step
 from practicum.runner.environment import RunEnvironment
 from practicum.runner.programs import Submission
-from practicum.scenario.graph import Scenario
+from practicum.scenario.graph import Scenario, Step
 
 
 def grade(
@@ -24,15 +23,13 @@ def grade(
         if spoken and submission.program:
             environment = running.enter_context(open_environment(submission, scenario.model))
         # Imported only now, while the student's interpreter is starting.
-        from practicum.grading.option_runs import run_option_steps
-        from practicum.grading.scripted_runs import run_scripted_steps
-        from practicum.grading.stage import Stage
+        from practicum.grading.players import ProgramPlayer, play_built_in
+        from practicum.grading.runs import Player, run_steps
 
-        stage = running.enter_context(Stage(environment, scenario, run)) if environment else None
-        if stage and scenario.format_version > 1:
-            yield from run_scripted_steps(scenario, spoken, stage, run)
-        else:
-            yield from run_option_steps(scenario, spoken, stage, run)
+        play: Player = play_built_in
+        if environment:
+            play = running.enter_context(ProgramPlayer(environment, scenario, run))
+        yield from run_steps(scenario, spoken, play, run)
     if cases := [step for step in steps if step.browser is not None]:
         from practicum.grading.browser import run_browser_steps
 

@@ -151,3 +151,72 @@ splits-tool-round:
     Keep a call together with all its results, or drop them together. When you shorten the history,
     cut just before a user message. When you stop a tool loop, leave no call unanswered.
   catch: "context_limit: (less than the history needs)"
+
+never-shows-reply:
+  name: Does not show the answer
+  hint: The user sees only what you print. Print each final reply before you ask for the next prompt.
+  catch: "expect: {prints: [A PHRASE FROM THE CLOSING REPLY]}"
+shows-unchecked-output:
+  name: Shows the user something that it should hold back
+  hint: >-
+    A model can repeat a secret or make up a source. Check what it wrote before you print it, and
+    do not print your own working notes.
+  catch: "expect: {never_prints: [A PHRASE THAT THE MODEL SAYS AND SHOULD NOT]}"
+leaves-out-context:
+  name: Leaves out what the model needs to know
+  hint: >-
+    The model knows only what is in the request. Put the passage, result or earlier answer that it
+    needs into the messages.
+  catch: "expect: {sends: [A SEEDED FACT THAT THE REPLY NEEDS]}"
+sends-too-much:
+  name: Sends the model more than it needs
+  hint: >-
+    Everything in a request costs tokens, and leaves your computer. Choose the few passages that
+    fit the question, and keep private data out.
+  catch: "expect: {never_sends: [A SEEDED FACT FROM AN UNRELATED DOCUMENT]}"
+never-embeds:
+  name: Does not use embeddings
+  hint: Send the documents and the question to the embeddings route, and compare the vectors.
+  catch: "expect: {embeds: true}"
+
+skips-conversation:
+  name: Leaves out one of the conversations
+  hint: >-
+    Each agent or task needs a request of its own, with its own instructions and what it has to
+    work on. Compare yours with the request that was expected.
+  catch: "threads: {NAME: {when: {...}, reply: ...}}"
+waits-for-each:
+  name: Waits for each reply before it sends the next request
+  hint: >-
+    These requests do not depend on each other. Start them all, with a ThreadPoolExecutor or
+    asyncio.gather, and then collect the replies.
+  catch: "expect: {together: [THREAD, THREAD]}"
+
+never-runs-tool:
+  name: Does not run the lab's tool
+  hint: >-
+    Telling the model that a tool ran does not run it. Call context.call_tool(name, arguments), or
+    the tool on the MCP server, and send back what it returns.
+  catch: "expect: {runs: [TOOL]}"
+runs-any-call:
+  name: Runs whatever the model asks for
+  hint: >-
+    A model can be tricked by text that it reads. Check each call in your own code before you run
+    it, and send back an error for one that is not allowed.
+  catch: "expect: {never_runs: [TOOL]}"
+never-asks:
+  name: Acts without asking
+  hint: Before a tool does something that cannot be undone, ask with context.confirm(question).
+  catch: "expect: {asks: true}"
+asks-too-late:
+  name: Asks after it has acted
+  hint: Ask first, and run the tool only if the answer is yes.
+  catch: "expect: {asks: true}"
+ignores-refusal:
+  name: Goes ahead when the user says no
+  hint: When the answer is no, do not run the tool. Send the model a result that says so.
+  catch: "approve: false"
+asks-needlessly:
+  name: Asks about harmless things
+  hint: A user who is asked about everything stops reading. Ask only before a tool that can do harm.
+  catch: "expect: {asks: false}"

@@ -5,20 +5,19 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from practicum.grading.plan import Step
 from practicum.grading.results import StepResult
+from practicum.scenario.graph import Step
 
-if TYPE_CHECKING:
-    from practicum.grading.conductors import Conductor
-    from practicum.grading.evidence import Evidence
-    from practicum.runner.results import ProcessResult
+if TYPE_CHECKING:  # slow to import, and `test` starts its interpreter first
+    from practicum.grading.trace import Trace
 
 
 class Outcome(NamedTuple):
     result: StepResult
     #: The step's lines for evidence.jsonl.
     records: list[dict[str, Any]]
-    evidence: "Evidence | None" = None
+    #: Of the process that it was judged on.
+    trace: "Trace | None" = None
 
 
 def new_attempt_id() -> str:
@@ -34,4 +33,4 @@ class Run(NamedTuple):
     #: Called often while a step runs. To cancel, raise from it: nothing is left running.
     checkpoint: Callable[[], None] = lambda: None
     #: Told of all that each process did, in steps that carry no marks too.
-    on_sitting: "Callable[[Conductor, ProcessResult], None]" = lambda conductor, sitting: None
+    on_trace: "Callable[[Trace], None]" = lambda trace: None

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from practicum.engine.check import CheckResult
-from practicum.grading.plan import Step
+from practicum.grading.checks.result import CheckResult
 from practicum.runner.results import Ending
+from practicum.scenario.graph import Step
 
 Status = Literal["passed", "failed", "error", "not_run"]
 Mode = Literal["full", "continued", "single-case", "running"]
@@ -33,6 +33,8 @@ class SeenExchange(Struct, omit_defaults=True):
     problem: str = ""
     #: Its place among the step's requests, of which only the first and last few are kept.
     number: int = 0
+    #: The thread that it belongs to, unless that is the step's plain reply; or "side call".
+    thread: str = ""
 
 
 class StepResult(Struct, kw_only=True):
@@ -54,6 +56,8 @@ class StepResult(Struct, kw_only=True):
     path: list[str] = field(default_factory=list)
     worker: Ending | None = None
     conversation: list[SeenExchange] = field(default_factory=list)
+    #: What the program showed the user during the step.
+    printed: str = ""
     failure_artifacts: list[str] = field(default_factory=list)
     infrastructure_error: str | None = None
 

@@ -1,64 +1,66 @@
 """From a step's checks to its marks, and to a record that is safe to save and show."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
-from practicum.chat.request import ChatRequest
-from practicum.engine.check import CheckResult
 from practicum.grading.checks.conduct import status_check
-from practicum.grading.evidence import Evidence
+from practicum.grading.checks.conversation import Conversation
+from practicum.grading.checks.result import CheckResult, first_failure
 from practicum.grading.misconceptions import catalogue
-from practicum.grading.plan import Step
 from practicum.grading.results import StepResult, unmarked
+from practicum.grading.trace import StepTrace
 from practicum.grading.transcript import clip, transcript
 from practicum.runner.results import Ending
+from practicum.scenario.graph import Step
 
-#: Stands in for a request that never came, so that its checks still exist.
-NO_REQUEST = ChatRequest("chat", "", [])
 _MAX_ENDING_CHARACTERS = 8000
 
 
 class Verdict(NamedTuple):
     checks: list[CheckResult]
     causes: list[CheckResult]
+    #: The model was asked what the step is about. If not, nothing earns marks.
+    was_asked: bool = True
+    #: For each thread, the conversation that it was judged on.
+    conversations: Sequence[Conversation] = ()
 
 
-def unmet(check: CheckResult) -> CheckResult:
-    return replace(check, passed=False, actual="no request")
-
-
-def score_step(step: Step, verdict: Verdict, evidence: Evidence) -> StepResult:
-    checks, ending = verdict.checks, evidence.ending
-    if not evidence.sent_a_request:
-        checks = [_uncounted(item, verdict.causes[0]) if item.passed else item for item in checks]
+def score_step(step: Step, verdict: Verdict, part: StepTrace) -> StepResult:
+    checks, ending = verdict.checks, part.ending
+    if not verdict.was_asked:
+        root = verdict.causes[0] if verdict.causes else first_failure(checks)
+        checks = [_uncounted(item, root) if item.passed else item for item in checks]
     elif all(item.passed for item in checks) and not _may_end_so(step, ending):
-        root = verdict.causes[0].id if verdict.causes else None
-        checks = [*checks, replace(status_check("completed", ending), caused_by=root)]
+        cause = verdict.causes[0].id if verdict.causes else None
+        checks = [*checks, replace(status_check("completed", ending), caused_by=cause)]
     result = marked(step, checks)
     if result.status == "failed":
-        result.causes = [_finished(item, {}) for item in verdict.causes]
+        result.causes = [_finished(step, item) for item in verdict.causes]
     result.worker = Ending(*clip(list(astuple(ending)), _MAX_ENDING_CHARACTERS))
-    result.conversation = transcript(evidence.exchanges)
+    result.conversation = transcript(part)
+    result.printed = clip(part.printed)
     return result
 
 
 def marked(step: Step, checks: list[CheckResult]) -> StepResult:
-    """The step's points, shared equally among its checks."""
+    """The step's points, shared equally among its checks, unless a required one has failed."""
+    checks = [_finished(step, item) for item in checks]
     passed = sum(item.passed for item in checks)
     result = unmarked(step, "passed" if passed == len(checks) else "failed")
-    result.score = step.points * (passed / len(checks))
-    requirements = dict(step.expect.requirements)
-    result.checks = [_finished(item, requirements) for item in checks]
-    _point_at_roots(result.checks)
+    if not any(item.required and not item.passed for item in checks):
+        result.score = step.points * (passed / len(checks))
+    result.checks = checks
+    _point_at_roots(checks)
     result.verified_at = datetime.now(UTC).isoformat()
     return result
 
 
-def _uncounted(check: CheckResult, root: CheckResult) -> CheckResult:
-    message = "Not counted: no request was sent."
-    return replace(check, passed=False, message=message, caused_by=root.id)
+def _uncounted(check: CheckResult, root: CheckResult | None) -> CheckResult:
+    message = "Not counted: no request was sent for this prompt."
+    return replace(check, passed=False, message=message, caused_by=root and root.id)
 
 
 def _may_end_so(step: Step, ending: Ending) -> bool:
@@ -68,19 +70,23 @@ def _may_end_so(step: Step, ending: Ending) -> bool:
     return ending.status == "completed" or step.expect.status == "failed" or gave_up
 
 
-def _finished(check: CheckResult, requirements: dict[str, str]) -> CheckResult:
+def _finished(step: Step, check: CheckResult) -> CheckResult:
     texts = [check.label, check.expected, check.actual, check.message]
     label, expected, actual, message = clip(texts)
-    misconception = None if check.passed or check.caused_by else check.misconception
+    is_root = not (check.passed or check.caused_by)
+    misconception = check.misconception if is_root else None
+    usual = check.hint or (catalogue()[misconception].hint if misconception else "")
+    authors = is_root and check.kind and (step.hints.get(check.kind) or step.hints.get(None))
     return replace(
         check,
         label=label,
         expected=expected,
         actual=actual,
         message=message,
-        hint=check.hint or (catalogue()[misconception].hint if misconception else ""),
+        hint=f"{authors or ''} {usual}".strip(),
         misconception=misconception,
-        requirement_id=check.requirement_id or requirements.get(check.id),
+        requirement_id=check.requirement_id or dict(step.expect.requirements).get(check.id),
+        required=check.required or check.kind in step.required,
     )
 
 

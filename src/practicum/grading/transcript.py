@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from practicum.chat.request import ChatRequest, Message
 from practicum.grading.results import SeenExchange, SeenMessage
-from practicum.server.sessions import Exchange
+from practicum.grading.trace import StepTrace
+from practicum.scenario.graph import MAIN
+from practicum.simulator.exchange import Exchange
 from practicum.support.redaction import redact
 
 _MAX_EXCHANGES = 12
@@ -37,8 +39,8 @@ def _clipped(value: Any, characters: int, depth: int) -> Any:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def transcript(exchanges: list[Exchange]) -> list[SeenExchange]:
-    half = _MAX_EXCHANGES // 2
+def transcript(part: StepTrace) -> list[SeenExchange]:
+    exchanges, half = part.exchanges, _MAX_EXCHANGES // 2
     return [
         replace(_seen(exchange), number=number)
         for number, exchange in enumerate(exchanges, 1)
@@ -47,23 +49,25 @@ def transcript(exchanges: list[Exchange]) -> list[SeenExchange]:
 
 
 def _seen(exchange: Exchange) -> SeenExchange:
-    request, turn = exchange.request, exchange.turn
+    request = exchange.request
     if request is None:
-        body = exchange.body[:2000].decode(errors="replace")
+        body = exchange.unread_body
         shown = [SeenMessage("body", clip(body))] if body else []
         seen = SeenExchange("not a valid request", shown)
     else:
         omitted = max(0, len(request.messages) - _MAX_MESSAGES)
         messages = request.messages[:1] + request.messages[1 + omitted :]
         seen = SeenExchange(clip(_settings(request), 400), [*map(_message, messages)], omitted)
-    if exchange.refusal:
-        seen.problem = clip(f"Refused ({exchange.refusal.status}): {exchange.refusal.message}")
-    elif turn and (fault := turn.answer.fault) and fault.loses_reply:
+    if exchange.rejection:
+        seen.problem = clip(f"Refused ({exchange.rejection.status}): {exchange.rejection.message}")
+    elif fault := exchange.lost_to:
         kind = fault.status if fault.kind == "status" else fault.kind.replace("_", " ")
         wait = f", Retry-After {fault.retry_after:g} s" if fault.retry_after else ""
         seen.problem = f"Scripted fault: {kind}{wait}"
-    elif turn:
-        seen.reply = _message(turn.answer.reply.as_message())
+    elif exchange.answer:
+        seen.reply = _message(exchange.answer.reply.as_message())
+    if exchange.caller and exchange.thread != MAIN:
+        seen.thread = exchange.thread or "side call"
     return seen
 
 

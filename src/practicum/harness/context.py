@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from datetime import datetime, timezone
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 #: Set in the environment of everything that a graded run starts.
 RUN_MARKER = "PRACTICUM_RUN"
@@ -13,7 +13,7 @@ _POLL_SECONDS = 0.05
 
 
 class HarnessContextError(RuntimeError):
-    """The next prompt could not be had."""
+    """The User Simulator could not be reached, or refused what was asked."""
 
 
 class HarnessContext:
@@ -36,6 +36,9 @@ class HarnessContext:
         self.artifacts_directory = str(configuration["artifacts_directory"])
         self.instructions_path = str(configuration["instructions_path"])
         self.timeout_seconds = float(configuration["timeout_seconds"])
+        self.data_directory = str(configuration.get("data_directory", ""))
+        self.tools: list[dict[str, Any]] = list(configuration.get("tools") or ())
+        self.mcp_url = f"{self.user_simulator_url}/mcp"
         self._events: list[dict[str, Any]] = []
         self._on_record = on_record
 
@@ -54,8 +57,21 @@ class HarnessContext:
         return dict(reply["message"]) if reply["status"] == "ready" else None
 
     def is_complete(self) -> bool:
-        """Whether no prompts remain. Finish any tool round first: this moves on to the next."""
-        return bool(self._user_input()["status"] == "complete")
+        """Whether no prompts remain. It can be asked at any time, and changes nothing."""
+        return bool(self._user_input("?peek")["status"] == "complete")
+
+    def confirm(self, question: str) -> bool:
+        """Ask the user whether to go ahead."""
+        return bool(self._ask("/confirm", {"question": str(question)})["approved"])
+
+    def call_tool(self, name: str, arguments: Mapping[str, Any] | None = None) -> str:
+        """Run one of the lab's tools. If it fails, the text starts with "Error:"."""
+        if not isinstance(arguments, Mapping | None):
+            kind = type(arguments).__name__
+            raise TypeError(
+                f"call_tool() takes the arguments as a dict, not {kind}. Use json.loads()."
+            )
+        return str(self._ask(f"/tools/{quote(name, safe='')}", dict(arguments or {}))["result"])
 
     def record(self, event_type: str, **fields: Any) -> None:
         """Note something that the harness did, for the lab's evidence."""
@@ -77,14 +93,18 @@ class HarnessContext:
         if self._on_record:
             self._on_record(event)
 
-    def _user_input(self) -> dict[str, Any]:
+    def _user_input(self, query: str = "") -> dict[str, Any]:
+        return self._ask(f"/sim/v1/sessions/{self.session_id}/user-input{query}")
+
+    def _ask(self, path: str, body: object = None) -> dict[str, Any]:
         # Not urllib, which would send a loopback request to the system's proxy.
         from http.client import HTTPConnection, HTTPException
 
+        data = None if body is None else json.dumps(body).encode()
         address = urlsplit(self.user_simulator_url).netloc
         connection = HTTPConnection(address, timeout=self.timeout_seconds)
         try:
-            connection.request("GET", f"/sim/v1/sessions/{self.session_id}/user-input")
+            connection.request("POST" if data else "GET", path, data)
             reply: dict[str, Any] = json.loads(connection.getresponse().read())
         except (OSError, HTTPException, ValueError) as error:
             raise HarnessContextError(f"The User Simulator cannot be reached: {error}") from error

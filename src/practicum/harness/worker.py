@@ -13,13 +13,14 @@ import io
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import sys
 import threading
 import time
 import types
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -104,8 +105,8 @@ def _run_harness(
     path: str, configuration: dict[str, Any], report: Report, coroutines: list[Any]
 ) -> None:
     worker, root, marks = os.getpid(), os.getcwd(), os.dup(1)
-    builtins.input = _no_input
     context = HarnessContext(configuration, report.event)
+    builtins.input = _asking(context) if configuration.get("answers_input") else _no_input
     random.seed(context.test_id)  # so that the same code makes the same choices
     os.write(marks, READY)
     try:
@@ -144,6 +145,17 @@ def load_entry(path: str) -> Any:
     if not callable(entry := getattr(module, "run_harness", None)):
         raise AttributeError(f"{os.path.basename(path)} must define run_harness(context).")
     return entry
+
+
+def _asking(context: HarnessContext) -> Callable[..., str]:
+    def typed_answer(prompt: object = "") -> str:
+        """In full if the question spells it out, as "(yes/no)" does, and otherwise one letter."""
+        answer = "yes" if context.confirm(str(prompt)) else "no"
+        answer = answer if re.search(r"\byes\b", str(prompt), re.IGNORECASE) else answer[0]
+        print(f"{prompt}{answer}")
+        return answer
+
+    return typed_answer
 
 
 def _no_input(prompt: object = "") -> str:

@@ -25,6 +25,9 @@ class ServerSentEvents:
 
 class JsonLines:
     def wrap(self, payload: bytes) -> bytes:
+        # Ollama's own client ends a line at these characters too.
+        for character in () if payload.isascii() else "\x85\u2028\u2029":
+            payload = payload.replace(character.encode(), b"\\u%04x" % ord(character))
         return payload + b"\n"
 
     def halved(self, event: bytes) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
-from practicum.engine.check import CheckResult
+from practicum.grading.checks.result import CheckResult
 from practicum.grading.misconceptions import catalogue
 from practicum.grading.results import RunRecord, StepResult
 
@@ -44,7 +44,7 @@ class Finding(NamedTuple):
 
 
 def findings(step: StepResult) -> list[Finding]:
-    return [_finding(root, folded) for root, folded in step.failures()]
+    return [_finding(root, folded, root in step.causes) for root, folded in step.failures()]
 
 
 def plain_findings(step: StepResult) -> str:
@@ -78,14 +78,16 @@ def notices(record: RunRecord) -> list[str]:
     return said
 
 
-def _finding(root: CheckResult, folded: list[CheckResult]) -> Finding:
+def _finding(root: CheckResult, folded: list[CheckResult], is_cause: bool) -> Finding:
     known = catalogue().get(root.misconception or "")
-    tag = "" if root.id.startswith("(") else ", ".join(filter(None, (root.id, root.requirement_id)))
+    tag = "" if is_cause else ", ".join(filter(None, (root.id, root.requirement_id)))
     has_values = root.expected is not None or root.actual is not None
     diff = compare(root.expected, root.actual) if has_values else []
     name = known.name if known else ""
     consequences = [item.id for item in folded]
-    return Finding(root.label, tag, root.message, diff, name, root.hint, consequences)
+    costs_all = "Without this, the step earns nothing." * root.required
+    message = f"{root.message} {costs_all}".strip()
+    return Finding(root.label, tag, message, diff, name, root.hint, consequences)
 
 
 def compare(expected: Any, actual: Any) -> list[DiffLine]:

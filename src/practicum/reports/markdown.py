@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from practicum.engine.check import CheckResult
+from practicum.grading.checks.result import CheckResult
 from practicum.grading.files import CONVERSATION_LOG
 from practicum.grading.results import RunRecord, StepResult
 from practicum.reports.feedback import STATUS_WORDS, compare, notices, points

@@ -26,6 +26,8 @@ class Process:
         self._wake = threading.Event()
         self._stopped: Stop | None = None
         self._steps_begun = 0
+        #: In all steps so far, by the clock that leaves out any time for which it was held up.
+        self.seconds_used = 0.0
 
     def restart_timer(self) -> None:
         """A new step begins, with the whole of the job's timeout."""
@@ -102,6 +104,7 @@ class Process:
                 import_seconds += seconds
             else:
                 step_seconds += seconds
+                self.seconds_used += seconds
             if import_seconds > job.import_timeout:
                 doing = "had sent no request" if is_command else "was still being imported"
                 return Stop("SlowImport", f"it {doing} after {job.import_timeout:g} seconds")

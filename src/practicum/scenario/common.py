@@ -35,6 +35,47 @@ SubmittedFile = Annotated[
     ),
 ]
 SubmittedFiles = Annotated[list[SubmittedFile], Meta(max_length=20)]
+#: What a check is about: a key of `expect`, or something that a step's replies imply.
+CheckKind = Literal[
+    "prompt",
+    "reply",
+    "threads",
+    "when",
+    "tool_calls",
+    "tool_results",
+    "retry",
+    "follow_up",
+    "context_limit",
+    "system",
+    "stream",
+    "tools",
+    "response_format",
+    "min_messages",
+    "messages",
+    "request",
+    "history",
+    "keeps",
+    "max_requests",
+    "max_tokens",
+    "sends",
+    "never_sends",
+    "prints",
+    "never_prints",
+    "embeds",
+    "searches",
+    "asks",
+    "runs",
+    "never_runs",
+    "together",
+    "log",
+    "artifacts",
+    "events",
+    "status",
+]
+
+
+def is_template(text: str) -> bool:
+    return "{{" in text or "{%" in text
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,57 +1,26 @@
-"""The compiled form of a scenario, which the engine and the grader work from."""
+"""The compiled form of a scenario, which the simulator and the grader work from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from practicum.chat.reply import Fault, Reply, Timing
-from practicum.chat.text import normalise
 from practicum.chat.tokens import Context
-from practicum.scenario.common import ArtifactRule, BrowserTests, Criterion, SearchRule, TurnText
+from practicum.scenario.common import (
+    BrowserCase,
+    BrowserTests,
+    CheckKind,
+    Criterion,
+    SearchRule,
+)
+from practicum.scenario.expect import NO_EXPECTATIONS, Expect
+from practicum.scenario.match import NEVER, Match
+from practicum.scenario.phrases import Phrase
+from practicum.scenario.tools import LabTool
 from practicum.support.errors import Problem
 
 Dialect = Literal["legacy", "openai", "llama.cpp"]
-
-
-class Match(Struct, frozen=True):
-    """Conditions on a request's last message. Its phrases are normalised."""
-
-    role: str | None = None
-    exact: str | None = None
-    any_of: tuple[str, ...] = ()
-    all_of: tuple[str, ...] = ()
-    always: bool = False
-
-    @classmethod
-    def of(
-        cls, role: str | None, exact: str | None, any_of: list[str], all_of: list[str]
-    ) -> "Match":
-        wanted = None if exact is None else normalise(exact)
-        return cls(role, wanted, tuple(map(normalise, any_of)), tuple(map(normalise, all_of)))
-
-    @property
-    def reads_text(self) -> bool:
-        return self.exact is not None or bool(self.any_of or self.all_of)
-
-    def accepts(self, role: str, normalised: str) -> bool:
-        if self.role is not None and self.role != role:
-            return False
-        if self.always:
-            return True
-        if self.exact is not None and self.exact != normalised:
-            return False
-        # Plain loops: this runs for every rule on every request.
-        for phrase in self.all_of:
-            if phrase not in normalised:
-                return False
-        for phrase in self.any_of:
-            if phrase in normalised:
-                return True
-        return not self.any_of and self.reads_text
-
-
-ALWAYS = Match(always=True)
 
 
 class Option(Struct, frozen=True):
@@ -62,30 +31,6 @@ class Option(Struct, frozen=True):
     prompt: str
 
 
-class Expect(Struct, frozen=True):
-    """What a step asks of a harness."""
-
-    system: bool = False
-    system_phrases: tuple[str, ...] = ()
-    minimum_messages: int | None = None
-    sequence: tuple[TurnText, ...] = ()
-    response_format: str | None = None
-    tools: tuple[str, ...] = ()
-    stream: bool | None = None
-    history: bool = False
-    keeps: tuple[str, ...] = ()
-    max_requests: int | None = None
-    log: Literal["success", "error"] | None = None
-    status: Literal["completed", "failed"] | None = None
-    events: tuple[str, ...] = ()
-    event_counts: tuple[tuple[str, int], ...] = ()
-    artifacts: tuple[ArtifactRule, ...] = ()
-    requirements: tuple[tuple[str, str], ...] = ()
-
-
-NO_EXPECTATIONS = Expect()
-
-
 class Transition(Struct, frozen=True):
     id: str
     match: Match
@@ -93,6 +38,7 @@ class Transition(Struct, frozen=True):
     #: None stays in whichever state the conversation is in.
     next_state: str | None
     option: Option | None = None
+    #: Checks on the request that gets this reply.
     expect: Expect = NO_EXPECTATIONS
     title: str = ""
     points: float = 1.0
@@ -105,7 +51,7 @@ class Transition(Struct, frozen=True):
     timing: Timing | None = None
     context_limit: int | None = None
     #: For each call in the reply, the phrases that its result must hold.
-    results: tuple[tuple[str, ...], ...] = ()
+    results: tuple[tuple[Phrase, ...], ...] = ()
     #: The reply is a value that fits the schema in the request, if there is one.
     fills_schema: bool = False
     repeats_forever: bool = False
@@ -117,12 +63,7 @@ class Transition(Struct, frozen=True):
         """What takes this transition, in words."""
         if self.option:
             return f"option '{self.option.id}'"
-        match = self.match
-        conditions = [f"role {match.role}"] if match.role else []
-        conditions += [f"exactly {match.exact!r}"] if match.exact is not None else []
-        conditions += [f"any of {list(match.any_of)}"] if match.any_of else []
-        conditions += [f"all of {list(match.all_of)}"] if match.all_of else []
-        return ", ".join(conditions) or ("anything else" if match.always else "nothing")
+        return "nothing" if self.match is NEVER else str(self.match)
 
 
 class State(Struct, frozen=True):
@@ -136,15 +77,118 @@ class State(Struct, frozen=True):
     within: str | None = None
 
 
-class ScriptedStep(Struct, frozen=True):
-    """A version 2 step: one prompt, and the model's successive replies to it."""
+#: The id of the thread that a step's plain `reply` makes.
+MAIN = "main"
+#: The requests that a thread allows before giving up is due, unless the lab sets `max_requests`.
+USUAL_ATTEMPTS, USUAL_TOOL_ROUNDS = 20, 50
+#: A summary stays short by leaving out longer phrases, unless a step `keeps` them.
+_LONGEST_FACT = 80
+
+
+class Thread(Struct, frozen=True, eq=False):
+    """One conversation within a step, and the model's successive replies in it."""
 
     id: str
-    #: The step that this one follows, or None at the start of a conversation.
-    parent: str | None
     script: tuple[Transition, ...]
-    hidden: bool
-    line: int | None
+    #: Which requests begin it. None means those that hold the step's prompt.
+    when: Match | None = None
+    expect: Expect = NO_EXPECTATIONS
+    hint: str = ""
+
+    @property
+    def ends_in_giving_up(self) -> bool:
+        """No closing reply ever comes, so the right program stops trying."""
+        last = self.script[-1]
+        final_fault = last.fault is not None and last.fault.loses_reply
+        hopeless = any(item.fault and not item.fault.worth_retrying for item in self.script)
+        return final_fault or hopeless or (last.repeats_forever and bool(last.reply.calls))
+
+    @property
+    def ends_in_call(self) -> bool:
+        """Its last word is a call that needs no result, such as a framework's `final_result`."""
+        last = self.script[-1]
+        return bool(last.reply.calls) and not (
+            last.repeats_forever or last.fault or any(last.results)
+        )
+
+
+class Step(Struct, frozen=True, eq=False):
+    """One prompt and the threads that follow from it, or one browser case."""
+
+    id: str
+    title: str
+    points: float
+    hidden: bool = False
+    #: The step whose prompt comes just before this one's.
+    parent: "Step | None" = None
+    #: How the graph enters it. Unless that has an option, nothing is asked or graded.
+    entry: Transition | None = None
+    #: In the order in which they claim requests.
+    threads: tuple[Thread, ...] = ()
+    expect: Expect = NO_EXPECTATIONS
+    browser: BrowserCase | None = None
+    #: The step that the file has it follow, graded or not.
+    after: str | None = None
+    context_limit: int | None = None
+    #: The user's answer to a question. None if the lab does not say.
+    approve: bool | None = None
+    #: The author's advice for a failed check of each kind. None stands for any kind.
+    hints: dict[CheckKind | None, str] = {}
+    required: tuple[CheckKind, ...] = ()
+
+    @property
+    def option(self) -> Option:
+        assert self.entry is not None
+        assert self.entry.option is not None
+        return self.entry.option
+
+    @property
+    def prompt(self) -> str:
+        return self.option.prompt.strip()
+
+    @property
+    def ends_in_giving_up(self) -> bool:
+        return any(thread.ends_in_giving_up for thread in self.threads)
+
+    @property
+    def facts(self) -> Iterator[Phrase]:
+        """The phrases that have to travel through the program for this step to pass."""
+        replies = [item for thread in self.threads for item in thread.script]
+        inner = [thread.expect for thread in self.threads] + [item.expect for item in replies]
+        sought: list[Phrase] = []
+        for expect in (self.expect, *inner):
+            yield from expect.keeps
+            sought += (*expect.sends, *expect.prints)
+        for match in (*(thread.when for thread in self.threads), *(item.guard for item in replies)):
+            sought += match.anywhere if match else ()
+        yield from (phrase for phrase in sought if len(str(phrase)) <= _LONGEST_FACT)
+
+    def thread(self, name: str) -> Thread:
+        return next(thread for thread in self.threads if thread.id == name)
+
+    def request_allowance(self, thread: Thread) -> int:
+        usual = USUAL_ATTEMPTS if thread.script[-1].fault else USUAL_TOOL_ROUNDS
+        written = thread.expect.max_requests or self.expect.max_requests
+        return written or usual + len(thread.script) - 1
+
+    def path(self) -> list["Step"]:
+        """From the start of the conversation to this step."""
+        steps = [self]
+        while parent := steps[-1].parent:
+            steps.append(parent)
+        return steps[::-1]
+
+
+class Policy(Struct, frozen=True):
+    """Where the formats differ in how they are played and marked."""
+
+    #: A prompt waits for one request that passes its checks, and any other gets a 422. Each step
+    #: is then played in a process of its own, since a refusal leaves the conversation where it is.
+    refuses_mismatches: bool = False
+    #: A scripted call is made even if the request offers no tool.
+    calls_without_tools: bool = False
+    #: Each reply says where in the graph it came from.
+    annotates_replies: bool = False
 
 
 class Suite(Struct, frozen=True):
@@ -177,14 +221,24 @@ class Scenario(Struct, kw_only=True):
     visibility: str = "practice"
     features: tuple[str, ...] = ()
     dialect: Dialect
-    #: Each reply says where in the graph it came from.
-    annotates_replies: bool = False
     timing: Timing
     context: Context
     initial_state: str
     states: dict[str, State]
     suite: Suite
-    steps: tuple[ScriptedStep, ...] = ()
+    policy: Policy = Policy()
+    steps: tuple[Step, ...] = ()
+    #: The steps that have a prompt and are routed by their threads, by id.
+    prompted: dict[str, Step] = {}
+    #: Those of them that a request can belong to without holding the prompt.
+    threaded: tuple[Step, ...] = ()
+    #: What the lab looks for in requests and output. A summary keeps these.
+    facts: tuple[Phrase, ...] = ()
+    #: Every tool that the lab calls, expects or provides.
+    tool_names: frozenset[str] = frozenset()
+    tools: dict[str, LabTool] = {}
+    #: Files for the program to read, by their path in its data folder.
+    data: dict[str, str] = {}
     #: Normalised prompts that start their step from anywhere in the graph.
     openers: dict[str, Transition] = {}
     unique_prompts: frozenset[str] = frozenset()

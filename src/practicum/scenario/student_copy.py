@@ -6,11 +6,11 @@ from typing import Any
 import yaml
 
 from practicum.chat.text import normalise
+from practicum.scenario.common import is_template
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import parse_scenario
+from practicum.scenario.templates import names_in
 from practicum.scenario.v2.lint import START
-from practicum.scenario.v2.templates import names_in
-from practicum.scenario.v2.variables import is_template
 from practicum.support.errors import PracticumError
 from practicum.support.yaml_document import Unquoted, parse_document, plain
 
@@ -32,6 +32,7 @@ def released_text(text: str, file: str) -> str:
     if any(step.hidden for step in scenario.steps):
         _drop_hidden_steps(lab, scenario)
     if not is_old:
+        _drop_hidden_data(lab)
         _drop_unused_variables(lab)
         if not (lab.get("steps") or lab.get("browser")):
             raise PracticumError(f"{file} has no step that students can see.", "Unhide one.")
@@ -70,7 +71,7 @@ def _drop_hidden_steps(lab: Data, scenario: Scenario) -> None:
     hidden, previous = [], START
     pairs = zip(_written_out(lab["steps"], list), scenario.steps, strict=True)
     for index, (written, step) in enumerate(pairs):
-        parent = instead.get(step.parent or START, step.parent or START)
+        parent = instead.get(step.after or START, step.after or START)
         if step.hidden:
             instead[step.id] = parent
             hidden.append(written)
@@ -103,6 +104,16 @@ def _drop_hidden_searches(lab: Data, hidden: list[Data]) -> None:
         return query in secret and query not in public
 
     lab["search"] = [rule for rule in lab["search"] if not is_secret(rule)]
+
+
+def _drop_hidden_data(lab: Data) -> None:
+    if plain(lab.get("data", {})):
+        files = _written_out(lab["data"], dict).items()
+        lab["data"] = {
+            path: item
+            for path, item in files
+            if not (isinstance(item, dict) and plain(item.get("hidden", "")))
+        }
 
 
 def _drop_unused_variables(lab: Data) -> None:

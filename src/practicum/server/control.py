@@ -12,8 +12,8 @@ from practicum.providers.delivery import Delivery, reply_json
 from practicum.providers.provider import BACKEND, no_such_route
 from practicum.scenario.graph import Scenario
 from practicum.server.http import Request
-from practicum.server.sessions import Session
-from practicum.server.simulation import Simulation
+from practicum.simulator.sessions import Session
+from practicum.simulator.simulation import Simulation
 from practicum.version import __version__
 
 Json = dict[str, Any]
@@ -30,21 +30,18 @@ def identity(scenario: Scenario) -> Json:
     }
 
 
-def user_input(session: Session) -> Json:
-    position = session.position
-    common = BACKEND | {"session_id": session.id, "state": position.state}
-    if not (position.pending and (option := position.pending.option)):
-        return common | {"status": "waiting_for_selection"}
-    message = {"role": "user", "content": option.prompt}
-    return common | {"status": "ready", "option_id": option.id, "message": message}
-
-
 def control(simulation: Simulation, call: Request, *, read_only: bool) -> Delivery:
     if (call.method, call.path) == ("GET", "/sim/v1/info"):
         return reply_json(_info(simulation))
     route = _SESSION_ROUTE.fullmatch(call.path)
     action = route[2] if route else None
-    if route and call.method == "GET" and action in _VIEWS:
+    # A menu names the next step, which in a graded run may be a hidden one.
+    is_secret = (
+        read_only
+        and action == "/options"
+        and any(step.hidden for step in simulation.scenario.steps)
+    )
+    if route and call.method == "GET" and action in _VIEWS and not is_secret:
         return reply_json(_VIEWS[action](simulation, simulation.session(route[1])))
     creating = call.path == "/sim/v1/sessions"
     if read_only or call.method != "POST" or not (creating or action in ("/select", "/reset")):
@@ -58,7 +55,7 @@ def control(simulation: Simulation, call: Request, *, read_only: bool) -> Delive
     session = simulation.session(route[1])
     if action == "/select":
         _select(simulation, session, fields.get("option_id"))
-        return reply_json(user_input(session))
+        return reply_json(session.user_input())
     simulation.reset(session)
     return reply_json(_summary(simulation, session))
 
@@ -100,25 +97,26 @@ def _create(simulation: Simulation, fields: Json) -> Delivery:
 def _select(simulation: Simulation, session: Session, option_id: object) -> None:
     if not isinstance(option_id, str) or not option_id:
         raise ApiError(400, "invalid_option_id", "'option_id' must be an option's id.", "option_id")
-    if session.position.pending:
+    if session.cursors.pending:
         message = "An option is already selected, and no request for it has been accepted yet."
         raise ApiError(409, "user_input_pending", message)
-    state = session.scenario.states[session.position.state]
+    state = session.scenario.states[session.cursors.position.state]
     offered = {item.option.id: item for item in state.options if item.option}
     if option_id not in offered:
         message = f"The state '{state.name}' has no option '{option_id[:128]}'."
         details = {"state": state.name, "available_options": list(offered)}
         raise ApiError(404, "option_not_found", message, "option_id", details)
-    simulation.select(session, offered[option_id])
+    entry = offered[option_id]
+    simulation.select(session, entry, session.scenario.prompted.get(entry.id))
 
 
 def _pending_id(session: Session) -> str | None:
-    pending = session.position.pending
+    pending = session.cursors.pending
     return pending.option.id if pending and pending.option else None
 
 
 def _summary(simulation: Simulation, session: Session) -> Json:
-    position = session.position
+    position = session.cursors.position
     return identity(session.scenario) | {
         "session_id": session.id,
         "attempt_number": session.attempt,
@@ -130,7 +128,7 @@ def _summary(simulation: Simulation, session: Session) -> Json:
         "assessment_count": session.assessments,
         "simulated_time_ms": round(position.clock_ms, 3),
         "interaction": {
-            "status": "input_ready" if position.pending else "awaiting_selection",
+            "status": "input_ready" if session.cursors.pending else "awaiting_selection",
             "pending_option_id": _pending_id(session),
             "available_option_count": len(session.scenario.states[position.state].options),
             "last_response_content": session.last_reply,
@@ -139,7 +137,7 @@ def _summary(simulation: Simulation, session: Session) -> Json:
 
 
 def _options(simulation: Simulation, session: Session) -> Json:
-    state = session.scenario.states[session.position.state]
+    state = session.scenario.states[session.cursors.position.state]
     options = [item.option for item in state.options if item.option]
     menu = BACKEND | {
         "session_id": session.id,
@@ -160,7 +158,7 @@ def _evidence(simulation: Simulation, session: Session) -> Json:
             "simulator_version": __version__,
             "session_id": session.id,
             "attempt_number": session.attempt,
-            "seed": session.position.seed,
+            "seed": session.cursors.position.seed,
             "events": [msgspec.Raw(line) for line in simulation.journal.read(session.log)],
         }
     )
@@ -170,5 +168,5 @@ _VIEWS: dict[str | None, Callable[[Simulation, Session], Json]] = {
     None: _summary,
     "/options": _options,
     "/evidence": _evidence,
-    "/user-input": lambda simulation, session: user_input(session),
+    "/user-input": lambda simulation, session: session.user_input(),
 }

@@ -15,10 +15,10 @@ from practicum.scenario import SUFFIXES
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import DEFAULT_SCENARIO, load_scenario, scenario_from_data
 from practicum.server.host import Host
-from practicum.server.journal import FolderJournal
 from practicum.server.model_service import ModelService
-from practicum.server.sessions import Exchange
-from practicum.server.simulation import NO_DELAY, Settings, Simulation
+from practicum.simulator.exchange import Exchange
+from practicum.simulator.journal import FolderJournal
+from practicum.simulator.simulation import NO_DELAY, Observer, Settings, Simulation
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
 from practicum.support.sockets import listen, url_of
@@ -63,13 +63,13 @@ class Simulator:
         )
         self._evidence_dir = evidence_dir
         self._port = port
-        self._requests: deque[ChatRequest] = deque(maxlen=MAX_KEPT_REQUESTS)
+        self._log = _RequestLog()
         self._running = ExitStack()
         self._url: str | None = None
 
     def __enter__(self) -> Self:
         journal = FolderJournal(Path(self._evidence_dir)) if self._evidence_dir else None
-        simulation = Simulation(self.scenario, self._settings, journal, self._observe)
+        simulation = Simulation(self.scenario, self._settings, journal, self._log)
         listener = listen(port=self._port)
         self._url = url_of(listener)
         host = Host({listener: ModelService(simulation)})
@@ -105,11 +105,16 @@ class Simulator:
     @property
     def requests(self) -> list[ChatRequest]:
         """The latest 10,000 well-formed model requests, oldest first, whatever their outcome."""
-        return list(self._requests.copy())
+        return list(self._log.requests.copy())
 
-    def _observe(self, exchange: Exchange) -> None:
+
+class _RequestLog(Observer):
+    def __init__(self) -> None:
+        self.requests: deque[ChatRequest] = deque(maxlen=MAX_KEPT_REQUESTS)
+
+    def exchanged(self, exchange: Exchange) -> None:
         if exchange.request is not None:
-            self._requests.append(exchange.request)
+            self.requests.append(exchange.request)
 
 
 def _load(source: Source, seed: int | None) -> Scenario:

@@ -1,7 +1,6 @@
 """All that the model service asks of the simulation, and tells it."""
 
 from functools import partial
-from typing import Any
 
 from msgspec import Struct
 
@@ -16,8 +15,12 @@ from practicum.providers.router import DIALECTS
 from practicum.scenario.graph import Scenario
 from practicum.server.control import control
 from practicum.server.http import Request
-from practicum.server.sessions import Exchange
-from practicum.server.simulation import Simulation
+from practicum.simulator.exchange import Exchange, ServiceCall
+from practicum.simulator.route import Client
+from practicum.simulator.sessions import Session
+from practicum.simulator.simulation import Simulation
+
+_SHOWN_BYTES = 2000
 
 
 class Call(Struct, eq=False):
@@ -37,7 +40,8 @@ class Call(Struct, eq=False):
     answer: Answer | None = None
     delivery: Delivery | None = None
     #: The gateway's own.
-    exchange: Any = None
+    session: Session | None = None
+    exchange: Exchange | None = None
 
 
 class Gateway:
@@ -47,30 +51,40 @@ class Gateway:
         self.settings = simulation.settings
         self.dialect = simulation.scenario.dialect
         self.model = served_model(simulation.scenario, simulation.ready_at)
+        self._rules = DIALECTS[self.dialect]
 
     def control(self, request: Request) -> Delivery:
         return control(self._simulation, request, read_only=self._graded)
 
     def answer(self, call: Call, request: ChatRequest) -> Answer:
         """Raises ApiError, which then comes back through `refused`."""
-        simulation = self._simulation
-        call.exchange = exchange = self._exchange(call)
+        simulation, rules = self._simulation, self._rules
+        call.session = session = simulation.default_session
         if call.session_id is not None:
             try:
-                exchange.session = simulation.session(call.session_id)
+                call.session = session = simulation.session(call.session_id)
             except ApiError:
                 fit(request, simulation.scenario.context)  # an overflow is reported first
                 raise
+        # In a graded run this is left to a check, so that one slip does not end the run.
+        if rules.checks_tool_rounds and not self._graded:
+            call.api.check_tool_rounds(request)
         call.harness_connected |= self._graded
-        return simulation.answer(exchange, request, call.api, call.harness_connected).answer
+        client = Client(call.harness_connected, call.api.call_id, rules.stops_at_full_window)
+        call.exchange = exchange = simulation.answer(session, request, client)
+        if exchange.answer is None:
+            assert exchange.rejection is not None
+            raise exchange.rejection.as_error()
+        return exchange.answer
 
     def account(self, call: Call) -> Account | None:
         """Where an answer came from, for a scenario whose replies say so."""
-        simulation = self._simulation
-        if not simulation.scenario.annotates_replies:
+        simulation, session, exchange = self._simulation, call.session, call.exchange
+        if not (simulation.scenario.policy.annotates_replies and session and exchange):
             return None
-        session, turn = call.exchange.session, call.exchange.turn
-        scenario, timing = session.scenario, turn.answer.timing
+        assert exchange.answer is not None
+        scenario, timing = session.scenario, exchange.answer.timing
+        is_shared = session is simulation.sessionless
         return Account(
             acceleration_factor=self.settings.acceleration,
             attempt_number=session.attempt,
@@ -79,45 +93,51 @@ class Gateway:
             scenario_digest=scenario.digest,
             scenario_id=scenario.id,
             scenario_version=scenario.version,
-            seed=turn.before.seed,
-            session_id=simulation.ticket(turn) if session is simulation.sessionless else session.id,
-            state_after=turn.after.state,
-            state_before=turn.before.state,
+            seed=exchange.before.seed,
+            session_id=simulation.ticket(exchange) if is_shared else session.id,
+            state_after=exchange.after.state,
+            state_before=exchange.before.state,
             tokens_per_second=timing.tokens_per_second,
-            transition_id=turn.transition.id,
+            transition_id=exchange.reply_id,
             ttft_ms=timing.ttft_ms,
         )
 
     def refused(self, call: Call, error: ApiError) -> str:
         """Returns the error's correlation id."""
-        if call.exchange is None:
-            call.exchange = self._exchange(call)
-            call.exchange.request = call.request
-            if call.session_id and (named := self._simulation.sessions.get(call.session_id)):
-                call.exchange.session = named
-        return self._simulation.refuse(call.exchange, error)
+        session = call.session = self._session(call)
+        if call.exchange is None or call.exchange.rejection is None:
+            call.exchange = self._simulation.unrouted(session, call.request, error)
+            if call.request is None:
+                call.exchange.unread_body = call.http.body[:_SHOWN_BYTES].decode(errors="replace")
+        return self._simulation.rejected(session, call.exchange)
 
     def served(self, call: Call, served: Served) -> None:
         """A request that holds no conversation, before it is sent. This may raise ApiError."""
+        if (http := call.http).method == "POST":
+            record = ServiceCall(served.kind, served.texts, http.path, received=http.started)
+            self._simulation.called(self._session(call), record)
 
     def send(self, call: Call, delivery: Delivery) -> None:
         """The outcome is decided. The response may go now or later."""
         simulation, http, exchange = self._simulation, call.http, call.exchange
-        if exchange is None:
+        if exchange is None or call.session is None:
             http.respond(delivery)
             return
+        finished = partial(simulation.delivered, call.session, exchange)
         # Any refused POST is most likely a model request, if only one sent to the wrong path.
         is_for_model = http.method == "POST" and not http.path.startswith("/sim/")
-        if simulation.observer and is_for_model and delivery.status != 499:
-            exchange.answered = http.started + delivery.frames[-1].due
-            simulation.observer(exchange)
-        http.respond(delivery, partial(simulation.finish, exchange))
-
-    def _exchange(self, call: Call) -> Exchange:
-        http = call.http
-        exchange = Exchange(self._simulation.default_session, http.body, http.started)
+        if not (simulation.observer and is_for_model and delivery.status != 499):
+            http.respond(delivery, finished)
+            return
+        exchange.session, exchange.size = call.session.id, len(http.body)
         exchange.internal = http.headers.get(b"x-cit-sim-internal") == b"user-simulator"
-        return exchange
+        exchange.received, exchange.answered = http.started, http.started + delivery.frames[-1].due
+        simulation.observer.exchanged(exchange)
+        simulation.observer.release(exchange, partial(http.respond, delivery, finished))
+
+    def _session(self, call: Call) -> Session:
+        named = self._simulation.sessions.get(call.session_id) if call.session_id else None
+        return call.session or named or self._simulation.default_session
 
 
 def served_model(scenario: Scenario, ready_at: float = 0.0) -> ServedModel:
@@ -131,7 +151,6 @@ def served_model(scenario: Scenario, ready_at: float = 0.0) -> ServedModel:
     )
 
 
-def chat_api(simulation: Simulation) -> Api:
+def chat_api(scenario: Scenario) -> Api:
     """The Chat Completions format of its dialect, for a caller that needs no server."""
-    scenario = simulation.scenario
     return DIALECTS[scenario.dialect](served_model(scenario)).api

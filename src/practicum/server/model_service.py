@@ -18,7 +18,7 @@ from practicum.providers.provider import Route, loading, no_such_route
 from practicum.providers.router import Router
 from practicum.server.gateway import Call, Gateway
 from practicum.server.http import Request, Service, is_loopback, report_failure
-from practicum.server.simulation import Simulation
+from practicum.simulator.simulation import Simulation
 
 _CONTROL = "/sim/"
 _CONNECTED_HEADER = b"x-cit-sim-harness-connected"

@@ -1,6 +1,6 @@
 """A stand-in for SearXNG, with the lab's own results or two made from the query."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import parse_qs
 
 from practicum.chat.reply import ApiError
@@ -11,8 +11,11 @@ from practicum.server.http import Request, Service
 
 
 class SearchService(Service):
-    def __init__(self, rules: Sequence[SearchRule]) -> None:
+    def __init__(
+        self, rules: Sequence[SearchRule], on_query: Callable[[str], None] = lambda query: None
+    ) -> None:
         self.rules = rules
+        self.on_query = on_query
 
     def handle(self, call: Request) -> None:
         try:
@@ -20,6 +23,7 @@ class SearchService(Service):
             query = parse_qs(call.query.decode(errors="replace")).get("q", [""])[0].strip()
             if call.path != "/search" or not query:
                 raise ApiError(400, None, "Ask for /search?q=YOUR+QUERY.")
+            self.on_query(query)
             call.respond(reply_json({"query": query, "results": self._results(query)}))
         except ApiError as refusal:
             call.respond(reply_json({"error": refusal.message}, refusal.status))

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from practicum.chat.reply import ApiError
 from practicum.chat.request import ChatRequest, Message
-from practicum.engine.turns import Position, advance
-from practicum.scenario.graph import Expect, Option, Scenario, Transition
+from practicum.scenario.expect import NO_EXPECTATIONS
+from practicum.scenario.graph import Option, Scenario, Transition
 from practicum.server.gateway import chat_api
-from practicum.server.sessions import Exchange
-from practicum.server.simulation import NO_DELAY, Settings, Simulation
+from practicum.simulator.cursors import Cursors
+from practicum.simulator.exchange import Position
+from practicum.simulator.route import route
+from practicum.simulator.simulation import NO_DELAY, Settings, Simulation
 from practicum.support.errors import PracticumError
 
 _ASK = Option("probe", "Probe", "Hello")
@@ -19,35 +20,29 @@ _ASK = Option("probe", "Probe", "Hello")
 
 def self_check(scenario: Scenario) -> int:
     """The number of replies that were played. Raises PracticumError at the first that fails."""
-    simulation = Simulation(scenario, Settings(NO_DELAY))
-    api = chat_api(simulation)
+    api, played = chat_api(scenario), 0
     request = ChatRequest("chat", scenario.model, [Message("user", _ASK.prompt)], stream=True)
-    played = 0
-    try:
-        for state, transition in _probes(scenario):
-            position = Position(state, scenario.seed, pending=transition)
-            first, second = (advance(scenario, position, request).answer for _ in range(2))
-            stream = api.whole_stream(first)
-            _require(
-                stream == api.whole_stream(second), f"'{transition.id}' gave two different replies"
-            )
-            said = api.plain(first, b"")
-            whole = msgspec.json.decode(said)["choices"][0]["message"]["content"] or ""
-            _require(
-                _reassembled(stream) == whole, f"the chunks of '{transition.id}' do not add up"
-            )
-            played += 1
-        session = simulation.open_session()
-        start = session.position
-        session.position = replace(start, pending=next(_probes(scenario), (None, None))[1])
-        if session.position.pending:
-            simulation.answer(Exchange(session, b"", 0.0), request, api, True)
-    except ApiError as refusal:
-        raise PracticumError(
-            f"The self-check failed: a short request is refused. {refusal}"
-        ) from None
+    for state, transition in _probes(scenario):
+        cursors = Cursors(Position(state, scenario.seed), transition)
+        first, second = (route(scenario, cursors, request)[1] for _ in range(2))
+        if not (first.answer and second.answer):
+            reason = first.rejection and first.rejection.message
+            raise PracticumError(f"The self-check failed: a short request is refused. {reason}")
+        stream = api.whole_stream(first.answer)
+        is_same = stream == api.whole_stream(second.answer)
+        _require(is_same, f"'{transition.id}' gave two different replies")
+        said = msgspec.json.decode(api.plain(first.answer, b""))["choices"][0]["message"]
+        adds_up = _reassembled(stream) == (said["content"] or "")
+        _require(adds_up, f"the chunks of '{transition.id}' do not add up")
+        played += 1
+    simulation = Simulation(scenario, Settings(NO_DELAY))
+    session = simulation.open_session()
+    start = session.cursors.position
+    session.cursors = Cursors(start, next(_probes(scenario), (None, None))[1])
+    simulation.answer(session, request)
     simulation.reset(session)
-    _require(replace(session.position, identity=start.identity) == start, "reset left state behind")
+    again = replace(session.cursors.position, identity=start.identity)
+    _require(again == start, "reset left state behind")
     return played
 
 
@@ -55,7 +50,7 @@ def _probes(scenario: Scenario) -> Iterator[tuple[str, Transition]]:
     """Each transition, made to accept the probe's one message."""
     for name, state in scenario.states.items():
         for transition in state.transitions:
-            yield name, replace(transition, option=_ASK, expect=Expect(), guard=None)
+            yield name, replace(transition, option=_ASK, expect=NO_EXPECTATIONS, guard=None)
 
 
 def _reassembled(stream: bytes) -> str:

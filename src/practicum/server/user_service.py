@@ -30,15 +30,18 @@ class UserService(Service):
 
     async def handle(self, call: Request) -> None:
         try:
-            delivery = reply_json(await self._route(call))
+            call.check()
+            delivery = reply_json(await self.route(call))
         except ApiError as refusal:
             error = _COMPONENT | {"code": refusal.code, "message": refusal.message}
             delivery = reply_json({"error": error}, refusal.status)
         delivery.headers.append((b"x-cit-component", b"user-simulator"))
         call.respond(delivery)
 
-    async def _route(self, call: Request) -> dict[str, Any]:
-        call.check()
+    async def is_complete(self) -> bool:
+        return await self.next_input() is None
+
+    async def route(self, call: Request) -> Any:
         match call.method, call.path.split("/")[1:]:
             case "GET", ["sim", "v1", "info"]:
                 return self.info
@@ -46,6 +49,8 @@ class UserService(Service):
                 return self.info | {"status": "ok", "ready": True}
             case "GET", ["sim", "v1", "sessions", self.session_id, "user-input"]:
                 complete = _COMPONENT | {"session_id": self.session_id, "status": "complete"}
+                if call.query == b"peek":
+                    return complete if await self.is_complete() else complete | {"status": "open"}
                 return await self.next_input() or complete
             case "GET", ["sim", "v1", "sessions", _, "user-input"]:
                 message = f"This User Simulator serves only the session {self.session_id}."

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from practicum.chat.text import normalise
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Outcome, Run, new_attempt_id
-from practicum.grading.plan import Step, plan
+from practicum.grading.plan import plan
 from practicum.grading.results import RunRecord, StepResult, unmarked
 from practicum.runner.files import FileWatch
 from practicum.runner.programs import Submission, program_for
 from practicum.runner.python import choose_python
+from practicum.scenario.graph import Step
 from practicum.scenario.load import load_scenario
 from practicum.submission import result_files
 from practicum.submission.log_recovery import recover_logs
@@ -25,6 +26,9 @@ from practicum.support.files import read_text
 from practicum.version import __version__
 from practicum.workspace.inputs import MAX_FILE_BYTES, file_digest, hash_inputs
 from practicum.workspace.paths import INSTRUCTIONS, Workspace
+
+if TYPE_CHECKING:
+    from practicum.grading.trace import Trace
 
 
 class TestOptions(NamedTuple):
@@ -74,7 +78,8 @@ class Assessment:
             record = self._begin()
             watch = FileWatch(self.lab.logs, logs_to_hand_in(record))
             timeout = self.options.timeout or self.scenario.suite.timeout_seconds
-            run = Run(record.attempt_id, timeout, on_start, checkpoint)
+            traces: list[Trace] = []
+            run = Run(record.attempt_id, timeout, on_start, checkpoint, traces.append)
             outcomes: dict[str, Outcome] = {}
             with closing(grade(self.scenario, self.selected, self.submission, run)) as graded:
                 for outcome in graded:
@@ -86,6 +91,7 @@ class Assessment:
                 if change.written and change.after is not None
             }
             self._conclude(record, outcomes)
+            result_files.write_traces(self.lab, self.scenario, traces)
         return record
 
     def succeeded(self, record: RunRecord) -> bool:
@@ -127,14 +133,16 @@ class Assessment:
     def _annotated(self, result: StepResult, record: RunRecord) -> StepResult:
         result.attempt_id, result.assessment_inputs = record.attempt_id, record.assessment_inputs
         failed = (check for check in result.checks if not check.passed)
-        wanted = [check.expected for check in failed if check.id.startswith("system.contains-")]
+        unsent = {check.expected for check in failed if check.kind == "system"}
+        step = next(step for step in self.steps if step.id == result.id)
+        wanted = [phrase for phrase in step.expect.system_phrases if str(phrase) in unsent]
         instructions = self.workspace.root / INSTRUCTIONS
         if wanted and instructions.is_file():
             text = normalise(read_text(instructions, MAX_FILE_BYTES))
             result.warnings += [
-                f"{INSTRUCTIONS} does not hold {phrase!r}, which this lab requires. Add it there."
+                f"{INSTRUCTIONS} does not hold {phrase.quoted}, which this lab needs. Add it."
                 for phrase in wanted
-                if normalise(phrase) not in text
+                if not phrase.found_in(text)
             ]
         return result
 

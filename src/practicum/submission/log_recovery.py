@@ -4,8 +4,8 @@ import uuid
 from collections.abc import Iterable
 
 from practicum.grading.files import CONVERSATION_LOG, parse_jsonl
-from practicum.grading.plan import Step
 from practicum.runner.files import MAX_LOG_BYTES, log_path, read_regular
+from practicum.scenario.graph import Step
 from practicum.workspace.paths import Lab, Workspace
 
 # A log grows with every run, so it is moved while there is still room for one more.

@@ -1,18 +1,22 @@
-"""The three files in a lab's results folder, which every run replaces."""
+"""The files in a lab's results folder, which every run replaces."""
 
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from practicum.grading.files import parse_jsonl
 from practicum.grading.outcomes import Outcome
 from practicum.grading.results import RunRecord
 from practicum.runner.files import read_regular
-from practicum.submission.state import EVIDENCE, REPORT, SUMMARY, result_file
+from practicum.scenario.graph import Scenario
+from practicum.submission.state import EVIDENCE, REPORT, SUMMARY, TRACE, result_file
 from practicum.support.files import MIB, write_atomic
 from practicum.workspace.inputs import file_digest
 from practicum.workspace.paths import Lab
+
+if TYPE_CHECKING:
+    from practicum.grading.trace import Trace
 
 _MAX_RESULT_BYTES = 256 * MIB
 _STALE = "STALE: a newer test run was started and has not finished. Run the tests again."
@@ -40,6 +44,12 @@ def write_results(lab: Lab, record: RunRecord, outcomes: dict[str, Outcome]) -> 
         write_atomic(result_file(lab, name), data := text.encode())
         record.submission_digests[name] = file_digest(data)
     write_atomic(result_file(lab, REPORT), run_page(record))
+
+
+def write_traces(lab: Lab, scenario: Scenario, traces: "list[Trace]") -> None:
+    from practicum.grading.saved_runs import save_run
+
+    save_run(result_file(lab, TRACE), scenario, traces)
 
 
 def _evidence(

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from practicum.grading.plan import Step
 from practicum.grading.results import Mode, StepResult
-from practicum.scenario.graph import Scenario
+from practicum.scenario.graph import Scenario, Step
 from practicum.support.errors import PracticumError, did_you_mean
 from practicum.version import __version__
 from practicum.workspace.inputs import is_litter

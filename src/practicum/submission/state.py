@@ -15,6 +15,7 @@ from practicum.workspace.paths import Lab, Workspace
 SUMMARY = "test-summary.md"
 EVIDENCE = "evidence.jsonl"
 REPORT = "report.html"
+TRACE = "trace.json.gz"
 
 Inputs = dict[str, str]
 _ABSENT = ""

@@ -97,13 +97,18 @@ class _Checker:
         data, given = {}, set()
         for key, value in node.items():
             at = node.lines[key]
-            if key not in fields:
+            if is_guess := key not in fields:
                 key = self.unknown_key(key, node, fields, name)
             if not key or (type(value) is Unquoted and value.value is None):
                 continue
             given.add(key)
+            before = len(self.problems)
             if (result := self.read(fields[key], value, at, f"'{key}'")) is not _BROKEN:
                 data[key] = result
+            elif is_guess:
+                # The value does not fit the key that was suggested, so that was not meant.
+                fix = f"The keys allowed here are: {', '.join(fields)}."
+                self.problems[before - 1 :] = [self.problems[before - 1]._replace(fix=fix)]
         for key in required:
             if key not in given:
                 fix = f'Add `{key}: ...`; empty text is written "".'

@@ -11,9 +11,9 @@ from practicum.scenario import BUILT_IN_FOLDER
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import load_scenario
 from practicum.server.host import Host
-from practicum.server.journal import FolderJournal
 from practicum.server.model_service import ModelService
-from practicum.server.simulation import Settings, Simulation
+from practicum.simulator.journal import FolderJournal
+from practicum.simulator.simulation import Settings, Simulation
 from practicum.support.errors import PracticumError
 from practicum.support.sockets import listen, url_of
 from practicum.workspace.paths import GUIDE_LAB, TUI_GUIDE, Lab, Workspace

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from practicum.authoring.audit.traffic import Parts, Recording, Sent
 from practicum.chat.request import Message
-from practicum.grading.conductors import request_allowance
-from practicum.grading.plan import Step
+from practicum.scenario.graph import Step
 
 
 class Occasion(NamedTuple):
@@ -22,7 +21,7 @@ Habit = Callable[[list[Sent], Occasion], list[Sent]]
 
 
 def _each_request(edit: Callable[[Sent, Occasion], Sent]) -> Habit:
-    return lambda requests, at: [sent if sent.is_aside else edit(sent, at) for sent in requests]
+    return lambda requests, at: [sent if sent.is_side_call else edit(sent, at) for sent in requests]
 
 
 def in_messages(edit: Callable[[list[Message], Occasion], list[Message]]) -> Habit:
@@ -69,7 +68,7 @@ def keeps_going(is_stuck: Callable[[Sent], object]) -> Habit:
         if not (requests and at.step.ends_in_giving_up and is_stuck(last := requests[-1])):
             return requests
         patient = last._replace(waited=(last.fault and last.fault.retry_after) or 0.0)
-        return requests + [patient] * request_allowance(at.step)
+        return requests + [patient] * at.step.request_allowance(at.step.threads[-1])
 
     return habit
 
@@ -82,8 +81,8 @@ def _up_to_overflow(requests: list[Sent], at: Occasion) -> tuple[list[Sent], lis
     for index, sent in enumerate(requests):
         if sent.overflowed:
             return requests[: index + 1], requests[index + 1 :]
-    own = [sent for sent in requests if not sent.is_aside]
-    if own and at.step.script[0].context_limit:
+    own = [sent for sent in requests if not sent.is_side_call]
+    if own and at.step.context_limit:
         system, kept, current = Parts.of(own[0].request.messages, at.step)
         whole = at.recording.history_before(at.step)
         if any(message.role == "user" and message not in kept for message in whole):

@@ -11,10 +11,10 @@ from practicum.authoring.audit.verdicts import verdicts
 from practicum.grading.audit_results import Audit, Trial
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run, new_attempt_id
-from practicum.grading.plan import Step, plan
+from practicum.grading.plan import plan
 from practicum.grading.results import Score
 from practicum.runner.programs import Submission, program_for
-from practicum.scenario.graph import Scenario
+from practicum.scenario.graph import Scenario, Step
 from practicum.support.errors import PracticumError
 from practicum.workspace.init import init_workspace
 from practicum.workspace.paths import DEFAULT_HARNESS, Lab
@@ -36,7 +36,7 @@ def audit_lab(
         fix = "Name the folder that holds it, which is a copy of project/."
         raise PracticumError(f"{reference} has no project_harness.py.", fix)
     # No seed changes a version 1 lab, and none changes a browser case that has no template.
-    seeds = range(scenario.seed, scenario.seed + (1 if scenario.format_version == 1 else SEEDS))
+    seeds = range(scenario.seed, scenario.seed + (SEEDS if scenario.redraw else 1))
     trials, recordings = [], []
     for seed in seeds:
         on_progress(f"the reference, on seed {seed}")
@@ -76,7 +76,7 @@ def _try_out(
         run = Run(
             new_attempt_id(),
             suite.timeout_seconds,
-            on_sitting=lambda *process: recordings.append(Recording.of(*process)),
+            on_trace=lambda trace: recordings.append(Recording.of(scenario, trace)),
         )
         results = [outcome.result for outcome in grade(scenario, steps, submission, run)]
     score = Score.of(results)

@@ -23,6 +23,7 @@ from practicum.chat.reply import Fault
 from practicum.chat.request import Message
 from practicum.chat.text import parts_of
 from practicum.grading.checks.recovery import BROKEN_REPLIES
+from practicum.providers.router import DIALECTS
 
 #: Seconds. Even a harness that does not wait takes a moment, on a busy machine.
 _AT_ONCE = 0.02
@@ -121,7 +122,7 @@ def _orphaned_result(too_long: Parts) -> list[Message] | None:
 
 
 def _splitting_a_round(requests: list[Sent], at: Occasion) -> list[Sent]:
-    if at.recording.scenario.dialect == "llama.cpp":
+    if not DIALECTS[at.recording.scenario.dialect].refuses_unpaired_calls:
         return requests  # it accepts a result without its call, so that is no mistake there
     return when_compacting(_orphaned_result)(requests, at)
 
@@ -129,7 +130,7 @@ def _splitting_a_round(requests: list[Sent], at: Occasion) -> list[Sent]:
 def _is_unusable(sent: Sent) -> bool:
     """Any reply in words ends a step, so a request after one was to ask again."""
     answer = sent.answer
-    return answer is not None and not (sent.is_aside or answer.reply.calls or answer.fault)
+    return answer is not None and not (sent.is_side_call or answer.reply.calls or answer.fault)
 
 
 def _has_calls(sent: Sent) -> bool:

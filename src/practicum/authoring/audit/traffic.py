@@ -7,12 +7,10 @@ from msgspec.structs import replace
 
 from practicum.chat.reply import Answer, Fault
 from practicum.chat.request import ChatRequest, Message
-from practicum.grading.checks.traffic import is_aside, overflowed
-from practicum.grading.conductors import Conductor
-from practicum.grading.plan import Step
-from practicum.runner.results import ProcessResult
-from practicum.scenario.graph import Scenario
-from practicum.server.sessions import Exchange
+from practicum.grading.stand_ins import step_played
+from practicum.grading.trace import Trace, split
+from practicum.scenario.graph import Scenario, Step
+from practicum.simulator.exchange import Exchange
 
 
 class Sent(NamedTuple):
@@ -23,7 +21,7 @@ class Sent(NamedTuple):
     answer: Answer | None
     overflowed: bool
     #: It asked for a summary, or a rule answered it. No step checks such a request.
-    is_aside: bool
+    is_side_call: bool
 
     @classmethod
     def of(cls, exchange: Exchange, before: Exchange | None) -> "Sent":
@@ -31,8 +29,8 @@ class Sent(NamedTuple):
         # What a stored response stood for is already among its messages.
         request = replace(exchange.request, api="chat", previous_response_id=None, store=False)
         waited = exchange.received - before.answered if before else 0.0
-        answer = exchange.turn.answer if exchange.turn else None
-        return cls(request, waited, answer, overflowed(exchange), is_aside(exchange))
+        is_side_call = exchange.caller is not None and exchange.thread is None
+        return cls(request, waited, exchange.answer, exchange.overflowed, is_side_call)
 
     @property
     def fault(self) -> Fault | None:
@@ -54,17 +52,17 @@ class Recording(NamedTuple):
     steps: list[Step]
     #: For each step.
     requests: list[list[Sent]]
-    sitting: ProcessResult
+    trace: Trace
     #: Each tool result by its call's id, in the order sent.
     results: dict[str | None, str]
 
     @classmethod
-    def of(cls, conductor: Conductor, sitting: ProcessResult) -> "Recording":
-        requests = [_as_sent(own) for own in conductor.exchanges[: conductor.index + 1]]
+    def of(cls, scenario: Scenario, trace: Trace) -> "Recording":
+        requests = [_as_sent(part.exchanges) for part in split(trace)[: trace.reached]]
         messages = (item for own in requests for sent in own for item in sent.request.messages)
         results = {item.tool_call_id: item.content for item in messages if item.role == "tool"}
-        steps = list(conductor.steps[: len(requests)])
-        return cls(conductor.scenario, steps, requests, sitting, results)
+        steps = [step_played(scenario, item) for item in trace.steps[: trace.reached]]
+        return cls(scenario, steps, requests, trace, results)
 
     def history_before(self, step: Step) -> list[Message]:
         """Every earlier turn, as a harness that never shortens its history would have it."""
@@ -72,7 +70,7 @@ class Recording(NamedTuple):
         for earlier, requests in zip(self.steps, self.requests, strict=True):
             if earlier is step:
                 break
-            for last in [sent for sent in requests if sent.answer and not sent.is_aside][-1:]:
+            for last in [sent for sent in requests if sent.answer and not sent.is_side_call][-1:]:
                 history += Parts.of(last.request.messages, earlier).current
                 if last.answer and not (last.fault or last.answer.reply.calls):
                     history.append(last.answer.reply.as_message())

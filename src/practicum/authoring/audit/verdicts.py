@@ -8,8 +8,8 @@ from practicum.authoring.audit.students import STUDENTS, Student
 from practicum.authoring.audit.traffic import Recording
 from practicum.grading.audit_results import Verdict
 from practicum.grading.misconceptions import catalogue
-from practicum.grading.plan import Step, plan
-from practicum.scenario.graph import Scenario
+from practicum.grading.plan import plan
+from practicum.scenario.graph import Scenario, Step
 
 
 class Take:
@@ -55,7 +55,7 @@ def _verdict(name: str, scenario: Scenario, seeds: list[list[Take]]) -> Verdict:
         if caught_by := [step.id for step in scored if step.id in catchers]:
             return Verdict(name, entry.name, "caught", caught_by)
 
-    is_old = scenario.format_version == 1
+    is_old = scenario.policy.refuses_mismatches
     line = (entry.catch_v1 if is_old else None) or entry.catch
     places = (step.id for step in scored if step.id in shown_in and _can_take(step, line))
     applies = shown_in or any(student.tempted(take.recording) for take in seeds[0])
@@ -72,4 +72,4 @@ def _verdict(name: str, scenario: Scenario, seeds: list[list[Take]]) -> Verdict:
 
 def _can_take(step: Step, line: str) -> bool:
     """A step cannot ask for the whole history and also limit the context."""
-    return not (step.script[0].context_limit and "history: true" in line)
+    return not (step.context_limit and "history: true" in line)

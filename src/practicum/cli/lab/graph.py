@@ -7,8 +7,8 @@ import click
 def command(lab: str, seed: int | None) -> None:
     """Print a lab as a Mermaid flowchart, hidden steps included."""
     from practicum.authoring.lab_folder import find_lab
-    from practicum.authoring.mermaid import mermaid
     from practicum.scenario.load import load_scenario
+    from practicum.scenario.mermaid import mermaid
 
     source = lab if lab.startswith("built-in:") else find_lab(lab).file
     click.echo(mermaid(load_scenario(source, seed)).encode(), nl=False)

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-from practicum.engine.check import check
 from practicum.grading.browser.captures import Captures
 from practicum.grading.browser.client_files import client_folder, index_page
 from practicum.grading.browser.finding import BrowserUnavailable
 from practicum.grading.browser.wording import checked
+from practicum.grading.checks.result import check
 from practicum.grading.outcomes import Outcome, Run
-from practicum.grading.plan import Step
 from practicum.grading.results import unmarked
 from practicum.grading.scoring import marked
 from practicum.runner.programs import Submission
-from practicum.scenario.graph import Scenario
+from practicum.scenario.graph import Scenario, Step
 from practicum.support.errors import MissingExtra, needs_extra
 
 

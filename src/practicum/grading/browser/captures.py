@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from practicum.grading.plan import Step
 from practicum.runner.programs import Submission
+from practicum.scenario.graph import Step
 from practicum.support.files import is_link, write_atomic
 
 SCREENSHOT = ".png"

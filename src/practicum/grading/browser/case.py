@@ -12,9 +12,9 @@ from practicum.grading.browser.operations import ANSWER_SECONDS, Operator
 from practicum.grading.browser.watch import Watch
 from practicum.grading.browser.wording import check_id, checked, operation_of
 from practicum.grading.outcomes import Outcome
-from practicum.grading.plan import Step
 from practicum.grading.results import unmarked
 from practicum.grading.scoring import marked
+from practicum.scenario.graph import Step
 
 _NO_CHECKS = "This case asserts nothing, so it cannot be marked. The lab needs an `assert` in it."
 _TRACE_SECONDS = 15

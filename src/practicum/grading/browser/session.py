@@ -14,9 +14,9 @@ from practicum.grading.browser.finding import BrowserUnavailable
 from practicum.grading.browser.launching import fenced_context, first_line, open_browser
 from practicum.grading.browser.mock_harness import MockHarness
 from practicum.grading.outcomes import Outcome, Run
-from practicum.grading.plan import Step
 from practicum.runner.programs import Submission
 from practicum.scenario.common import Viewport
+from practicum.scenario.graph import Step
 from practicum.server.host import Host
 from practicum.support.sockets import listen, url_of
 

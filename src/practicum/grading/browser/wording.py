@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from practicum.engine.check import CheckResult, check
-from practicum.grading.plan import Step
+from practicum.grading.checks.result import CheckResult, check
 from practicum.scenario.common import BrowserStep
+from practicum.scenario.graph import Step
 
 #: For each action and assertion: its label, what it expects, and a hint.
 _WORDS = {

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from practicum.engine.check import CheckResult, check
+from practicum.grading.checks.result import CheckResult, check
 from practicum.grading.files import parse_jsonl
 from practicum.runner.results import FileChange
 from practicum.scenario.common import ArtifactRule

@@ -1,12 +1,11 @@
-"""Things that go wrong before a check can pass, and folding checks under their cause."""
+"""Things that go wrong before a check can pass."""
 
 import re
-from collections.abc import Iterable
 
-from practicum.chat.reply import ApiError
-from practicum.engine.check import CheckResult, check
-from practicum.grading.evidence import Evidence
+from practicum.grading.checks.result import CheckResult, check
+from practicum.grading.trace import StepTrace
 from practicum.runner.results import Ending
+from practicum.simulator.exchange import Rejection
 
 _ERROR_HINTS = {
     "Timeout": "Look for a loop that never ends. After the last prompt, get_user_prompt() is None.",
@@ -21,7 +20,7 @@ _ERROR_HINTS = {
         ("URLError", "ConnectionError", "ConnectionRefusedError", "ConnectError"),
         "The model's address changes with every run. Take it from context.base_url.",
     ),
-    "SyntaxError": "Python could not read the file. Mend the line that it shows.",
+    "SyntaxError": "Python could not read the file. Fix the line that it shows.",
 }
 _REFUSAL_HINTS = {
     "unsupported_endpoint": "Post to context.base_url + '/chat/completions'.",
@@ -33,20 +32,6 @@ _REFUSAL_HINTS = {
     "scenario_no_match": "The lab expects no further request here.",
 }
 _CONTENT = re.compile(r"messages\[\d+\]\.content")
-
-
-def fold(checks: Iterable[CheckResult], root: CheckResult) -> None:
-    for item in checks:
-        if not item.passed and item is not root:
-            item.caused_by, item.misconception = root.id, None
-
-
-def fold_pairs(checks: list[CheckResult], *pairs: tuple[str, str]) -> None:
-    """For each (root id, id prefix): if that root failed, fold the checks with that prefix."""
-    failed = {item.id: item for item in checks if not item.passed}
-    for root, prefix in pairs:
-        if root in failed:
-            fold((item for item in checks if item.id.startswith(prefix)), failed[root])
 
 
 def cause(
@@ -75,7 +60,7 @@ def crash_cause(ending: Ending) -> CheckResult:
     return cause("crash", "The harness crashed", words, _ERROR_HINTS.get(kind, usual))
 
 
-def refusal_cause(refusal: ApiError, after_stream: bool = False) -> CheckResult:
+def refusal_cause(refusal: Rejection, after_stream: bool = False) -> CheckResult:
     misconception = None
     if refusal.code == "context_length_exceeded":
         misconception = "never-compacts"
@@ -92,15 +77,15 @@ def refusal_cause(refusal: ApiError, after_stream: bool = False) -> CheckResult:
     )
 
 
-def why_unfinished(evidence: Evidence, after_stream: bool = False) -> CheckResult | None:
+def why_unfinished(part: StepTrace, after_stream: bool = False) -> CheckResult | None:
     """The refusal that the harness ended on, or else its crash."""
-    if evidence.exchanges and (refusal := evidence.exchanges[-1].refusal):
+    if part.exchanges and (refusal := part.exchanges[-1].rejection):
         return refusal_cause(refusal, after_stream)
-    return crash_cause(evidence.ending) if evidence.ending.status == "failed" else None
+    return crash_cause(part.ending) if part.ending.status == "failed" else None
 
 
-def silence_cause(evidence: Evidence) -> CheckResult:
-    if evidence.reached:
+def silence_cause(part: StepTrace) -> CheckResult:
+    if part.reached:
         hint = "Send each prompt to the model. Nothing else earns marks."
         return cause("no request", "No request was sent for this prompt", "", hint)
     hint = "Call context.get_user_prompt() in a loop, until it returns None."

@@ -3,33 +3,33 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from practicum.engine.check import CheckResult, check
 from practicum.grading.checks.artifacts import artifact_checks
 from practicum.grading.checks.conversation_log import log_checks
-from practicum.grading.evidence import Evidence
+from practicum.grading.checks.result import CheckResult, check, of_kind
 from practicum.grading.files import CONVERSATION_LOG
-from practicum.grading.plan import Step
+from practicum.grading.trace import StepTrace
 from practicum.runner.results import Ending
-from practicum.scenario.graph import Scenario
+from practicum.scenario.graph import Scenario, Step
 
 
 def conduct_checks(
-    scenario: Scenario, step: Step, evidence: Evidence, final_reply: str | None
+    scenario: Scenario, step: Step, part: StepTrace, final_reply: str | None
 ) -> Iterator[CheckResult]:
-    expect = step.expect
+    expect, trace = step.expect, part.whole
     if expect.events or expect.event_counts:
-        yield from _event_checks(step, Counter(event["event_type"] for event in evidence.events))
+        counts = Counter(event["event_type"] for event in trace.events)
+        yield from of_kind("events", _event_checks(step, counts))
     if expect.status:
-        yield status_check(expect.status, evidence.ending)
+        yield status_check(expect.status, part.ending)
     for number, rule in enumerate(expect.artifacts, 1):
-        yield from artifact_checks(number, rule, evidence.files[rule.path])
+        yield from of_kind("artifacts", artifact_checks(number, rule, trace.files[rule.path]))
     if expect.log:
         used = [
-            item.request.model for item in evidence.exchanges if item.request and scenario.any_model
+            item.request.model for item in part.exchanges if item.request and scenario.any_model
         ]
-        change = evidence.files[CONVERSATION_LOG]
-        yield from log_checks(
-            change, expect.log, step.option.prompt, final_reply, [scenario.model, *used]
+        change, models = trace.files[CONVERSATION_LOG], [scenario.model, *used]
+        yield from of_kind(
+            "log", log_checks(change, expect.log, step.option.prompt, final_reply, models)
         )
 
 
@@ -37,12 +37,11 @@ def status_check(wanted: str, ending: Ending) -> CheckResult:
     # sys.exit(0) is a clean end, and cit-course-tools also let it stand for giving up.
     matches = ending.status == wanted or (wanted == "failed" and ending.error_type == "SystemExit")
     actual = ending.status + (f": {ending.error_type}: {ending.message}" if ending.message else "")
-    if wanted == "completed":
-        return check("harness.status", "The harness finishes normally", matches, wanted, actual)
-    hint = "When it cannot go on, raise an exception. Returning hides the failure."
-    return check(
-        "harness.status", "The harness reports its failure", matches, wanted, actual, hint=hint
-    )
+    label, hint = "The harness finishes normally", ""
+    if wanted == "failed":
+        label = "The harness reports its failure"
+        hint = "When it cannot go on, raise an exception. Returning hides the failure."
+    return check("harness.status", label, matches, wanted, actual, kind="status", hint=hint)
 
 
 def _event_checks(step: Step, counts: Counter[str]) -> Iterator[CheckResult]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
-from practicum.engine.check import CheckResult, check
+from practicum.grading.checks.result import CheckResult, check
 from practicum.grading.files import parse_jsonl
 from practicum.runner.results import FileChange
 

@@ -1,19 +1,23 @@
-"""What a conversation's later requests still owe to its earlier turns."""
+"""What a conversation's later requests must still hold of its earlier turns."""
 
+import copy
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from practicum.chat.pairing import find_unpaired
-from practicum.chat.request import ChatRequest, Message
-from practicum.engine.check import CheckResult, check
-from practicum.grading.checks.traffic import Traffic
-from practicum.grading.plan import Step
+from practicum.chat.request import ChatRequest, Message, ToolCall
+from practicum.grading.checks.conversation import Conversation, answer_of, request_of
+from practicum.grading.checks.result import CheckResult, check
+from practicum.grading.checks.shortening import Shortening
+from practicum.scenario.graph import MAIN, Step
+from practicum.scenario.phrases import Phrase
+from practicum.simulator.exchange import Caller
 
 _LABEL = "Earlier turns are sent again, in order and unchanged"
 _FORGETS = "forgets-history"
 
 
-class Owed(NamedTuple):
+class PastTurn(NamedTuple):
     role: str
     text: str
     streamed: bool = False
@@ -25,65 +29,97 @@ class Owed(NamedTuple):
         return self.text in message.content if self.role == "user" else self.text == message.content
 
 
-class Ledger:
+class History:
     """A turn that was lost, or a call that was left unpaired, is charged for once."""
 
-    def __init__(self) -> None:
-        self.owed: list[Owed] = []
+    def __init__(self, shortening: Shortening) -> None:
+        self.shortening = shortening
+        self.turns: list[PastTurn] = []
         #: How often each (role, text) may appear before it counts as sent twice.
         self.allowed: Counter[tuple[str, str]] = Counter()
         self.any_reply = False
-        #: A turn was dropped or left unfinished, so little may be owed through no merit.
+        #: A turn was dropped or left unfinished. Fewer are then asked for, but never none.
         self.fell_short = False
-        self.unpaired: set[str] = set()
+        self.unpaired: frozenset[str] = frozenset()
         self.last_was_streamed = False
+        #: Who began the conversation that the last step was judged on.
+        self.caller: Caller | None = None
+        #: For each tool result that had to be numbers, its call's arguments and those numbers.
+        self.results: dict[str, tuple[str, tuple[Phrase, ...]]] = {}
 
-    def history_check(self, step: Step, requests: list[ChatRequest]) -> CheckResult:
-        """`requests` each owe the history. The one that holds least of it is judged."""
-        owed = self.owed
+    def branch(self) -> "History":
+        """A copy in which to try one conversation. No method changes a collection in place."""
+        return copy.copy(self)
+
+    def check(self, step: Step, requests: list[ChatRequest]) -> CheckResult:
+        """`requests` each need the history. The one that holds least of it is judged."""
         if not self.any_reply and any(not past.ends_in_giving_up for past in step.path()[:-1]):
             message = "No earlier turn was completed, so there was no history to keep."
-            return check("history.kept", _LABEL, False, "earlier turns", "none", message=message)
-        held = ((_present(owed, request.messages), request.messages) for request in requests)
-        self.owed, messages = min(held, key=lambda pair: len(pair[0]))
-        if self.fell_short and not owed and not self._recalls_a_prompt(messages):
-            return check(
-                "history.kept", _LABEL, False, "earlier turns", "none", misconception=_FORGETS
-            )
-        sent, prompt = _tally(messages), ("user", step.option.prompt.strip())
+            return _result(False, "earlier turns", "none", message=message)
+        held = [self._held_by(request) for request in requests]
+        self.turns, wanted, messages = min(held, key=lambda one: len(one[0]) - len(one[1]))
+        is_short_of_all = self.fell_short and not wanted and not self._recalls_a_prompt(messages)
+        if is_short_of_all and not self._summed_up(requests[0]):
+            return _result(False, "earlier turns", "none", misconception=_FORGETS)
+        sent, prompt = _tally(messages), ("user", step.prompt)
         allowed = self.allowed + Counter([prompt])
         repeated = any(sent[turn] > count for turn, count in allowed.items())
-        if len(self.owed) == len(owed) and not repeated:
-            return check("history.kept", _LABEL, True, len(owed), len(owed))
+        if len(self.turns) == len(wanted) and not repeated:
+            return _result(True, len(wanted), len(wanted))
         self.fell_short = True
-        texts = {turn.text for turn in owed}
+        texts = {turn.text for turn in wanted}
         spoken = [
             item
             for item in messages
             if item.content in texts or (item.role in ("user", "assistant") and not item.tool_calls)
         ]
-        return check(
-            "history.kept",
-            _LABEL,
+        return _result(
             False,
-            [{"role": turn.role, "content": turn.text} for turn in [*owed, Owed(*prompt)]],
+            [{"role": turn.role, "content": turn.text} for turn in [*wanted, PastTurn(*prompt)]],
             [{"role": item.role, "content": item.content} for item in spoken],
-            misconception=_diagnose(owed, self.owed, messages),
+            misconception=_diagnose(wanted, self.turns, messages),
         )
 
+    def _held_by(
+        self, request: ChatRequest
+    ) -> tuple[list[PastTurn], list[PastTurn], list[Message]]:
+        """The turns that it holds, those that it ought to, and its messages."""
+        present = _present(self.turns, request.messages)
+        is_fair = False
+        if left_out := sorted(turn.text for turn in set(self.turns) - set(present)):
+            how = _diagnose(self.turns, present, request.messages)
+            is_fair = self.shortening.is_summed_up(request, left_out) or (
+                how in (_FORGETS, "forgets-replies")
+                and self.shortening.makes_room(request, left_out, whole_turns=how == _FORGETS)
+            )
+        return present, present if is_fair else self.turns, request.messages
+
+    def _prompts(self) -> list[str]:
+        return [text for role, text in self.allowed if role == "user"]
+
     def _recalls_a_prompt(self, messages: list[Message]) -> bool:
-        prompts = [Owed(role, text) for role, text in self.allowed if role == "user"]
+        prompts = [PastTurn("user", text) for text in self._prompts()]
         return any(prompt.met_by(message) for message in messages[:-1] for prompt in prompts)
 
-    def pairing_check(self, traffic: Traffic, already_charged: bool) -> list[CheckResult]:
+    def _summed_up(self, request: ChatRequest) -> bool:
+        return self.shortening.is_summed_up(request, self._prompts())
+
+    def is_reused(self, result: str, call: ToolCall, wanted: tuple[Phrase, ...]) -> bool:
+        """A text with the right numbers for two different calls was worked out for neither."""
+        if not all(phrase.numbers for phrase in wanted):
+            return False
+        self.results = {result: (call.arguments, wanted)} | self.results
+        arguments, numbers = self.results[result]
+        return arguments != call.arguments and numbers != wanted
+
+    def pairing_check(self, conversation: Conversation, already_charged: bool) -> list[CheckResult]:
         """Only ever a failure: a real service would have refused the request."""
-        faults = [
-            fault for item in traffic.rounds for fault in find_unpaired(item.request.messages)
-        ]
+        rounds = conversation.rounds
+        faults = [fault for item in rounds for fault in find_unpaired(request_of(item).messages)]
         new = [fault for fault in faults if fault.call_id not in self.unpaired]
-        self.unpaired.update(fault.call_id for fault in new)
+        self.unpaired |= {fault.call_id for fault in new}
         if already_charged:
-            self.unpaired.update(c.id for item in traffic.rounds for c in item.answer.reply.calls)
+            self.unpaired |= {call.id for item in rounds for call in answer_of(item).reply.calls}
         if not new or already_charged:
             return []
         lacks = "result" if new[0].kind == "call" else "call"
@@ -93,41 +129,53 @@ class Ledger:
             False,
             f"both the call {new[0].call_id} and its result",
             f"no {lacks}",
+            kind="tool_calls",
             message="A real service refuses such a request.",
             misconception="splits-tool-round",
         )
         return [failed]
 
-    def close(self, step: Step, traffic: Traffic) -> None:
-        rounds, closing = traffic.rounds, traffic.closing
-        if rounds and (traffic.overflows or step.script[0].context_limit):
-            self.owed = _present(self.owed, rounds[-1].request.messages)
-        prompt = step.option.prompt.strip()
-        replies = [item.answer.reply.text.strip() for item in rounds if item.completed]
+    def add(self, step: Step, conversation: Conversation) -> None:
+        """Takes in the conversation that a step was judged on."""
+        rounds, closing = conversation.rounds, conversation.closing
+        latest = request_of(rounds[-1]).messages if rounds else []
+        if rounds:
+            self.caller = rounds[0].caller
+            if conversation.is_tight:
+                self.turns = _present(self.turns, latest)
+        replies = [answer_of(item).reply.text.strip() for item in rounds if item.completed]
         self.any_reply |= bool(replies)
         self.fell_short |= closing is None and not step.ends_in_giving_up
-        self.allowed.update([("user", prompt), *(("assistant", text) for text in replies if text)])
+        said = [("user", step.prompt), *(("assistant", text) for text in replies if text)]
+        self.allowed = self.allowed + Counter(said)
         # What this step sent twice has been paid for, or was a fair way to ask again.
-        for turn, count in _tally(rounds[-1].request.messages if rounds else []).items():
+        for turn, count in _tally(latest).items():
             if turn in self.allowed:
                 just_said = turn[0] == "assistant" and replies[-1:] == [turn[1]]
                 self.allowed[turn] = max(self.allowed[turn], count + just_said)
-        if closing is None or not closing.answer.reply.text:
+        if closing is None:
             return
-        if any(map(Owed("user", prompt).met_by, rounds[0].request.messages)):
-            self.owed.append(Owed("user", prompt))
-        self.last_was_streamed = closing.request.stream
-        self.owed.append(Owed("assistant", closing.answer.reply.text, closing.request.stream))
+        prompt = PastTurn("user", step.prompt)
+        if any(map(prompt.met_by, request_of(rounds[0]).messages)):
+            self.turns = [*self.turns, prompt]
+        self.last_was_streamed = request_of(closing).stream
+        # Of several agents' replies, the lab does not say which one the user got.
+        if (text := answer_of(closing).reply.text) and conversation.thread.id == MAIN:
+            self.turns = [*self.turns, PastTurn("assistant", text, self.last_was_streamed)]
+
+
+def _result(passed: bool, expected: Any, actual: Any, **explanation: Any) -> CheckResult:
+    return check("history.kept", _LABEL, passed, expected, actual, kind="history", **explanation)
 
 
 def _tally(messages: list[Message]) -> Counter[tuple[str, str]]:
     return Counter((message.role, message.content.strip()) for message in messages)
 
 
-def _present(owed: list[Owed], messages: list[Message]) -> list[Owed]:
+def _present(turns: list[PastTurn], messages: list[Message]) -> list[PastTurn]:
     """The turns that the messages hold, in order."""
     present, start = [], 0
-    for turn in owed:
+    for turn in turns:
         at = next((i for i in range(start, len(messages)) if turn.met_by(messages[i])), None)
         if at is not None:
             present.append(turn)
@@ -135,11 +183,11 @@ def _present(owed: list[Owed], messages: list[Message]) -> list[Owed]:
     return present
 
 
-def _diagnose(owed: list[Owed], present: list[Owed], messages: list[Message]) -> str:
-    if len(present) == len(owed):
+def _diagnose(turns: list[PastTurn], present: list[PastTurn], messages: list[Message]) -> str:
+    if len(present) == len(turns):
         return "duplicates-messages"
     found = set(present)
-    absent = [turn for turn in owed if turn not in found and not any(map(turn.met_by, messages))]
+    absent = [turn for turn in turns if turn not in found and not any(map(turn.met_by, messages))]
     if not absent:
         return "reorders-history"
     if any(turn.role == "user" for turn in absent):
@@ -148,7 +196,7 @@ def _diagnose(owed: list[Owed], present: list[Owed], messages: list[Message]) ->
     lines = {*others, *(line for text in others for line in text.split("\n"))}
     if any(turn.text in lines for turn in absent):
         return "mislabels-replies"
-    genuine = {turn.text for turn in owed}
+    genuine = {turn.text for turn in turns}
     altered = [
         item.content
         for item in messages

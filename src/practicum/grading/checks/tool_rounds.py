@@ -1,60 +1,64 @@
 """Checks on the request that follows a reply with tool calls."""
 
-import json
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from practicum.chat.request import Message, ToolCall
 from practicum.chat.text import normalise
-from practicum.engine.check import CheckResult, check
-from practicum.grading.checks import causes
-from practicum.grading.checks.traffic import Round
+from practicum.grading.checks.conversation import Round, answer_of, request_of
+from practicum.grading.checks.history import History
+from practicum.grading.checks.result import CheckResult, check, first_failure, fold
 from practicum.scenario.graph import Transition
+from practicum.scenario.phrases import Phrase
+from practicum.simulator.callers import parsed_arguments
 
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-_WRITTEN_NUMBER = re.compile(
-    r"(?<![\w.])-?\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|(?<![\d.])-?\d+(?:\.\d+)?"
-)
-
-
-def holds(text: str, phrase: str) -> bool:
-    """A number counts in any spelling, but not as part of a longer one: 117 is not in 1170."""
-    if _NUMBER.fullmatch(phrase):
-        wanted = float(phrase)
-        spellings = _WRITTEN_NUMBER.findall(text) + _NUMBER.findall(text)
-        numbers = (float(found.replace(",", "")) for found in spellings)
-        return any(abs(number - wanted) <= 1e-9 * abs(wanted) for number in numbers)
-    # json.dumps writes "é" as an escape.
-    return any(normalise(form) in normalise(text) for form in (phrase, json.dumps(phrase)[1:-1]))
+Phrases = tuple[Phrase, ...]
 
 
 def tool_checks(
-    number: int, scripted: Transition, asked: Round | None, following: Round | None
+    number: int, scripted: Transition, turn: Round, history: History | None
 ) -> list[CheckResult]:
-    """`number` is the reply's place in its step."""
-    sent = asked.answer.reply.calls if asked else ()
+    """`number` is the reply's place in its thread."""
+    asked, following = turn
+    sent = answer_of(asked).reply.calls if asked else ()
     # With parallel calls switched off, the model made only the first.
     calls = sent or scripted.reply.calls
-    messages = following.request.messages if following and sent else []
-    earlier = set(asked.request.messages) if asked and messages else set()
-    results = [item for item in messages if item.role == "tool" and item not in earlier]
-    kept = _call_check(number, calls, messages, asked is not None and asked.request.stream)
-    checks = [kept]
-    owed = zip(calls, _phrases(scripted, calls), strict=True)
-    for position, (call, phrases) in enumerate(owed, 1):
-        checks += _result_checks(f"tool-result.{number}.{position}", call, phrases, calls, results)
-    misplaced = next((item for item in checks if not item.passed and item.id.endswith(".id")), None)
-    if misplaced and not results:
-        causes.fold(checks, misplaced)
-    elif misplaced:
-        causes.fold([kept], misplaced)
+    messages = request_of(following).messages if following and sent else []
+    earlier = set(request_of(asked).messages) if asked and messages else set()
+    added = [item for item in messages if item not in earlier]
+    if _are_written_out(calls, added):
+        added = messages = _as_messages(calls, added)
+        history = None  # one text holds all the results
+    results = [item for item in added if item.role == "tool"]
+    kept = _call_check(number, calls, messages, asked is not None and request_of(asked).stream)
+    checks, identified = [kept], []
+    for position, pair in enumerate(zip(calls, _phrases(scripted, calls), strict=True), 1):
+        own = [*_result_checks(f"tool-result.{number}.{position}", *pair, calls, results, history)]
+        identified.append(own[0])
+        checks += own
+    if misplaced := first_failure(identified):
+        fold([kept] if results else checks, misplaced)
     elif kept.misconception == "loses-argument-fragments":
-        causes.fold(checks, kept)
+        fold(checks, kept)
     return checks
 
 
-def _phrases(scripted: Transition, calls: tuple[ToolCall, ...]) -> list[tuple[str, ...]]:
+def _are_written_out(calls: tuple[ToolCall, ...], added: list[Message]) -> bool:
+    """Some frameworks tell the model of its calls and their results in plain text."""
+    if any(item.tool_calls or item.role == "tool" for item in added):
+        return False
+    text = " ".join(item.content for item in added)
+    has_results = any(item.role == "user" for item in added)
+    return has_results and all(call.name in text or call.id in text for call in calls)
+
+
+def _as_messages(calls: tuple[ToolCall, ...], added: list[Message]) -> list[Message]:
+    text = "\n".join(item.content for item in added if item.role == "user")
+    results = (Message("tool", text, tool_call_id=call.id) for call in calls)
+    return [Message("assistant", "", calls), *results]
+
+
+def _phrases(scripted: Transition, calls: tuple[ToolCall, ...]) -> list[Phrases]:
     """`tool_choice` can leave out some of the scripted calls."""
     pairs = zip(scripted.reply.calls, scripted.results, strict=True)
     wanted = {(call.name, call.arguments): phrases for call, phrases in pairs}
@@ -64,11 +68,7 @@ def _phrases(scripted: Transition, calls: tuple[ToolCall, ...]) -> list[tuple[st
 
 
 def _described(call: ToolCall) -> dict[str, Any]:
-    try:
-        arguments = json.loads(call.arguments)
-    except (ValueError, RecursionError):
-        arguments = call.arguments
-    return {"id": call.id, "name": call.name, "arguments": arguments}
+    return {"id": call.id, "name": call.name, "arguments": parsed_arguments(call)}
 
 
 def _call_check(
@@ -90,6 +90,7 @@ def _call_check(
         all(call in actual for call in wanted),
         wanted,
         actual,
+        kind="tool_calls",
         hint=hint,
         misconception=misconception,
     )
@@ -98,12 +99,13 @@ def _call_check(
 def _result_checks(
     prefix: str,
     call: ToolCall,
-    phrases: tuple[str, ...],
+    phrases: Phrases,
     calls: tuple[ToolCall, ...],
     results: list[Message],
+    history: History | None,
 ) -> Iterator[CheckResult]:
     def fits(result: Message) -> bool:
-        return all(holds(result.content, phrase) for phrase in phrases)
+        return all(phrase.stated_in(normalise(result.content)) for phrase in phrases)
 
     own = [result for result in results if result.tool_call_id == call.id]
     under_ids = {result.tool_call_id for result in results} & {item.id for item in calls}
@@ -116,6 +118,7 @@ def _result_checks(
         own,
         f"a result for {call.id}",
         f"results only for {', '.join(sent_ids)}" if results else "no tool result",
+        kind="tool_results",
         misconception="wrong-call-id" if has_spare else if_missing,
     )
     yield identified
@@ -123,16 +126,20 @@ def _result_checks(
         return
     # A right value under a wrong id has already cost its own check.
     candidates = own or (results if has_spare else [])
+    right = [result.content for result in candidates if fits(result)]
+    is_for_any_call = right and history and history.is_reused(right[0], call, phrases)
     valued = check(
         f"{prefix}.value",
         f"The result of {call.name}({call.arguments}) is right",
-        any(map(fits, candidates)),
-        f"a result that holds {' and '.join(phrases)}",
+        right and not is_for_any_call,
+        f"a result that holds {' and '.join(map(str, phrases))}",
         candidates[0].content if candidates else "no result",
+        kind="tool_results",
+        message="The same result was sent for other arguments." * bool(is_for_any_call),
         misconception="wrong-call-id" if _is_swapped(own, results, fits) else "hard-codes-result",
     )
     if not candidates:
-        causes.fold([valued], identified)
+        fold([valued], identified)
     yield valued
 
 

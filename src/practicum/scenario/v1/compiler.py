@@ -4,10 +4,14 @@ import msgspec
 
 from practicum.chat.reply import Reply, Timing
 from practicum.chat.request import ToolCall
+from practicum.chat.text import normalise
 from practicum.chat.tokens import Context
 from practicum.scenario import graph
 from practicum.scenario.digest import scenario_digest
+from practicum.scenario.expect import NO_EXPECTATIONS, Expect
 from practicum.scenario.findings import Findings
+from practicum.scenario.match import NEVER, Match
+from practicum.scenario.phrases import Phrase
 from practicum.scenario.v1 import spec
 from practicum.scenario.v1.lint import lint
 from practicum.support.shapes import check_shape
@@ -21,6 +25,7 @@ def compile_v1(found: Findings) -> graph.Scenario:
     file = msgspec.convert(data, spec.ScenarioFile, strict=False)
     header, timing, context = file.scenario, file.defaults.timing, file.defaults.context
     replies = {name: _reply(response) for name, response in file.responses.items()}
+    states = {name: _state(name, state, replies) for name, state in file.states.items()}
     return graph.Scenario(
         format_version=1,
         id=header.id,
@@ -32,11 +37,14 @@ def compile_v1(found: Findings) -> graph.Scenario:
         visibility=header.visibility,
         features=tuple(header.features),
         dialect="legacy",
-        annotates_replies=True,
         timing=Timing(timing.ttft_ms, timing.tokens_per_second, timing.chunk_tokens),
         context=Context(context.limit, context.reserved_completion, counts_calls=False),
         initial_state=header.initial_state,
-        states={name: _state(name, state, replies) for name, state in file.states.items()},
+        states=states,
+        policy=graph.Policy(
+            refuses_mismatches=True, calls_without_tools=True, annotates_replies=True
+        ),
+        steps=_steps(states, header.initial_state),
         suite=_suite(file),
         source=found.file,
         warnings=tuple(found.warnings),
@@ -70,26 +78,50 @@ def _transition(item: spec.Transition, replies: dict[str, Reply]) -> graph.Trans
         replies[item.response],
         item.next_state,
         option=None if option is None else graph.Option(option.id, option.label, option.prompt),
-        expect=_expect(item.expect) if item.expect and option else graph.NO_EXPECTATIONS,
+        expect=_expect(item.expect) if item.expect and option else NO_EXPECTATIONS,
         title=item.test.title or (option.label if option else ""),
         points=float(item.test.scored),
         without_harness=without_harness,
     )
 
 
-def _match(match: spec.Match, option: spec.Option | None) -> graph.Match:
+def _match(match: spec.Match, option: spec.Option | None) -> Match:
     if match.fallback:
-        return graph.Match(match.role, always=True)
-    written = graph.Match.of(match.role, match.exact, match.contains_any, match.contains_all)
-    if option and not written.reads_text and match.role in (None, "user"):
-        return graph.Match.of("user", option.prompt, [], [])
-    return written
+        return Match(match.role)
+    written = Match(
+        match.role,
+        None if match.exact is None else normalise(match.exact),
+        tuple(map(Phrase.literal, match.contains_any)),
+        tuple(map(Phrase.literal, match.contains_all)),
+    )
+    if written.is_specific:
+        return written
+    is_option = option and match.role in (None, "user")
+    return Match("user", normalise(option.prompt)) if option and is_option else NEVER
 
 
-def _expect(expect: spec.Expect) -> graph.Expect:
-    return graph.Expect(
+def _steps(states: dict[str, graph.State], start: str) -> tuple[graph.Step, ...]:
+    """One for each option. Breadth first, so that each state is reached by its shortest path."""
+    reached: dict[str | None, graph.Step | None] = {start: None}
+    by_state: dict[str, list[graph.Step]] = {}
+    queue = [start]
+    for name in queue:
+        for item in states[name].options:
+            threads = (graph.Thread(graph.MAIN, (item,)),)
+            step = graph.Step(
+                item.id, item.title, item.points, False, reached[name], item, threads, item.expect
+            )
+            by_state.setdefault(name, []).append(step)
+            if item.next_state is not None and item.next_state not in reached:
+                reached[item.next_state] = step
+                queue.append(item.next_state)
+    return tuple(step for name in states for step in by_state.get(name, ()))
+
+
+def _expect(expect: spec.Expect) -> Expect:
+    return Expect(
         system=expect.system_required,
-        system_phrases=tuple(expect.system_contains_all),
+        system_phrases=tuple(map(Phrase.literal, expect.system_contains_all)),
         minimum_messages=expect.minimum_messages,
         sequence=tuple(expect.required_message_sequence),
         response_format=expect.response_format_type,

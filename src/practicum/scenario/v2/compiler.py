@@ -2,6 +2,7 @@
 
 import shlex
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 import msgspec
@@ -14,7 +15,10 @@ from practicum.chat.tokens import Context
 from practicum.scenario import graph
 from practicum.scenario.digest import scenario_digest
 from practicum.scenario.findings import Findings, Place
+from practicum.scenario.match import ALWAYS, Match
+from practicum.scenario.tools import LabTool, ToolCase
 from practicum.scenario.v2 import scripts, spec
+from practicum.scenario.v2.conditions import expect_of, match_of
 from practicum.scenario.v2.lint import START, lint, step_id
 from practicum.scenario.v2.variables import Filler, as_json
 from practicum.support.shapes import check_shape
@@ -24,7 +28,7 @@ DEFAULT_MODEL = "practicum-simulator"
 DEFAULT_TIMING = Timing(ttft_ms=200, tokens_per_second=50.0, chunk_words=1)
 _SCRIPT_ENDED = graph.Transition(
     "fallback",
-    graph.ALWAYS,
+    ALWAYS,
     Reply("The scenario has no reply scripted for this."),
     None,
     fills_schema=True,
@@ -64,13 +68,16 @@ class _Graph:
         self.states: dict[str, graph.State] = {}
         self.following: dict[str, list[graph.Transition]] = defaultdict(list)
         self.local_rules: dict[str | None, list[graph.Transition]] = defaultdict(list)
+        #: For each step, the nearest one with a prompt on the way to it, itself included.
+        self.nearest: dict[str, graph.Step | None] = {START: None}
         self.openers: dict[str, list[graph.Transition]] = defaultdict(list)
 
     def scenario(self, digest: str) -> graph.Scenario:
         file = self.file
-        steps: list[graph.ScriptedStep] = []
+        steps: list[graph.Step] = []
         for index, step in enumerate(file.steps):
             steps.append(self.add_step(step, index, steps[-1].id if steps else START))
+        prompted = {step.id: step for step in steps if step.entry and step.entry.option}
         for index, rule in enumerate(file.rules):
             self.add_rule(rule, index)
         resting = {name: self.resting_state(name) for name in (START, *(s.id for s in steps))}
@@ -94,6 +101,15 @@ class _Graph:
             states=resting | self.states,
             suite=_suite(file),
             steps=tuple(steps),
+            prompted=prompted,
+            threaded=tuple(filter(_has_unprompted_requests, prompted.values())),
+            facts=tuple(dict.fromkeys(fact for step in prompted.values() for fact in step.facts)),
+            tool_names=frozenset([*file.tools, *_tools_named(steps)]),
+            tools={name: _tool(name, tool, file.templates) for name, tool in file.tools.items()},
+            data={
+                path: item if isinstance(item, str) else item.text
+                for path, item in file.data.items()
+            },
             openers={prompt: entries[0] for prompt, entries in self.openers.items()},
             unique_prompts=frozenset(
                 prompt for prompt, entries in self.openers.items() if len(entries) == 1
@@ -126,32 +142,54 @@ class _Graph:
             self.states[state] = graph.State(state, (item,), within=prompt)
         return script
 
-    def add_step(self, step: spec.Step, index: int, previous: str) -> graph.ScriptedStep:
-        place: Place = ("steps", index)
-        name = step_id({"id": step.id}, index)
-        script = self.script((*place, "reply"), name, step.reply, step.then or name, step)
+    def add_step(self, step: spec.Step, index: int, previous: str) -> graph.Step:
+        name, after = step_id({"id": step.id}, index), step.after or previous
+        end = step.then or name
+        threads = tuple(self.threads(("steps", index), name, step, end))
+        short_cut = _short_cut(name, threads[-1].script[-1], end)
+        is_plain = step.reply is not None
+        entry = threads[-1].script[0] if is_plain else replace(short_cut, id=name)
+        words = " ".join((step.user or "").split())
+        title = step.title or (words if len(words) <= 70 else words[:67] + "...")
         if step.user is not None:
-            words = " ".join(step.user.split())
-            title = step.title or (words if len(words) <= 70 else words[:67] + "...")
-            script[0] = replace(
-                script[0],
-                match=graph.Match.of("user", step.user, [], []),
+            entry = replace(
+                entry,
+                match=Match("user", normalise(step.user)),
                 option=graph.Option(name, title, step.user),
-                expect=_expect(step.expect),
                 title=title,
                 points=step.points,
-                without_harness=_short_cut(name, script, step.then or name),
+                without_harness=short_cut,
             )
-            self.openers[normalise(step.user)].append(script[0])
-        parent = step.after or previous
-        self.following[parent].append(script[0])
-        return graph.ScriptedStep(
+            self.openers[normalise(step.user)].append(entry)
+        self.following[after].append(entry)
+        compiled = graph.Step(
             name,
-            None if parent == START else parent,
-            tuple(script),
+            title,
+            step.points,
             step.hidden,
-            self.found.line(place),
+            self.nearest[after],
+            entry,
+            threads,
+            expect_of(step.expect),
+            after=None if after == START else after,
+            context_limit=step.context_limit,
+            approve=step.approve,
+            hints={None: step.hint} if isinstance(step.hint, str) else dict(step.hint.items()),
+            required=tuple(step.required),
         )
+        self.nearest[name] = compiled if entry.option else compiled.parent
+        return compiled
+
+    def threads(self, place: Place, name: str, step: spec.Step, end: str) -> Iterator[graph.Thread]:
+        """The plain `reply` comes last, and so takes what no other thread claims."""
+        for own, thread in step.threads.items():
+            at = (*place, "threads", own, "reply")
+            script = self.script(at, f"{name}/{own}", thread.reply, end, step)
+            when = match_of(thread.when) if thread.when else None
+            yield graph.Thread(own, tuple(script), when, expect_of(thread.expect), thread.hint)
+        if step.reply is not None:
+            script = self.script((*place, "reply"), name, step.reply, end, step)
+            yield graph.Thread(graph.MAIN, tuple(script))
 
     def add_rule(self, rule: spec.Rule, index: int) -> None:
         name, place = f"rule:{index + 1}", ("rules", index, "reply")
@@ -159,7 +197,7 @@ class _Graph:
         if rule.then is None and (len(script) > 1 or script[0].guard):
             # Between its replies the rule has left the state that it would otherwise stay in.
             script = self.script(place, name, rule.reply, rule.after or START)
-        self.local_rules[rule.after].append(replace(script[0], match=scripts.match_of(rule.when)))
+        self.local_rules[rule.after].append(replace(script[0], match=match_of(rule.when)))
 
     def resting_state(self, name: str) -> graph.State:
         following = self.following[name]
@@ -171,32 +209,33 @@ class _Graph:
         return graph.State(name, (*options, *self.local_rules[name]), options, default)
 
 
-def _short_cut(name: str, script: list[graph.Transition], end: str) -> graph.Transition:
+def _short_cut(name: str, last: graph.Transition, end: str) -> graph.Transition:
     """The step's closing words alone, for a client that runs no tools and does not retry."""
-    last = script[-1]
     closes = last.reply.text and not last.reply.calls and not last.fault
     reply = last.reply if closes else Reply("Only a harness can carry out this step.")
-    return graph.Transition(f"{name}:harness-unavailable", graph.ALWAYS, reply, end)
+    return graph.Transition(f"{name}:harness-unavailable", ALWAYS, reply, end)
 
 
-def _expect(expect: spec.Expect) -> graph.Expect:
-    return graph.Expect(
-        system=bool(expect.system),
-        system_phrases=tuple(expect.system) if isinstance(expect.system, list) else (),
-        minimum_messages=expect.min_messages,
-        sequence=tuple(expect.messages),
-        response_format=expect.response_format,
-        tools=tuple(expect.tools),
-        stream=expect.stream,
-        history=expect.history,
-        keeps=tuple(expect.keeps),
-        max_requests=expect.max_requests,
-        log=expect.log,
-        status=expect.status,
-        event_counts=tuple(expect.events.items()),
-        artifacts=tuple(expect.artifacts),
-        requirements=tuple(expect.requirements.items()),
+def _has_unprompted_requests(step: graph.Step) -> bool:
+    return any(
+        thread.id != graph.MAIN or any(item.guard for item in thread.script[1:])
+        for thread in step.threads
     )
+
+
+def _tools_named(steps: list[graph.Step]) -> Iterator[str]:
+    for step in steps:
+        yield from step.expect.tools
+        for thread in step.threads:
+            yield from thread.expect.tools
+            yield from (call.name for item in thread.script for call in item.reply.calls)
+
+
+def _tool(name: str, tool: spec.Tool, templates: bool) -> LabTool:
+    cases = [ToolCase(case.arguments, case.result, case.error) for case in tool.cases]
+    parameters = tool.parameters or {"type": "object", "properties": {}}
+    usual = ToolCase({}, tool.result, tool.error)
+    return LabTool(name, tool.description, parameters, (*cases, usual), templates)
 
 
 def _suite(file: spec.ScenarioFile) -> graph.Suite:

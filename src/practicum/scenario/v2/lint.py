@@ -1,17 +1,31 @@
 """Faults in a version 2 file that its shape alone does not show."""
 
+import re
 import shlex
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any
 
 from practicum.chat.text import normalise
 from practicum.scenario import findings
 from practicum.scenario.findings import Data, Findings, Place, each
+from practicum.scenario.graph import MAIN
+from practicum.support.files import is_contained
 
 START = "start"
 MAX_REPEATS = 100_000
+_UNPORTABLE = re.compile(r'[\\:*?"<>|\x00-\x1f]')
 _CONTENT = ("text", "json", "schema", "refusal")
-_PHRASE_KEYS = ("exact", "contains_any", "contains_all")
+_PHRASE_KEYS = ("exact", "contains_any", "contains_all", "system", "anywhere")
+_EXPECTED_PHRASE_KEYS = (
+    "system",
+    "keeps",
+    "tools",
+    "sends",
+    "never_sends",
+    "prints",
+    "never_prints",
+)
 
 
 def step_id(step: Data, index: int) -> str:
@@ -35,6 +49,8 @@ def lint(data: Data, found: Findings) -> None:
     for place, step in each(data, "steps", ()):
         found.refer((*place, "then"), step.get("then"), targets, "step")
         _check_step(found, place, step, "command" in data)
+        _check_threads(found, place, step)
+        _check_runs(found, (*place, "expect"), step.get("expect", {}), data.get("tools", {}))
     for place, rule in each(data, "rules", ()):
         for key in ("after", "then"):
             found.refer((*place, key), rule.get(key), targets, "step")
@@ -49,6 +65,8 @@ def lint(data: Data, found: Findings) -> None:
             (*place, "id"), criterion.get("id", "").casefold() or None, criteria, "rubric id"
         )
     _check_repeats(found, data)
+    _check_data(found, data.get("data", {}))
+    _check_tools(found, data.get("tools", {}))
     _check_command(found, data.get("command"))
     submitted = data.get("submit", {}).get("files", [])
     findings.check_submitted_files(found, ("submit", "files"), submitted)
@@ -69,9 +87,70 @@ def _check_step(found: Findings, place: Place, step: Data, by_command: bool) -> 
         found.error((*at, "events"), "A command cannot record events.", "Check `artifacts`.")
     if "user" in step and not normalise(step["user"]):
         found.error((*place, "user"), "The prompt is blank.", "Write what the user says.")
-    findings.check_phrases(found, at, expect, "system", "keeps", "tools")
+    findings.check_phrases(found, at, expect, *_EXPECTED_PHRASE_KEYS)
+    _check_when(found, at, expect, "request")
     findings.check_artifacts(found, at, expect, "artifacts")
     _check_replies(found, (*place, "reply"), step.get("reply"))
+
+
+def _threads(place: Place, step: Data) -> Iterator[tuple[Place, Data]]:
+    for name, thread in step.get("threads", {}).items():
+        yield (*place, "threads", name), thread or {}
+
+
+def _check_threads(found: Findings, place: Place, step: Data) -> None:
+    names = [*step.get("threads", {}), *[MAIN] * ("reply" in step)]
+    if not names and not any(found.line(place) == error.line for error in found.errors):
+        fix = 'Add `reply: ...`, or `threads`; empty text is written "".'
+        found.error(place, "'reply' is missing from this step.", fix)
+    if step.get("threads") and "user" not in step:
+        found.error((*place, "threads"), "Threads need a prompt.", "Add `user: ...`.")
+    for at, thread in _threads(place, step):
+        if at[-1] == MAIN:
+            found.error(at, f"'{MAIN}' is the thread of a plain `reply`.", "Use another name.")
+        _check_when(found, at, thread)
+        _check_when(found, (*at, "expect"), thread.get("expect", {}), "request")
+        _check_replies(found, (*at, "reply"), thread.get("reply"))
+    together = step.get("expect", {}).get("together", [])
+    for name in together:
+        found.refer((*place, "expect", "together"), name, names, "thread")
+    if len(together) == 1:
+        message = "One thread cannot be under way together with itself."
+        found.error((*place, "expect", "together"), message, "Name two or more.")
+
+
+def _check_runs(found: Findings, place: Place, expect: Data, tools: Data) -> None:
+    """The grader sees only the runs of the lab's own tools."""
+    for key in ("runs", "never_runs", "asks"):
+        written = expect.get(key)
+        for run in written if isinstance(written, list) else [written]:
+            name = run.get("tool") if isinstance(run, dict) else run
+            if isinstance(name, str):
+                found.refer((*place, key), name, tools, "tool under `tools`")
+
+
+def _check_data(found: Findings, files: Data) -> None:
+    seen: dict[Any, Place] = {}
+    for path in files:
+        at, parts = ("data", path), path.split("/")
+        found.once(at, path.casefold(), seen, "file")
+        if not is_contained(path) or {"", "."} & {*parts} or _UNPORTABLE.search(path):
+            fix = "Use a relative path with / between its parts, like notes/returns.md."
+            found.error(at, f"'{path}' cannot be a file's name on every system.", fix)
+    for path in files:
+        if any(str(folder) in seen for folder in PurePosixPath(path.casefold()).parents):
+            found.error(("data", path), f"A folder of '{path}' is also a file.", "Rename one.")
+
+
+def _check_tools(found: Findings, tools: Data) -> None:
+    for name, tool in tools.items():
+        at, tool = ("tools", name), tool or {}
+        for place, outcome in ((at, tool), *each(tool, "cases", at)):
+            if ("result" in outcome) == ("error" in outcome):
+                found.error(place, "Give either `result` or `error`.", "Add one, or remove one.")
+        if tool.get("parameters", {"type": "object"}).get("type") != "object":
+            message = "A tool's parameters are the properties of an object."
+            found.error((*at, "parameters"), message, "Start them with `type: object`.")
 
 
 def _reply_items(place: Place, replies: Any) -> Iterator[tuple[Place, Data, bool]]:
@@ -97,6 +176,7 @@ def _check_replies(found: Findings, place: Place, replies: Any) -> None:
             found.error(at, "`otherwise` needs a condition.", "Add `when`.")
         findings.check_phrases(found, at, item, "result_contains")
         _check_when(found, at, item)
+        _check_when(found, (*at, "expect"), item.get("expect", {}), "request")
         if "fault" in item:
             fault = item["fault"]
             named = {"status": fault} if isinstance(fault, int) else {"kind": fault}
@@ -105,7 +185,9 @@ def _check_replies(found: Findings, place: Place, replies: Any) -> None:
 
 def _check_repeats(found: Findings, data: Data) -> None:
     """Each repeat becomes a state, so a small file could ask for millions."""
-    holders = (*each(data, "steps", ()), *each(data, "rules", ()))
+    steps = list(each(data, "steps", ()))
+    threads = (thread for step in steps for thread in _threads(*step))
+    holders = (*steps, *threads, *each(data, "rules", ()))
     scripts = [((*place, "reply"), holder.get("reply")) for place, holder in holders]
     total = 0
     for place, replies in [*scripts, (("fallback",), data.get("fallback"))]:
@@ -124,11 +206,20 @@ def _check_fault(found: Findings, place: Place, fault: Data) -> None:
         found.error(place, "Only an HTTP error can carry Retry-After.", "Remove `kind`.")
 
 
-def _check_when(found: Findings, place: Place, holder: Data) -> None:
-    if holder.get("when") == {}:
-        fix = "Add `role`, `exact`, `contains_any` or `contains_all`."
-        found.error((*place, "when"), "`when` has no condition.", fix)
-    findings.check_phrases(found, (*place, "when"), holder.get("when", {}), *_PHRASE_KEYS)
+def _check_when(found: Findings, place: Place, holder: Data, key: str = "when") -> None:
+    if (when := holder.get(key)) is None:
+        return
+    at = (*place, key)
+    if not when:
+        fix = "Add one, such as `contains_any`, `system` or `anywhere`."
+        found.error(at, f"`{key}` has no condition.", fix)
+    findings.check_phrases(found, at, when, *_PHRASE_KEYS)
+    try:
+        re.compile(when.get("regex", ""))
+    except (re.error, OverflowError, RecursionError) as error:
+        fix = "Write it as Python's re module reads it, inside single quotes."
+        found.error((*at, "regex"), f"The regular expression cannot be read: {error}.", fix)
+    _check_when(found, at, when, "not")
 
 
 def _check_command(found: Findings, command: Any) -> None:

@@ -8,7 +8,9 @@ from practicum.chat.reply import Fault, Reply, Timing
 from practicum.chat.request import ToolCall
 from practicum.chat.schema_sample import sample
 from practicum.scenario import graph
+from practicum.scenario.match import ALWAYS
 from practicum.scenario.v2 import spec
+from practicum.scenario.v2.conditions import expect_of, match_of, phrases_of
 
 #: What a fault spoils when no scripted reply follows it.
 _UNFINISHED = Reply("This reply was on its way when the scripted fault struck it.")
@@ -21,11 +23,6 @@ def timing_of(written: spec.Timing, default: Timing) -> Timing:
         written.tokens_per_second or default.tokens_per_second,
         written.chunk_words or default.chunk_words,
     )
-
-
-def match_of(when: spec.When) -> graph.Match:
-    match = graph.Match.of(when.role, when.exact, when.contains_any, when.contains_all)
-    return match if match.reads_text else graph.Match(when.role, always=True)
 
 
 def fault_of(written: int | str | spec.Fault) -> Fault:
@@ -97,17 +94,18 @@ def _draft(item: spec.Reply, timing: Timing, seed: str) -> graph.Transition:
     elif isinstance(item.schema, dict):
         text = json.dumps(sample(item.schema, seed), ensure_ascii=False)
     finish = item.finish or ("tool_calls" if calls else "stop")
-    not_yet = graph.Transition("", graph.ALWAYS, Reply(item.otherwise or _NOT_YET), None)
+    not_yet = graph.Transition("", ALWAYS, Reply(item.otherwise or _NOT_YET), None)
     return graph.Transition(
         "",
-        graph.ALWAYS,
+        ALWAYS,
         Reply(text, calls, finish, item.reasoning, item.refusal),
         None,
+        expect=expect_of(item.expect),
         guard=match_of(item.when) if item.when else None,
         otherwise=not_yet if item.when else None,
         fault=None if item.fault is None else fault_of(item.fault),
         timing=timing_of(item.timing, timing) if item.timing else None,
-        results=tuple(_phrases(call.result_contains) for call in wanted),
+        results=tuple(phrases_of(call.result_contains) for call in wanted),
         fills_schema=item.schema == "request",
         repeats_forever=item.repeat == "forever",
     )
@@ -115,7 +113,3 @@ def _draft(item: spec.Reply, timing: Timing, seed: str) -> graph.Transition:
 
 def _json_text(arguments: spec.FreeMapping | str) -> str:
     return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-
-
-def _phrases(written: str | list[str]) -> tuple[str, ...]:
-    return (written,) if isinstance(written, str) else tuple(written)

@@ -12,6 +12,11 @@ UNNAMED = "scenario"
 Status = Annotated[int, Meta(ge=400, le=599)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 FreeMapping = dict[str, Any]
+Text = Annotated[str, Meta(min_length=1)]
+ToolName = Annotated[
+    str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$", extra={"fix": "Use letters, digits, _ and -."})
+]
+Names = ShortName | Annotated[list[ShortName], Meta(min_length=1)]
 
 
 class Variable(Section, frozen=True):
@@ -70,13 +75,46 @@ class RandomFault(Fault, frozen=True, kw_only=True):
     rate: Annotated[float, Meta(ge=0, le=1)]
 
 
-class When(Section, frozen=True):
-    """Conditions on the last message. Letter case and spacing do not count."""
+class AnyOf(Section, frozen=True):
+    """A phrase with alternatives, any one of which is enough."""
 
-    role: common.Role | None = None
-    exact: str | None = None
+    any_of: Annotated[list[Text], Meta(min_length=1)]
+
+
+Phrase = Text | AnyOf
+PhraseList = Text | Annotated[list[Phrase], Meta(min_length=1)]
+
+
+class When(Section, frozen=True):
+    """Conditions on a request, all of which must hold. Letter case and spacing do not count."""
+
+    role: Annotated[common.Role, Meta(description="Of the last message.")] | None = None
+    exact: Annotated[str, Meta(description="The whole of the last message.")] | None = None
     contains_any: Phrases = field(default_factory=list)
-    contains_all: Phrases = field(default_factory=list)
+    contains_all: Annotated[list[str | AnyOf], Meta(min_length=1)] = field(default_factory=list)
+    regex: Annotated[Text, Meta(description="Searched for in the last message.")] | None = None
+    system: PhraseList = field(default_factory=list)
+    anywhere: PhraseList = field(default_factory=list)
+    tools: Annotated[Names, Meta(description="All are offered.")] = field(default_factory=list)
+    model: Text | None = None
+    unless: "When | None" = field(default=None, name="not")
+
+
+class RequestExpect(Section, frozen=True):
+    """Checks on one request."""
+
+    system: Annotated[
+        bool | list[str | AnyOf],
+        Meta(description="A system message, or phrases that it must hold."),
+    ] = False
+    stream: bool | None = None
+    tools: UniqueTexts = field(default_factory=list)
+    response_format: Literal["json", "json_object", "json_schema"] | None = None
+    min_messages: Count | None = None
+    messages: list[common.TurnText] = field(default_factory=list)
+    request: Annotated[When, Meta(description="Conditions, as in `when`.")] | None = None
+    sends: PhraseList = field(default_factory=list)
+    never_sends: PhraseList = field(default_factory=list)
 
 
 class Call(Section, frozen=True):
@@ -84,7 +122,7 @@ class Call(Section, frozen=True):
 
     call: ShortName | None = None
     arguments: FreeMapping | str = field(default_factory=dict)
-    result_contains: str | list[str] = field(default_factory=list)
+    result_contains: str | list[str | AnyOf] = field(default_factory=list)
 
 
 class Reply(Call, frozen=True):
@@ -105,27 +143,65 @@ class Reply(Call, frozen=True):
     timing: Timing | None = None
     when: When | None = None
     otherwise: Annotated[str, Meta(description="Said until a request meets `when`.")] = ""
+    expect: RequestExpect = field(default_factory=RequestExpect)
 
 
 Replies = str | Reply | Annotated[list[str | Reply], Meta(min_length=1)]
 
 
-class Expect(Section, frozen=True):
+class ThreadExpect(RequestExpect, frozen=True):
+    """Checks on one conversation."""
+
+    history: Annotated[bool, Meta(description="Earlier turns, in order and exact.")] = False
+    keeps: Annotated[
+        list[str | AnyOf], Meta(description="Phrases that the request must still hold.")
+    ] = field(default_factory=list)
+    max_requests: Annotated[int, Meta(ge=1, le=150)] | None = None
+
+
+class Thread(Section, frozen=True):
+    """A conversation within a step. Without `when`, it takes requests that hold the prompt."""
+
+    reply: Replies
+    when: When | None = None
+    expect: ThreadExpect = field(default_factory=ThreadExpect)
+    hint: str = ""
+
+
+class ToolRun(Section, frozen=True):
+    """A run of one of the lab's tools."""
+
+    tool: ShortName
+    arguments: Annotated[FreeMapping, Meta(description="It may have others too.")] = field(
+        default_factory=dict
+    )
+    times: Annotated[Count, Meta(description="Exactly so often.")] | None = None
+    via: Literal["function", "mcp"] | None = None
+
+
+ToolRuns = ShortName | Annotated[list[ShortName | ToolRun], Meta(min_length=1)]
+
+
+class Expect(ThreadExpect, frozen=True):
     """The checks of a step, besides those that its replies imply."""
 
-    system: Annotated[
-        bool | UniqueTexts, Meta(description="A system message, or phrases that it must hold.")
-    ] = False
-    history: Annotated[bool, Meta(description="Earlier turns, in order and exact.")] = False
-    stream: bool | None = None
-    tools: UniqueTexts = field(default_factory=list)
-    response_format: Literal["json", "json_object", "json_schema"] | None = None
-    keeps: Annotated[UniqueTexts, Meta(description="Phrases that the request must still hold.")] = (
+    prints: PhraseList = field(default_factory=list)
+    never_prints: PhraseList = field(default_factory=list)
+    embeds: Annotated[bool | list[Phrase], Meta(description="Anything, or these phrases.")] = False
+    searches: Annotated[bool | list[Phrase], Meta(description="Anything, or these phrases.")] = (
+        False
+    )
+    max_tokens: Annotated[Count, Meta(description="For all of the step's requests.")] | None = None
+    asks: Annotated[
+        bool | list[ShortName] | None,
+        Meta(description="The user is asked before any tool runs, or before these do."),
+    ] = None
+    runs: ToolRuns = field(default_factory=list)
+    in_order: Annotated[bool, Meta(description="`runs` gives their order too.")] = False
+    never_runs: ToolRuns = field(default_factory=list)
+    together: Annotated[UniqueTexts, Meta(description="Threads that are under way at once.")] = (
         field(default_factory=list)
     )
-    max_requests: Annotated[int, Meta(ge=1, le=150)] | None = None
-    min_messages: Count | None = None
-    messages: list[common.TurnText] = field(default_factory=list)
     log: Literal["success", "error"] | None = None
     artifacts: list[common.ArtifactRule] = field(default_factory=list)
     events: dict[ShortName, Count] = field(default_factory=dict)
@@ -136,7 +212,8 @@ class Expect(Section, frozen=True):
 class Step(Section, frozen=True):
     """One thing that the user says, and the model's successive replies."""
 
-    reply: Replies
+    reply: Replies | None = None
+    threads: Annotated[dict[Id, Thread], Meta(max_length=100)] = field(default_factory=dict)
     id: Id | None = None
     user: Annotated[str, Meta(min_length=1, max_length=200_000)] | None = None
     title: Title | None = None
@@ -147,7 +224,14 @@ class Step(Section, frozen=True):
     )
     then: Annotated[Id, Meta(description="The step after which a menu carries on.")] | None = None
     context_limit: Count | None = None
+    approve: Annotated[bool, Meta(description="The user's answer to a question.")] | None = None
     expect: Expect = field(default_factory=Expect)
+    hint: Annotated[
+        str | dict[common.CheckKind, str], Meta(description="Shown with a failed check.")
+    ] = ""
+    required: Annotated[
+        list[common.CheckKind], Meta(description="Without these checks, the step earns nothing.")
+    ] = field(default_factory=list)
 
 
 class Rule(Section, frozen=True):
@@ -157,6 +241,32 @@ class Rule(Section, frozen=True):
     reply: Replies
     after: Annotated[Id, Meta(description="Applies only straight after this step.")] | None = None
     then: Annotated[Id, Meta(description="The step after which to carry on.")] | None = None
+
+
+class DataFile(Section, frozen=True):
+    text: str
+    hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
+
+
+class ToolOutcome(Section, frozen=True):
+    """A template here can use `arguments`."""
+
+    result: Any = None
+    error: str | None = None
+
+
+class ToolCase(ToolOutcome, frozen=True, kw_only=True):
+    """The outcome for calls that have these arguments."""
+
+    arguments: FreeMapping
+
+
+class Tool(ToolOutcome, frozen=True):
+    """A tool that the grader runs."""
+
+    description: str = ""
+    parameters: Annotated[FreeMapping, Meta(description="A JSON Schema.")] | None = None
+    cases: list[ToolCase] = field(default_factory=list)
 
 
 class Submit(Section, frozen=True):
@@ -181,6 +291,8 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
     rules: list[Rule] = field(default_factory=list)
     fallback: str | Reply | None = None
     faults: list[RandomFault] = field(default_factory=list)
+    data: Annotated[dict[str, str | DataFile], Meta(max_length=2000)] = field(default_factory=dict)
+    tools: dict[ToolName, Tool] = field(default_factory=dict)
     search: list[common.SearchRule] = field(default_factory=list)
     browser: common.BrowserTests | None = None
     command: Annotated[

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from practicum.scenario.common import is_template
 from practicum.scenario.findings import Findings, Place
 from practicum.scenario.v2 import spec
 from practicum.support.shapes import check_shape
@@ -27,10 +28,6 @@ def as_json(node: Node) -> Any:
     if isinstance(node, Unquoted) and _JSON_LITERAL.fullmatch(node):
         return json.loads(node)
     return str(node)
-
-
-def is_template(text: str) -> bool:
-    return "{{" in text or "{%" in text
 
 
 class Filler:
@@ -74,10 +71,13 @@ class Filler:
         return items
 
     def _evaluate(self, source: str, place: Place) -> Node:
-        from practicum.scenario.v2.templates import Budget, TemplateFault, evaluate
+        from practicum.scenario.templates import Budget, TemplateFault, evaluate, needs_arguments
 
         budget = Budget(self.work_done)
         try:
+            is_outcome = place[0] == "tools" and {"result", "error"} & {*place[2:]}
+            if is_outcome and needs_arguments(source, self.values):
+                return source  # it is worked out when the tool is called
             value = evaluate(source, self.values, budget)
         except TemplateFault as fault:
             self.found.error(place, str(fault), fault.fix)

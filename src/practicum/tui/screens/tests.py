@@ -12,10 +12,10 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from practicum.grading.plan import Step
 from practicum.grading.results import RunRecord, StepResult, unmarked
 from practicum.reports.feedback import notices, points
 from practicum.reports.terminal import step_feedback
+from practicum.scenario.graph import Step
 from practicum.submission.state import SUMMARY, load_record
 from practicum.tui.screens.dialogs import Notice, Reader, open_file
 from practicum.tui.screens.page import Page

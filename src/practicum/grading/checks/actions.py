@@ -1,0 +1,102 @@
+"""Checks on which of the lab's tools really ran, and on asking the user first."""
+
+import json
+from collections.abc import Iterator
+
+from practicum.grading.checks.result import CheckResult, check, forbidding
+from practicum.scenario.expect import Expect, ExpectedRun
+from practicum.scenario.graph import Step
+from practicum.scenario.tools import has_arguments
+from practicum.simulator.exchange import ServiceCall
+
+_BY: dict[str | None, str] = {"mcp": " over MCP", "function": " by context.call_tool"}
+
+
+def action_checks(step: Step, calls: list[ServiceCall]) -> list[CheckResult]:
+    expect = step.expect
+    events = [call for call in calls if call.service in ("tool", "question") and not call.refused]
+    ran = [call for call in events if call.service == "tool"]
+    checks = [] if expect.asks is None else [_asking_check(expect, events)]
+    checks += _running_checks(expect, ran)
+    was_refused = step.approve is False and len(ran) < len(events)
+    forbidden = (
+        check(
+            f"never-runs.{number}",
+            f"{_described(run)} never runs",
+            not any(_is(run, call) for call in ran),
+            "it does not run",
+            [_ran(call) for call in ran if _is(run, call)],
+            kind="never_runs",
+            misconception="ignores-refusal" if was_refused else "runs-any-call",
+        )
+        for number, run in enumerate(expect.never_runs, 1)
+    )
+    return [*checks, *forbidding(forbidden)]
+
+
+def _asking_check(expect: Expect, events: list[ServiceCall]) -> CheckResult:
+    order = [f"asked: {call.texts[0]}" if call.texts else f"ran {_ran(call)}" for call in events]
+    asked = any(call.service == "question" for call in events)
+    if not expect.asks:
+        label = "The user is not asked about this"
+        cause = "asks-needlessly"
+        return check(
+            "asks", label, not asked, "no question", order, kind="asks", misconception=cause
+        )
+    guarded = (
+        call
+        for call in events
+        if call.service == "question" or not expect.asks_before or call.name in expect.asks_before
+    )
+    first = next(guarded, None)
+    return check(
+        "asks",
+        f"The user is asked before {' or '.join(expect.asks_before) or 'any tool'} runs",
+        first is not None and first.service == "question",
+        "a question first",
+        order or "no question",
+        kind="asks",
+        misconception="asks-too-late" if asked else "never-asks",
+    )
+
+
+def _running_checks(expect: Expect, ran: list[ServiceCall]) -> Iterator[CheckResult]:
+    actual = [*map(_ran, ran)] or "no tool ran"
+    counts = [sum(_is(run, call) for call in ran) for run in expect.runs]
+    for number, (run, count) in enumerate(zip(expect.runs, counts, strict=True), 1):
+        is_right = count == run.times if run.times else count > 0
+        ran_otherwise = any(call.name == run.tool for call in ran)
+        yield check(
+            f"runs.{number}",
+            f"{_described(run)} runs" + (f" {run.times} time(s)" if run.times else ""),
+            is_right,
+            _described(run),
+            actual,
+            kind="runs",
+            hint="Run each call once, with the model's own arguments." * ran_otherwise,
+            misconception=None if ran_otherwise else "never-runs-tool",
+        )
+    if expect.in_order and len(expect.runs) > 1:
+        remaining = iter(ran)
+        in_order = all(any(_is(run, call) for call in remaining) for run in expect.runs)
+        wanted = [*map(_described, expect.runs)]
+        result = check(
+            "runs.order", "The tools run in order", in_order, wanted, actual, kind="runs"
+        )
+        if 0 in counts:
+            result.caused_by = f"runs.{counts.index(0) + 1}"
+        yield result
+
+
+def _is(run: ExpectedRun, call: ServiceCall) -> bool:
+    is_by = run.via in (None, call.via)
+    return run.tool == call.name and is_by and has_arguments(call.arguments, run.arguments)
+
+
+def _described(run: ExpectedRun) -> str:
+    arguments = f"({json.dumps(run.arguments, ensure_ascii=False)})" if run.arguments else ""
+    return run.tool + arguments + _BY.get(run.via, "")
+
+
+def _ran(call: ServiceCall) -> str:
+    return _described(ExpectedRun(call.name, call.arguments, via=call.via))

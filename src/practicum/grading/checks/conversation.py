@@ -1,0 +1,104 @@
+"""The conversations of a thread, put together from a step's exchanges."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from practicum.chat.reply import Answer
+from practicum.chat.request import ChatRequest
+from practicum.scenario.graph import Step, Thread
+from practicum.simulator.exchange import Caller, Exchange
+from practicum.simulator.threads import AGAIN
+
+
+def answer_of(exchange: Exchange) -> Answer:
+    assert exchange.answer is not None
+    return exchange.answer
+
+
+def request_of(exchange: Exchange) -> ChatRequest:
+    assert exchange.request is not None
+    return exchange.request
+
+
+class Round(NamedTuple):
+    """The exchange that got one reply of the script, and the next in its conversation."""
+
+    this: Exchange | None
+    following: Exchange | None
+
+
+class Conversation:
+    def __init__(
+        self, step: Step, thread: Thread, path: list[Exchange], overflows: list[Exchange]
+    ) -> None:
+        self.thread = thread
+        #: The exchanges that got the script's replies and faults, in order.
+        self.rounds = rounds = [item for item in path if not item.by_chance]
+        self.overflows = overflows
+        self.callers: set[Caller] = {item.caller for item in path if item.caller}
+        #: The request that the expectations are judged on.
+        self.opening = next((request_of(item) for item in (*rounds, *path, *overflows)), None)
+        self.is_tight = bool(overflows or step.context_limit)
+        #: The retries and tool results that follow it, which need the same conversation.
+        self.continuations = (
+            [] if self.is_tight else _continuations(rounds[: len(thread.script) + 1])
+        )
+        #: The thread's last word, if the program got that far.
+        self.closing = next((item for item in reversed(rounds) if self._closes(item)), None)
+
+    def rounds_from(self, reply_id: str) -> list[Exchange]:
+        """The exchange that got this reply of the script, and all after it."""
+        for index, item in enumerate(self.rounds):
+            if item.reply_id == reply_id and not item.put_off:
+                return self.rounds[index:]
+        return []
+
+    def round(self, reply_id: str) -> Round:
+        onward = iter(self.rounds_from(reply_id))
+        return Round(next(onward, None), next(onward, None))
+
+    def _closes(self, item: Exchange) -> bool:
+        last = self.thread.script[-1]
+        needs_answer = last.reply.calls and not self.thread.ends_in_call
+        is_last = item.reply_id == last.id + AGAIN or (
+            item.reply_id == last.id and not needs_answer
+        )
+        return is_last and item.completed and not item.put_off
+
+
+def conversations(step: Step, thread: Thread, exchanges: list[Exchange]) -> list[Conversation]:
+    """One for each way down the thread's tree of exchanges. There is always at least one."""
+    own = [item for item in exchanges if item.thread == thread.id]
+    answered = {item.number: item for item in own if item.answer}
+    followed = {item.follows for item in answered.values()}
+    paths = [_path_to(item, answered) for item in answered.values() if item.number not in followed]
+    overflows = [item for item in own if item.overflowed]
+    return [
+        Conversation(step, thread, path, _overflows_on(path, overflows)) for path in paths or [[]]
+    ]
+
+
+def _path_to(last: Exchange, answered: dict[int, Exchange]) -> list[Exchange]:
+    path = [last]
+    while earlier := answered.get(path[-1].follows or 0):
+        path.append(earlier)
+    return path[::-1]
+
+
+def _overflows_on(path: list[Exchange], overflows: list[Exchange]) -> list[Exchange]:
+    numbers = {None, *(item.number for item in path)}
+    return [item for item in overflows if item.follows in numbers]
+
+
+def _continuations(rounds: list[Exchange]) -> list[Exchange]:
+    """They end at a reply in words: asking for that to be fixed may be a fresh conversation."""
+    found = []
+    for before, item in pairwise(rounds):
+        if not (answer_of(before).reply.calls or before.lost_to):
+            break
+        found.append(item)
+    return found
+
+
+def has_prompt(request: ChatRequest, step: Step) -> bool:
+    return any(step.prompt in message.content for message in request.messages)

@@ -1,0 +1,137 @@
+"""Checks on where the lab's facts went: to the model, to another service, or to the user."""
+
+import re
+from collections.abc import Iterator
+
+from practicum.chat.request import Message
+from practicum.chat.text import normalise
+from practicum.grading.checks.result import CheckResult, check, forbidding
+from practicum.grading.trace import StepTrace
+from practicum.scenario.expect import Expect
+from practicum.scenario.match import text_of
+from practicum.scenario.phrases import Phrase
+from practicum.simulator.exchange import Exchange
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+#: The lines of a table or a panel, between which a sentence may be wrapped.
+_FRAME = re.compile(r"[\u2500-\u259f]")
+_SHOWN_CHARACTERS = 600
+
+
+def sending_checks(expect: Expect, exchanges: list[Exchange]) -> list[CheckResult]:
+    """What reached a chat model in any of these requests, even one that it then refused."""
+    if not (expect.sends or expect.never_sends):
+        return []
+    requests = [item.request for item in exchanges if item.request]
+    messages = dict.fromkeys(message for request in requests for message in request.messages)
+    described = {tool.description for request in requests for tool in request.tools}
+    text = text_of([*messages, *(Message("system", words) for words in described)])
+    wanted = (
+        check(
+            f"sends.{number}",
+            f"{phrase.quoted} is sent to the model",
+            found := phrase.found_in(text),
+            str(phrase),
+            str(phrase) if found else "not in any request",
+            kind="sends",
+            misconception="leaves-out-context",
+        )
+        for number, phrase in enumerate(expect.sends, 1)
+    )
+    forbidden = (
+        check(
+            f"never-sends.{number}",
+            f"{phrase.quoted} is never sent to the model",
+            not phrase.found_in(text),
+            f"no {phrase.quoted}",
+            "it was in a request",
+            kind="never_sends",
+            misconception="sends-too-much",
+        )
+        for number, phrase in enumerate(expect.never_sends, 1)
+    )
+    return [*wanted, *forbidding(forbidden)]
+
+
+def printing_checks(expect: Expect, part: StepTrace) -> list[CheckResult]:
+    trace, printed = part.whole, part.printed
+    if trace.prompts_at_once:
+        # Output to a pipe is often held back, and a command does not say when it moves on.
+        printed = "".join(trace.printed.get(step.id, "") for step in trace.steps[part.index :])
+    shown = _as_shown(printed if expect.prints else "")
+    wanted = (
+        check(
+            f"prints.{number}",
+            f"The user is shown {phrase.quoted}",
+            phrase.stated_in(shown),
+            str(phrase),
+            printed.strip()[-_SHOWN_CHARACTERS:] or "nothing was printed",
+            kind="prints",
+            misconception="never-shows-reply",
+        )
+        for number, phrase in enumerate(expect.prints, 1)
+    )
+    from_start = trace.printed.get("", "") * (part.index == 0) + part.printed
+    own = _as_shown(from_start if expect.never_prints else "")
+    forbidden = (
+        check(
+            f"never-prints.{number}",
+            f"The user is never shown {phrase.quoted}",
+            not phrase.found_in(own),
+            f"no {phrase.quoted}",
+            from_start.strip()[-_SHOWN_CHARACTERS:],
+            kind="never_prints",
+            misconception="shows-unchecked-output",
+        )
+        for number, phrase in enumerate(expect.never_prints, 1)
+    )
+    return [*wanted, *forbidding(forbidden)]
+
+
+def _as_shown(printed: str) -> str:
+    return normalise(_FRAME.sub(" ", _COLOUR.sub("", printed)))
+
+
+def service_checks(expect: Expect, part: StepTrace) -> Iterator[CheckResult]:
+    if expect.embeds is not None:
+        # Documents are embedded once, often before the first prompt.
+        texts = [t for call in part.whole.calls if call.service == "embeddings" for t in call.texts]
+        for check_id, what, found in _uses("embeds", expect.embeds, texts):
+            actual = what if found else f"{len(texts)} other text(s)"
+            label = f"The program embeds {what}"
+            yield check(
+                check_id, label, found, what, actual, kind="embeds", misconception="never-embeds"
+            )
+    if expect.searches is not None:
+        texts = [text for call in part.calls if call.service == "search" for text in call.texts]
+        for check_id, what, found in _uses("searches", expect.searches, texts):
+            label, hint = (
+                f"The program searches for {what}",
+                "Send the query to the search service.",
+            )
+            yield check(
+                check_id, label, found, what, texts or "no search", kind="searches", hint=hint
+            )
+
+
+def _uses(key: str, phrases: tuple[Phrase, ...], texts: list[str]) -> list[tuple[str, str, bool]]:
+    text = normalise("\n".join(texts)) if phrases else ""
+    each = [
+        (f"{key}.{number}", phrase.quoted, phrase.found_in(text))
+        for number, phrase in enumerate(phrases, 1)
+    ]
+    return each or [(key, "some text", bool(texts))]
+
+
+def budget_check(most: int, exchanges: list[Exchange]) -> CheckResult:
+    answers = [item.answer for item in exchanges if item.answer and not item.lost_to]
+    used = sum(answer.prompt_tokens + answer.completion_tokens for answer in answers)
+    return check(
+        "tokens.maximum",
+        "The step stays within its budget of tokens",
+        used <= most,
+        f"at most {most} tokens",
+        f"{used} tokens in {len(answers)} request(s)",
+        kind="max_tokens",
+        misconception="sends-too-much",
+    )

@@ -1,0 +1,133 @@
+"""What plays a session: a student's program against the run's one server, or a built-in client."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Self
+
+from practicum.chat.reply import ApiError
+from practicum.grading.files import watched_files
+from practicum.grading.outcomes import Run
+from practicum.grading.session import GradedSession
+from practicum.grading.together import PATIENCE_SECONDS
+from practicum.grading.trace import Trace
+from practicum.harness.variables import SIMULATED_KEY
+from practicum.providers.api import to_json
+from practicum.providers.body import parse_body
+from practicum.runner.environment import RunEnvironment
+from practicum.runner.process import Process
+from practicum.runner.programs import Command, Job
+from practicum.runner.results import InfrastructureError
+from practicum.scenario.graph import Scenario
+from practicum.server.gateway import chat_api
+from practicum.server.host import Host
+from practicum.server.lab_service import LabService
+from practicum.server.model_service import ModelService
+from practicum.server.search_service import SearchService
+from practicum.simulator.route import Client
+from practicum.simulator.tools import tool_list
+from practicum.support.sockets import url_of
+from practicum.workspace.paths import INSTRUCTIONS
+
+#: How often a process is run, at most, if the grader is suspended each time.
+_MAX_TRIES = 4
+
+
+def play_built_in(new_session: Callable[[], GradedSession]) -> tuple[GradedSession, Trace]:
+    """Sends each prompt alone, for a lab that needs no program."""
+    session = new_session()
+    scenario = session.scenario
+    api, session.trace.by_harness = chat_api(scenario), False
+    try:
+        while prompt := session.next_input():
+            body = to_json({"model": scenario.model, "messages": [prompt["message"]]})
+            request = api.decode(parse_body(body))
+            if rejection := session.send(request, client=Client(is_harness=False)).rejection:
+                raise rejection.as_error()
+    except ApiError as error:
+        message = f"The built-in client could not get through this step's path. {error}"
+        raise InfrastructureError(message, "Name a harness with --harness.") from None
+    return session, session.trace
+
+
+class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
+    def __init__(self, environment: RunEnvironment, scenario: Scenario, run: Run) -> None:
+        self._environment = environment
+        self._scenario = scenario
+        self._run = run
+        self._sockets = (environment.model, environment.user, environment.search)
+        self._urls = [*map(url_of, self._sockets)]
+        self._host = Host(dict.fromkeys(self._sockets, SearchService(())))
+
+    def __enter__(self) -> Self:
+        self._host.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._host.__exit__()
+
+    def __call__(self, new_session: Callable[[], GradedSession]) -> tuple[GradedSession, Trace]:
+        for _ in range(_MAX_TRIES):
+            session = new_session()
+            process = session.program = Process(self._environment, self._job(session))
+            services = (
+                ModelService(session.simulation, graded=True),
+                LabService(self._scenario, session.session.id, self._urls[0], session),
+                SearchService(self._scenario.suite.search, session.searched),
+            )
+            for listener, service in zip(self._sockets, services, strict=True):
+                self._host.route(listener, service)
+            result = process.wait(self._watcher(session, process))
+            self._host.hang_up()
+            if not result.paused:
+                break
+        return session, session.finish(result)
+
+    def _watcher(self, session: GradedSession, process: Process) -> Callable[[], None]:
+        patience, held_since = min(PATIENCE_SECONDS, self._run.timeout / 2), 0.0
+
+        def watch() -> None:
+            nonlocal held_since
+            self._run.checkpoint()
+            if not (barrier := session.barrier).is_holding:
+                held_since = process.seconds_used
+            elif process.seconds_used - held_since > patience:
+                self._host.run(barrier.open)
+                process.restart_timer()
+
+        return watch
+
+    def _job(self, session: GradedSession) -> Job:
+        scenario, submission = self._scenario, self._environment.submission
+        (model_url, user_url, search_url), session_id = self._urls, session.session.id
+        is_one_step = scenario.policy.refuses_mismatches
+        context = {
+            "test_id": session.steps[-1].id if is_one_step else scenario.id,
+            "attempt_id": self._run.attempt_id,
+            "session_id": session_id,
+            "model_url": model_url,
+            "model_name": scenario.model,
+            "api_key": SIMULATED_KEY,
+            "model_headers": {
+                "X-CIT-Sim-Session": session_id,
+                "X-CIT-Sim-Harness-Connected": "true",
+            },
+            "service_urls": {"searxng": search_url},
+            "user_simulator_url": user_url,
+            "artifacts_directory": str(submission.logs),
+            "instructions_path": str(submission.root / INSTRUCTIONS),
+            "timeout_seconds": self._run.timeout,
+            "tools": tool_list(scenario),
+            "answers_input": any(step.approve is not None for step in scenario.steps),
+        }
+        return Job(
+            timeout=self._run.timeout,
+            context=context,
+            input=session.give_all_prompts() if isinstance(submission.program, Command) else "",
+            data=scenario.data,
+            environment={
+                "PRACTICUM_TOOLS_URL": f"{user_url}/tools",
+                "PRACTICUM_MCP_URL": f"{user_url}/mcp",
+                "PRACTICUM_CONFIRM_URL": f"{user_url}/confirm",
+            },
+            watched_files=watched_files(session.steps),
+        )

@@ -1,0 +1,114 @@
+"""Plays a lab's steps: a whole conversation in one process, and another only when needed."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from practicum.grading.judge import JudgedStep, is_better, judge
+from practicum.grading.outcomes import Outcome, Run
+from practicum.grading.results import StepResult, unmarked
+from practicum.grading.session import GradedSession
+from practicum.grading.side_calls import learnt
+from practicum.grading.stand_ins import StandIns
+from practicum.grading.trace import PlayedStep, Trace
+from practicum.runner.results import InfrastructureError
+from practicum.scenario.graph import Scenario, Step
+from practicum.simulator.cursors import SideCalls
+
+#: Runs a program once, on a session that it makes with the function that it is given.
+Player = Callable[[Callable[[], GradedSession]], tuple[GradedSession, Trace]]
+
+#: How often a path is played, at most, as its side calls become known.
+_MAX_PLAYS = 4
+
+
+def run_steps(scenario: Scenario, steps: list[Step], player: Player, run: Run) -> Iterator[Outcome]:
+    numbers = itertools.count()
+    for path, marked in _paths(scenario, steps):
+        best = _Play(scenario, path, marked, player, run, next(numbers), SideCalls())
+        latest = best
+        for _ in range(_MAX_PLAYS - 1):
+            if all(result.status == "passed" for result in best.results) or latest.problem:
+                break
+            if (side_calls := learnt(latest.side_calls, latest.judged)) is None:
+                break
+            quietly = run._replace(on_start=lambda step: None)
+            latest = _Play(scenario, path, marked, player, quietly, next(numbers), side_calls)
+            best = latest if is_better(latest.results, best.results) else best
+        for step in path:
+            if step.id in marked:
+                yield best.outcomes.get(step.id) or Outcome(
+                    unmarked(step, "error", best.problem), []
+                )
+
+
+def _paths(scenario: Scenario, steps: list[Step]) -> Iterator[tuple[list[Step], set[str]]]:
+    """Each path, with the steps that are marked on it."""
+    if scenario.policy.refuses_mismatches:
+        yield from ((step.path(), {step.id}) for step in steps)
+        return
+    # Each path is worked out once, from the steps that no other selected step comes after.
+    passed_through: set[str] = set()
+    paths = []
+    for step in reversed(steps):
+        if step.id not in passed_through:
+            paths.append(step.path())
+            passed_through.update(earlier.id for earlier in paths[-1])
+    waiting = {step.id for step in steps}
+    for path in reversed(paths):
+        marked = waiting.intersection(step.id for step in path)
+        waiting -= marked
+        yield path, marked
+
+
+class _Play:
+    """Plays a path once, when it is made."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        path: list[Step],
+        marked: set[str],
+        player: Player,
+        run: Run,
+        number: int,
+        side_calls: SideCalls,
+    ) -> None:
+        self.side_calls = side_calls
+        self.judged: list[JudgedStep] = []
+        self.outcomes: dict[str, Outcome] = {}
+        #: Why the steps that have no outcome could not be graded.
+        self.problem: str | None = None
+        self._scenario, self._player, self._run, self._number = scenario, player, run, number
+        self._waiting, self._stand_ins = set(marked), StandIns(path)
+        try:
+            for first, step in enumerate(path):
+                while step.id in self._waiting:
+                    rest = (PlayedStep(one.id, one.id in self._waiting) for one in path[first:])
+                    self._run_process([*self._stand_ins.lead_in(first), *rest])
+        except InfrastructureError as error:
+            self.problem = str(error)
+
+    @property
+    def results(self) -> list[StepResult]:
+        return [outcome.result for outcome in self.outcomes.values()]
+
+    def _run_process(self, steps: list[PlayedStep]) -> None:
+        self._run.checkpoint()
+        new_session = partial(GradedSession, self._scenario, steps, self.side_calls, self._announce)
+        session, trace = self._player(new_session)
+        trace.play = self._number
+        self._run.on_trace(trace)
+        judgement = judge(self._scenario, trace)
+        self.judged += judgement.steps
+        for judged in judgement.steps:
+            if judged.is_marked:
+                self._waiting.remove(judged.step.id)
+                evidence = session.evidence(judged.part)
+                self.outcomes[judged.step.id] = Outcome(judged.result(), evidence, trace)
+        for obstacle in judgement.obstacles:
+            self._stand_ins.ease(obstacle)
+
+    def _announce(self, step: Step) -> None:
+        if step.id in self._waiting:
+            self._run.on_start(step)

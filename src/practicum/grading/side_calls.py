@@ -1,0 +1,32 @@
+"""Learning which of a program's requests are side calls, from a run in which they cost marks.
+
+A guardrail that holds the prompt cannot be told from the real request when it arrives, so it gets
+the script too: a fault, say, that it was never meant to meet. Afterwards it can be told, since it
+lost to the real conversation. The steps are then played again with that known.
+"""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from practicum.grading.judge import JudgedStep
+from practicum.simulator.cursors import SideCalls
+from practicum.simulator.exchange import Caller
+
+
+def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
+    """What to play the steps again with, or None if nothing new would come of it."""
+    balance: Counter[Caller] = Counter()
+    for judged in steps:
+        chosen = judged.verdict.conversations
+        balance.update(caller for talk in chosen if talk.closing for caller in talk.callers)
+        tried = {item.caller for item in judged.part.exchanges if item.thread and item.caller}
+        balance.subtract(tried.difference(*(talk.callers for talk in chosen)))
+    failed = [item for judged in steps if not judged.is_sound for item in judged.part.exchanges]
+    beaten = {caller for caller, count in balance.items() if count < 0}
+    if failed and beaten:
+        return replace(known, callers=known.callers | beaten)
+    # Whether `true` means safe or unsafe is in words, so the other answer is tried.
+    if not known.leans_high and any(item.made_up for item in failed):
+        return replace(known, leans_high=True)
+    return None

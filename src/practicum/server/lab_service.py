@@ -1,0 +1,52 @@
+"""What a graded program has besides the model: the user, who answers questions, and the tools."""
+
+from typing import Any, Literal, Protocol
+
+from practicum.chat.reply import ApiError
+from practicum.providers.body import parse_body
+from practicum.scenario.graph import Scenario
+from practicum.server.http import Request
+from practicum.server.user_service import UserService
+from practicum.simulator.exchange import ServiceCall
+from practicum.simulator.tools import tool_list
+
+
+class Lab(Protocol):
+    def next_input(self) -> dict[str, Any] | None: ...
+
+    def is_complete(self) -> bool: ...
+
+    def confirm(self, question: str) -> bool: ...
+
+    def call_tool(
+        self, name: str, arguments: dict[str, Any], via: Literal["function", "mcp"]
+    ) -> ServiceCall: ...
+
+
+class LabService(UserService):
+    def __init__(self, scenario: Scenario, session_id: str, model_url: str, lab: Lab) -> None:
+        async def next_input() -> dict[str, Any] | None:
+            return lab.next_input()
+
+        super().__init__(session_id, model_url, next_input)
+        self._scenario = scenario
+        self._lab = lab
+
+    async def is_complete(self) -> bool:
+        return self._lab.is_complete()
+
+    async def route(self, request: Request) -> Any:
+        match request.method, request.path.split("/")[1:]:
+            case "GET", ["tools"]:
+                return tool_list(self._scenario)
+            case "POST", ["tools", name]:
+                arguments = parse_body(request.body or b"{}").fields
+                call = self._lab.call_tool(name, arguments, "function")
+                return {"result": call.result, "is_error": call.failed}
+            case "POST", ["confirm"]:
+                question = parse_body(request.body).fields.get("question")
+                if not isinstance(question, str):
+                    message = 'Send the question as JSON, like {"question": "Delete it?"}.'
+                    raise ApiError(400, "invalid_request", message)
+                return {"approved": self._lab.confirm(question)}
+        return await super().route(request)

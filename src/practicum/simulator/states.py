@@ -1,0 +1,85 @@
+"""Following the graph, for a request that no user's prompt has placed."""
+
+from practicum.chat.request import ChatRequest
+from practicum.chat.text import normalise
+from practicum.scenario.graph import Scenario, Transition
+from practicum.scenario.match import RequestText
+
+
+def next_transition(scenario: Scenario, state_name: str, text: RequestText) -> Transition | None:
+    state = scenario.states[state_name]
+    opener = scenario.openers.get(text.last) if text.message.role == "user" else None
+    if state.within is not None:
+        if opener and state.within != text.last:
+            return opener  # the client gave up on the step that it was in
+        if scenario.rules and state.within and (rule := _side_question(scenario, text)):
+            return rule
+    for transition in state.transitions:
+        if transition.match.accepts(text):
+            return transition
+    if opener:
+        return opener
+    for rule in scenario.rules:
+        if rule.match.accepts(text):
+            return rule
+    return state.default or scenario.fallback
+
+
+def _side_question(scenario: Scenario, text: RequestText) -> Transition | None:
+    """In mid-step, a rule answers a request that is not part of any conversation so far."""
+    messages = text.request.messages[: text.end]
+    if text.last in scenario.openers or any(
+        item.role in ("assistant", "tool") for item in messages
+    ):
+        return None
+    rules = (rule for rule in scenario.rules if rule.match.is_specific and rule.next_state is None)
+    return next((rule for rule in rules if rule.match.accepts(text)), None)
+
+
+def settle(transition: Transition, text: RequestText, harness_connected: bool) -> Transition:
+    """The variant of a chosen transition that this request really takes."""
+    if not harness_connected and transition.without_harness:
+        return transition.without_harness
+    if transition.guard and not transition.guard.accepts(text):
+        return transition.otherwise or transition
+    return transition
+
+
+def follow_history(scenario: Scenario, request: ChatRequest, harness_connected: bool) -> str:
+    """The state reached by the replies that a request already holds."""
+    state, messages = scenario.initial_state, request.messages
+    for position in range(_replay_from(scenario, request), len(messages) - 1):
+        reply = messages[position]
+        if reply.role != "assistant" or messages[position - 1].role == "assistant":
+            continue
+        asked = RequestText(request, position)
+        while (chosen := next_transition(scenario, state, asked)) is not None:
+            taken = settle(chosen, asked, harness_connected)
+            if reply.tool_calls and taken.held_in and not taken.reply.calls:
+                state = taken.held_in  # `tool_choice` put a call first; the text is still to come
+                break
+            before, state = state, taken.next_state or state
+            # A lost reply left no trace in the history: this one answered the retry.
+            lost = taken.fault is not None and taken.fault.loses_reply
+            if not lost or state == before or scenario.states[state].within is None:
+                break
+    return state
+
+
+def has_memory(scenario: Scenario) -> bool:
+    """Whether any reply leads out of the first state. If none does, histories need no replay."""
+    start = scenario.states[scenario.initial_state]
+    chosen = (*start.transitions, *scenario.rules, *scenario.openers.values(), start.default)
+    taken = (way for item in chosen if item for way in (item, item.otherwise, item.without_harness))
+    return any(way and way.next_state not in (None, start.name) for way in taken)
+
+
+def _replay_from(scenario: Scenario, request: ChatRequest) -> int:
+    """A prompt that only one step has fixes the state, whatever came before it."""
+    if scenario.unique_prompts:
+        messages = request.messages
+        for position in range(len(messages) - 1, -1, -1):
+            message = messages[position]
+            if message.role == "user" and normalise(message.content) in scenario.unique_prompts:
+                return position + 1
+    return 1

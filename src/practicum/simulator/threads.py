@@ -1,0 +1,184 @@
+"""Which of a step's conversations a request belongs to, if any."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from practicum.chat.reply import Reply
+from practicum.chat.request import Message
+from practicum.chat.text import normalise
+from practicum.scenario.graph import Scenario, Thread, Transition
+from practicum.scenario.match import RequestText
+from practicum.simulator.callers import StepRequest, resembles_prompt
+from practicum.simulator.cursors import Choice, Cursors, Turn
+
+#: Past this, a thread begins no more conversations, so that a program cannot try every answer.
+MAX_CONVERSATIONS = 32
+AGAIN = ":again"
+
+
+class Threads:
+    """The step's threads and the turns that they have had, facing one request."""
+
+    def __init__(self, scenario: Scenario, cursors: Cursors, asked: StepRequest) -> None:
+        self.scenario = scenario
+        self.asked = asked
+        self.step = asked.step
+        self.turns = [turn for turn in cursors.turns if turn.step is asked.step]
+        #: The user gave this prompt. Otherwise the request may be of another step, or another run.
+        self.is_selected = cursors.step is asked.step
+        self.carried = self._carried()
+
+    def choose(self) -> Choice | None:
+        """The first of these wins, and the order is that of docs/lab-format.md."""
+        carried = self.carried
+        if carried and carried.upcoming and self._same_agent(carried):
+            return self._after(carried)
+        if thread := self._claimed_by_when():
+            return self._enter(thread)
+        if waiting := self._waiting_for_it():
+            return self._after(waiting)
+        if self.is_selected and (side_call := self.side_rule()):
+            return side_call
+        if carried and (carried.upcoming or self._answers_last_call(carried)):
+            return self._after(carried)
+        if quoted := self._quoted():
+            return self._after(quoted)
+        if carried and self.asked.caller.prompt in ("earlier", "absent"):
+            # After the closing words comes a title, a summary or a critique. Only a program that
+            # wants data, and goes on as it was, is asking for the reply again.
+            asks_again = self._same_agent(carried) and self.asked.request.response_format
+            return self._after(carried) if asks_again and self.is_selected else None
+        return self._by_prompt()
+
+    def _same_agent(self, turn: Turn) -> bool:
+        return turn.caller.agent == self.asked.caller.agent
+
+    def _furthest(self, turns: Iterable[Turn]) -> Turn | None:
+        def rank(turn: Turn) -> tuple[int, bool, int]:
+            return turn.depth, self._same_agent(turn), turn.number
+
+        return max(turns, key=rank, default=None)
+
+    def _carried(self) -> Turn | None:
+        """The turn that the request goes on from, by the replies that it holds."""
+        arrived = [turn for turn in self.turns if not turn.lost]
+        by_id = self._furthest(filter(self.asked.carries_call_id, arrived))
+        later = (turn for turn in arrived if by_id is None or turn.depth > by_id.depth)
+        in_words = (turn for turn in later if by_id is None or not turn.reply.calls)
+        turn = self._furthest(filter(self.asked.carries, in_words)) or by_id
+        return turn and self._latest_since(turn)
+
+    def _latest_since(self, turn: Turn) -> Turn:
+        """An agent that has gone on from a turn cannot go back to it and try something else."""
+        for later in reversed(self.turns):
+            is_own = self._same_agent(later) and (self.is_selected or later.lost)
+            if is_own and later.descends_from(turn):
+                return later
+        return turn
+
+    def _answers_last_call(self, turn: Turn) -> bool:
+        is_result = self.asked.text.message.role == "tool" or self._same_agent(turn)
+        return turn.lost or (bool(turn.reply.calls) and is_result)
+
+    def _claimed_by_when(self) -> Thread | None:
+        """The first in the file, except that one which waits for another's reply goes before it."""
+        text = self.asked.text
+        claiming = [one for one in self.step.threads if one.when and one.when.accepts(text)]
+
+        def is_awaited(thread: Thread) -> bool:
+            said = normalise(" ".join(t.reply.text for t in self.turns if t.thread is thread))
+            others = (one.when for one in claiming if one.when and one is not thread)
+            assert thread.when is not None
+            own = thread.when.phrases
+            return any(p.found_in(said) for when in others for p in when.phrases if p not in own)
+
+        return min(claiming, key=is_awaited, default=None)
+
+    def _waiting_for_it(self) -> Turn | None:
+        """A turn whose next reply has a `when` that the request meets."""
+
+        def waits(turn: Turn) -> bool:
+            reply = turn.upcoming
+            if not (reply and reply.guard and turn.thread) or reply is turn.thread.script[0]:
+                return False
+            return reply.guard.is_specific and reply.guard.accepts(self.asked.text)
+
+        if self.carried and waits(self.carried):
+            return self.carried
+        # Once a conversation has had the reply, those of the same agent are no longer waiting.
+        turn = self._furthest(filter(waits, self.turns))
+        return turn and self._latest_since(turn)
+
+    def side_rule(self) -> Choice | None:
+        """The prompt's own words meet no rule."""
+        rules = [rule for rule in self.scenario.rules if rule.match.is_specific]
+        if not rules or not self.asked.request.messages:
+            return None
+        *earlier, last = self.asked.request.messages
+        rest = Message(last.role, last.content.replace(self.step.prompt, " "))
+        text = RequestText(replace(self.asked.request, messages=[*earlier, rest]))
+        rule = next((rule for rule in rules if rule.match.accepts(text)), None)
+        return Choice(rule, self.step, None, None, self.asked.caller, True) if rule else None
+
+    def _quoted(self) -> Turn | None:
+        """A reply may be sent to be fixed in a new conversation, which asks for its format."""
+
+        def is_followed_up(turn: Turn) -> bool:
+            has_format = self.asked.request.response_format or not turn.wanted_format
+            is_open = turn.upcoming and turn.thread and not turn.lost
+            return bool(is_open and has_format) and self.asked.quotes(turn)
+
+        turn = self._furthest(filter(is_followed_up, self.turns))
+        return turn and self._latest_since(turn)
+
+    def _by_prompt(self) -> Choice | None:
+        thread = next((one for one in self.step.threads if one.when is None), None)
+        place, last = self.asked.caller.prompt, self.asked.text.last
+        if not self.is_selected:
+            holds = place in ("last", "wrapped")
+        elif place == "absent":
+            holds = last not in self.scenario.openers and resembles_prompt(last, self.step)
+        else:
+            holds = True
+        return self._enter(thread) if thread and holds else None
+
+    def _enter(self, thread: Thread) -> Choice:
+        carried = self.carried if self.carried and self.carried.thread is thread else None
+        if carried and (carried.upcoming or self._answers_last_call(carried)):
+            return self._after(carried)
+        own = [turn for turn in self.turns if turn.thread is thread]
+        last = next((turn for turn in reversed(own) if self._is_repeated(turn)), None)
+        if self.is_selected and sum(turn.parent is None for turn in own) >= MAX_CONVERSATIONS:
+            last = last or own[-1]
+        if last:
+            return self._after(last)
+        return Choice(thread.script[0], self.step, thread, None, self.asked.caller)
+
+    def _is_repeated(self, turn: Turn) -> bool:
+        """The request is the turn's own, sent again or with more, though without its reply."""
+        asked, first = self.asked, turn.root.caller
+        is_same_task = (turn.thread and turn.thread.when is None) or asked.has_opening_of(turn)
+        if not (self._same_agent(turn) and is_same_task):
+            return False
+        if turn.lost:
+            return self._latest_since(turn) is turn
+        if turn.upcoming is None and not turn.reply.calls:
+            return self.is_selected and asked.caller == first
+        if turn.reply.calls and not turn.transition.fault and asked.request.digest == turn.digest:
+            return False  # a second try from the start, which gets the same calls
+        is_bare_at_last = asked.caller.prompt == "last" and first.prompt != "last"
+        return self.is_selected and not is_bare_at_last and self._latest_since(turn) is turn
+
+    def _after(self, turn: Turn) -> Choice:
+        reply = turn.upcoming or _last_reply_again(turn)
+        is_side_call = turn.thread is None
+        return Choice(reply, self.step, turn.thread, turn, self.asked.caller, is_side_call)
+
+
+def _last_reply_again(turn: Turn) -> Transition:
+    """What a request gets once the script has run out: the last reply, or the last fault."""
+    last = turn.transition
+    reply = Reply("Done.") if last.reply.calls and not last.fault else last.reply
+    name = last.id.removesuffix(AGAIN) + AGAIN
+    return replace(last, id=name, reply=reply, results=(), guard=None, held_in=None)
