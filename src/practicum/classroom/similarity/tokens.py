@@ -1,5 +1,6 @@
 """Code as runs of tokens that stay the same when names, comments and layout are changed.
 
+Commas and round brackets are dropped too, since a formatter adds and removes them.
 One expression reads every language. Pygments would know each better, but is many times slower.
 """
 
@@ -10,11 +11,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 #: Tokens in a run. Fewer match by chance; more miss a copy in which every line was touched.
-RUN = 12
+RUN = 10
 _REST = (
     r'''|(?P<long>[rRbBfFuU]{0,2}(?:"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)))'''
     r"""|[rRbBfFuU]{0,2}(?P<text>"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`?)"""
-    r"|(?<!self)(?<!this)(?P<member>\.[^\W\d]\w*)|(?P<name>[^\W\d]\w*)|(?P<other>\d+|[^\s;\\,])"
+    r"|(?<!self)(?<!this)(?P<member>\.[^\W\d]\w*)|(?P<name>[^\W\d]\w*)|(?P<other>\d+|[^\s;\\,()])"
 )
 _HASH_COMMENTS = re.compile(rf"(?P<comment>#.*){_REST}")
 _SLASH_COMMENTS = re.compile(
