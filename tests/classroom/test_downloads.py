@@ -194,10 +194,17 @@ def test_the_harness_is_the_file_with_its_name_or_else_the_one_that_defines_it()
 
 
 def test_write_ups_are_the_markdown_that_the_student_wrote():
-    files = {"README.md": "Mine.", "docs/Write-up.md": "Also.", "project/data/doc.md": "Data."}
+    files = {
+        "README.md": "Mine.\n## To do",
+        "docs/Write-up.md": "Also.",
+        "project/data/doc.md": "Data.",
+    }
     files |= {"project/SIM_AGENTS.md": "Be brief.", "evaluation.md": "## 1. Why?\n"}
     work = unpack([File("lab.zip", zipped(files | {"project/project_harness.py": ""}))])
-    assert work.documents.write_ups == {"docs/Write-up.md": "Also.\n", "README.md": "Mine.\n"}
+    assert work.documents.write_ups == {
+        "docs/Write-up.md": "Also.\n",
+        "README.md": "Mine.\n## To do\n",
+    }
 
 
 def test_a_folder_never_merges_two_students(collect):

@@ -15,7 +15,7 @@ import pytest
 from classroom.cohort import LAB, RIGHT, harness
 
 import practicum
-from practicum.classroom.jobs import Job, Setup
+from practicum.classroom.jobs import MarkingJob, Setup
 from practicum.classroom.marker import Marker
 from practicum.classroom.unpacking import File
 from practicum.runner.sandbox.templates import Templates
@@ -273,5 +273,6 @@ def test_where_sandboxes_cannot_be_nested_each_is_made_afresh(course, monkeypatc
     code = f"import os\nassert not os.path.exists({str(course.lab)!r})\n" + RIGHT
     marker = Marker(Setup(LAB, "lab.yaml"))
     assert (
-        marker.mark(Job("secret", [File("project_harness.py", code.encode())])).marking.score == 6
+        marker.mark(MarkingJob("secret", [File("project_harness.py", code.encode())])).marking.score
+        == 6
     )

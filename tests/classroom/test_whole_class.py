@@ -15,7 +15,7 @@ from classroom import cohort
 from classroom.cohort import MISTAKEN, RIGHT, SECRETS, harness, read_csv, zipped
 from workspaces import LABS
 
-from practicum.classroom.jobs import Job
+from practicum.classroom.jobs import MarkingJob
 from practicum.classroom.out_folder import OutFolder
 from practicum.classroom.pools import Pool
 from practicum.grading.grade import grade
@@ -409,7 +409,7 @@ def test_a_job_that_its_executor_cancels_is_an_error_and_no_traceback():
             future.set_running_or_notify_cancel()  # as Dask's executor does
             return future
 
-    [(_, marked)] = Cancelling(None, 1).mark_all(iter([("ann", Job("secret", []))]))
+    [(_, marked)] = Cancelling(None, 1).mark_all(iter([("ann", MarkingJob("secret", []))]))
     assert marked.marking.standing == "error"
 
 

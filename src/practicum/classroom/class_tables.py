@@ -35,7 +35,7 @@ def plain_title(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().replace("_", " ").split())
 
 
-class Header:
+class TableHeader:
     """Finds cells by their column's title, whatever its letter case."""
 
     def __init__(self, row: Row) -> None:

@@ -113,7 +113,8 @@ def _write_ups(items: list[Item]) -> dict[str, str]:
         wanted = (on_top or _WRITE_UP.search(item.name)) and not _NO_WRITE_UP.search(item.name)
         if is_markdown and wanted and len(texts) < MAX_WRITE_UPS:
             text = text_of(item.name, data := _read(item))
-            if text.strip() and text not in _our_own_texts() and not is_unanswered(data):
+            is_blank = item.name.lower().endswith("evaluation.md") and is_unanswered(data)
+            if text.strip() and text not in _our_own_texts() and not is_blank:
                 texts[item.name] = shortened(text, MAX_WRITE_UP_CHARACTERS)
     return texts
 

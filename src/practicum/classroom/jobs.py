@@ -26,7 +26,7 @@ class Setup(NamedTuple):
     private: tuple[str, ...] = ()
 
 
-class Job(NamedTuple):
+class MarkingJob(NamedTuple):
     #: With the project's files, it settles the seed.
     secret: str
     #: Newest first.

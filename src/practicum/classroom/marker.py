@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from practicum.classroom.disclosure import Disclosure
 from practicum.classroom.entry_point import entry_of
 from practicum.classroom.first_causes import first_causes
-from practicum.classroom.jobs import Job, Marked, Setup, seed_for
+from practicum.classroom.jobs import Marked, MarkingJob, Setup, seed_for
 from practicum.classroom.missing_imports import first_missing, reported_missing
 from practicum.classroom.results import Marking, StepMark
 from practicum.classroom.source_text import source_texts
@@ -78,7 +78,7 @@ class Marker:
         facts = [__version__, self._lab.digest, self._interpreter.fingerprint, setup.confinement]
         return hashlib.sha256(repr([*facts, setup.timeout, setup.limits]).encode()).hexdigest()
 
-    def mark(self, job: Job) -> Marked:
+    def mark(self, job: MarkingJob) -> Marked:
         try:
             work = unpack(job.uploads, self._entry)
         except PracticumError as error:
@@ -90,7 +90,7 @@ class Marker:
         marked.write_ups = write_ups
         return marked
 
-    def _graded(self, job: Job, work: Work, blank: Marking) -> Marked:
+    def _graded(self, job: MarkingJob, work: Work, blank: Marking) -> Marked:
         if not work.files or (self._needs_harness and not work.harness):
             wanted = SOURCE_PREFIX + self._entry if self._needs_harness else "project folder"
             is_report = blank.claim and not work.files

@@ -147,6 +147,8 @@ class _Finder:
         if layout in ("moodle", "brightspace") and (group := self._group_named(name)).people:
             return group
         if layout == self._lms == "moodle":
+            if self._groups and not submission.return_as:
+                return _Found([])  # saved by 1.0, which put a participant's name on a group's work
             return _Found([p for p in self._by_id[submission.id] if _is_named(p, name)])
         if layout == "moodle":
             return _Found(self._index.by_name(name))

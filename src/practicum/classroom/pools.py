@@ -19,7 +19,7 @@ from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from practicum.classroom.jobs import Job, Marked, Setup
+from practicum.classroom.jobs import Marked, MarkingJob, Setup
 from practicum.classroom.results import Marking
 from practicum.support.errors import PracticumError, needs_extra
 
@@ -56,9 +56,11 @@ class Pool:
             fix = "Every worker needs this version of Practicum."
             raise PracticumError(f"A worker could not start grading: {error!r}.", fix) from error
 
-    def mark_all(self, jobs: Iterator[tuple[Ticket, Job]]) -> Iterator[tuple[Ticket, Marked]]:
+    def mark_all(
+        self, jobs: Iterator[tuple[Ticket, MarkingJob]]
+    ) -> Iterator[tuple[Ticket, Marked]]:
         """Takes from `jobs` only as fast as they are done, so that few are in memory."""
-        running: dict[Future[Marked], tuple[Ticket, Job]] = {}
+        running: dict[Future[Marked], tuple[Ticket, MarkingJob]] = {}
         while True:
             while len(running) < 2 * self._width() and (entry := next(jobs, None)):
                 running[self._submit(entry[1])] = entry
@@ -88,7 +90,7 @@ class Pool:
     def _width(self) -> int:
         return self._jobs
 
-    def _submit(self, job: Job) -> Future[Marked]:
+    def _submit(self, job: MarkingJob) -> Future[Marked]:
         try:
             return self._executor.submit(_mark_here, self._setup, self._run, job)
         except RuntimeError:  # a worker has died, which takes the whole pool with it
@@ -101,7 +103,7 @@ class Pool:
             self._width()
         return set(running)
 
-    def _alone(self, job: Job) -> Marked:
+    def _alone(self, job: MarkingJob) -> Marked:
         """A job that was lost with a worker is tried once more, where it can harm no other."""
         future = self._submit(job)
         self._with_all_settled({future: job})
@@ -138,7 +140,7 @@ class ClusterPool(Pool):
             self._width()
             time.sleep(_LOOK_SECONDS)
 
-    def _submit(self, job: Job) -> Future[Marked]:
+    def _submit(self, job: MarkingJob) -> Future[Marked]:
         return self._executor.submit(_mark, self._setup, self._run, job)
 
     def _width(self) -> int:
@@ -193,13 +195,13 @@ def _fingerprint(setup: Setup, run: str) -> str:
         return _load(setup, run).fingerprint
 
 
-def _mark(setup: Setup, run: str, job: Job) -> Marked:
+def _mark(setup: Setup, run: str, job: MarkingJob) -> Marked:
     with _loading:
         marker = _load(setup, run)
     return marker.mark(job)
 
 
-def _mark_here(setup: Setup, run: str, job: Job) -> Marked:
+def _mark_here(setup: Setup, run: str, job: MarkingJob) -> Marked:
     with _marking:
         _checkpoint()
         return _mark(setup, run, job)

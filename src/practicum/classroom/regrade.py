@@ -24,7 +24,7 @@ from practicum.classroom.pools import ClusterPool, Pool
 from practicum.classroom.results import ClassResults, LabStep
 from practicum.classroom.roster import read_roster
 from practicum.classroom.scoring_run import ScoringRun
-from practicum.classroom.sheet import SHEET, Sheet, StudentFinder
+from practicum.classroom.sheet import SHEET, MarksSheet, StudentFinder
 from practicum.classroom.students import forget_renamed, mark_students
 from practicum.grading.plan import plan
 from practicum.runner.sandbox.bubblewrap import Limits
@@ -137,7 +137,7 @@ def _check_paths(submissions: Path, out: Path, options: GradeOptions) -> None:
 
 def _prepare(
     lab: InstructorsLab, folder: OutFolder, download: Download, options: GradeOptions
-) -> tuple[ClassResults, Export | None, Sheet]:
+) -> tuple[ClassResults, Export | None, MarksSheet]:
     """The class as the last run left it, with this run's lab and options."""
     scenario = lab.scenario
     steps = [LabStep(step.id, step.title, step.points, step.hidden) for step in plan(scenario)]
@@ -160,7 +160,7 @@ def _prepare(
         results.column_points = None
     if results.gradebook:
         check_fit(download.layout, results.gradebook)
-    return results, export, Sheet(folder.path, results.rubric, results.out_of)
+    return results, export, MarksSheet(folder.path, results.rubric, results.out_of)
 
 
 def _apply(options: GradeOptions, results: ClassResults, layout: str) -> None:
@@ -187,7 +187,7 @@ def _chosen(
     download: Download,
     saved: Mapping[str, ResultSummary],
     results: ClassResults,
-    sheet: Sheet,
+    sheet: MarksSheet,
     only: Sequence[str],
 ) -> list[Attempt]:
     if not only:

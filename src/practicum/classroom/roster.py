@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from practicum.classroom.class_tables import GROUPS, HEADER_WITHIN, LOGINS, Header, read_csv
+from practicum.classroom.class_tables import GROUPS, HEADER_WITHIN, LOGINS, TableHeader, read_csv
 from practicum.classroom.results import ClassList, Person
 from practicum.support.errors import PracticumError
 
@@ -15,7 +15,7 @@ _FORM = "Give it a header such as `username,name,email,group`, and save it as CS
 def read_roster(path: Path) -> ClassList:
     """Each person's `id` is their username, and `logins` are what a gradebook may know them by."""
     rows = [row for row in read_csv(path, _FORM)[1].rows if not row.is_empty]
-    headers = (Header(row) for row in rows[:HEADER_WITHIN])
+    headers = (TableHeader(row) for row in rows[:HEADER_WITHIN])
     header = next((h for h in headers if h.find(*_USERNAMES, *LOGINS, *_OTHER_IDS)), None)
     if header is None:
         raise PracticumError(f"{path} has no column of usernames or email addresses.", _FORM)

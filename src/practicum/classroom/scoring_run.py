@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from practicum.classroom.downloads import Attempt
 from practicum.classroom.downloads.items import MAX_UPLOAD_BYTES
-from practicum.classroom.jobs import Job, Marked
+from practicum.classroom.jobs import Marked, MarkingJob
 from practicum.classroom.out_folder import OutFolder, ResultSummary, SavedResult
 from practicum.classroom.pools import Pool
 from practicum.classroom.results import HandIn, Marking
@@ -40,13 +40,13 @@ class ScoringRun:
 
     def _jobs(
         self, attempts: list[Attempt], advance: Callable[[], None]
-    ) -> Iterator[tuple[tuple[HandIn, str], Job]]:
+    ) -> Iterator[tuple[tuple[HandIn, str], MarkingJob]]:
         for attempt in attempts:
             submission, uploads = attempt.submission, _read(attempt)
             if isinstance(uploads, Marking):
                 self._save(submission, "", Marked(uploads))
             elif not self._reuse(submission, key := self._key(uploads)):
-                yield (submission, key), Job(self._secret, uploads)
+                yield (submission, key), MarkingJob(self._secret, uploads)
                 continue
             advance()
 

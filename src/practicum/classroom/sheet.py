@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from practicum.classroom.class_tables import HEADER_WITHIN, Header, plain_title, read_csv
+from practicum.classroom.class_tables import HEADER_WITHIN, TableHeader, plain_title, read_csv
 from practicum.classroom.names import folded, name_key
 from practicum.classroom.results import StudentResult, figure
 from practicum.scenario.common import Criterion
@@ -40,7 +40,7 @@ class HandMarks(Struct, kw_only=True):
     comment: str = ""
 
 
-class Sheet:
+class MarksSheet:
     """Reading it raises InvalidFile with every cell that cannot be used."""
 
     def __init__(self, folder: Path, rubric: Sequence[Criterion], out_of: float) -> None:
@@ -141,7 +141,7 @@ class Sheet:
         return {key: key for key in before} | rubric | override | {key: key for key in after}
 
     def _find_header(self) -> Row:
-        rows = (row for row in self._rows[:HEADER_WITHIN] if _ID in Header(row).columns)
+        rows = (row for row in self._rows[:HEADER_WITHIN] if _ID in TableHeader(row).columns)
         if (header := next(rows, None)) is None:
             fix = "Put back the row that starts with `id,name`."
             raise PracticumError(f"{self.path} has no column headed `id`.", fix)

@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 
 from practicum.classroom.entry_point import NOTEBOOK
 from practicum.support.errors import PracticumError
-from practicum.support.files import decode_text
+from practicum.support.files import MIB, decode_text
 
 _WEB = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".html", ".css")
 _OTHERS = (".go", ".rs", ".java", ".kt", ".c", ".h", ".cpp", ".cs", ".rb", ".sh", ".r")
+_MAX_TEXT_BYTES = MIB
 MAX_FILES = 40
 MAX_FILE_CHARACTERS = 100_000
 MAX_CHARACTERS = 400_000
@@ -42,6 +43,8 @@ def text_of(name: str, data: bytes) -> str:
     if PurePosixPath(name).suffix.lower() == NOTEBOOK:
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             return _cells(data)
+    if len(data) > _MAX_TEXT_BYTES:
+        return "[This file is too large to show.]\n"
     with suppress(PracticumError):
         return "\n".join(decode_text(data, name).splitlines()) + "\n"
     return ""

@@ -9,7 +9,7 @@ from practicum.classroom.missing_imports import without_blame
 from practicum.classroom.names import few, in_order
 from practicum.classroom.out_folder import OutFolder, ResultSummary
 from practicum.classroom.results import ClassResults, StudentResult
-from practicum.classroom.sheet import SHEET, Sheet
+from practicum.classroom.sheet import SHEET, MarksSheet
 
 
 def forget_renamed(
@@ -48,7 +48,7 @@ def mark_students(
             student.name = student.name or (marking.claim.name if marking.claim else "")
     students.sort(key=lambda student: (in_order(student.name or student.id), student.id))
     # Read now, and not before the run, since it may have been edited meanwhile.
-    sheet = Sheet(folder.path, results.rubric, results.out_of)
+    sheet = MarksSheet(folder.path, results.rubric, results.out_of)
     entries = sheet.entries_for(students)
     sheet.add_missing(students)
     entries, unclear = share_within_groups(students, entries)
@@ -62,7 +62,7 @@ def mark_students(
 
 
 def _faults(
-    students: list[StudentResult], unmatched: dict[str, str], unclear: list[str], sheet: Sheet
+    students: list[StudentResult], unmatched: dict[str, str], unclear: list[str], sheet: MarksSheet
 ) -> Iterator[str]:
     reached = {s.submission.id for s in students if s.person and s.submission}
     lost = (s for s in students if s.submission and s.submission.id not in reached)

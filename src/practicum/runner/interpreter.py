@@ -13,10 +13,8 @@ import practicum.harness
 from practicum.runner.python import choose_python
 from practicum.support.errors import PracticumError
 
-#: Libraries that a course may well allow. If one is missing, the set-up may be at fault.
-USUAL_LIBRARIES = ("openai", "anthropic", "requests", "httpx", "httpx2", "aiohttp", "pydantic")
 _PROBE = """
-import compileall, importlib.util, json, os, site, sys
+import compileall, json, os, site, sys
 if sys.version_info < (3, 10):
     sys.exit("a harness needs Python 3.10 or newer")
 compileall.compile_dir(sys.argv[1], quiet=2, stripdir=sys.argv[1], prependdir=sys.argv[2])
@@ -29,7 +27,6 @@ print(json.dumps({
     "sites": sites,
     "user_base": site.getuserbase(),
     "packages": sorted(n for f in sites for n in os.listdir(f) if n.endswith("-info")),
-    "lacks": [name for name in sys.argv[3:] if not importlib.util.find_spec(name)],
 }))
 """
 
@@ -41,7 +38,6 @@ class Interpreter(msgspec.Struct, frozen=True):
     sites: list[str]
     user_base: str
     packages: list[str]
-    lacks: list[str]
 
     @property
     def fingerprint(self) -> str:
@@ -62,7 +58,7 @@ def prepare_interpreter(python: str, kit: Path, seen_at: str) -> Interpreter:
     (kit / "hosts").write_text("127.0.0.1 localhost\n")
     fix = "Name a working interpreter with --python."
     # In the kit, so that no module of the current folder is imported.
-    said = _run([python, "-E", "-c", _PROBE, str(kit), seen_at, *USUAL_LIBRARIES], fix, kit)
+    said = _run([python, "-E", "-c", _PROBE, str(kit), seen_at], fix, kit)
     for path in (kit, *kit.rglob("*")):
         path.chmod(0o755)
     try:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from practicum.classroom.class_tables import HEADER_WITHIN, LOGINS, Header, read_csv
+from practicum.classroom.class_tables import HEADER_WITHIN, LOGINS, TableHeader, read_csv
 from practicum.classroom.gradebook.columns import choose_column, stated_maximum
 from practicum.classroom.results import ClassList, Person
 from practicum.support.errors import PracticumError
@@ -29,7 +29,7 @@ class Export:
         at, self.lms = next(((at, kind) for at, kind in enumerate(kinds) if kind), (0, ""))
         if not self.lms:
             raise PracticumError(f"{path} has no column that identifies students.", _EXPORT_AGAIN)
-        self.header, self.rows = Header(rows[at]), rows[at + 1 :]
+        self.header, self.rows = TableHeader(rows[at]), rows[at + 1 :]
         self.column = choose_column(path, self.lms, self.header.row, lab_names, column)
         self.heading = self.header.row.cell(self.column)
         people = [person for row in self.rows if (person := self._person(row))]
@@ -64,7 +64,7 @@ class Export:
         return person if key else None
 
 
-def _has_names(header: Header) -> bool:
+def _has_names(header: TableHeader) -> bool:
     """A blind worksheet has its status, or its group, where the names would be."""
     return not re.match(r"(?i)stat|estado|gro?up|groep", header.row.cell(1))
 
@@ -80,7 +80,7 @@ def _seconds_late(status: str) -> float | None:
 
 def _lms(row: Row, following: list[Row]) -> str:
     """Whose header this row is, if it is one."""
-    titles = Header(row).columns.keys()
+    titles = TableHeader(row).columns.keys()
     if len(titles - {""}) < 2:
         return ""
     if "id" in titles and titles & {"student", "lastname"}:

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from practicum.classroom.downloads.items import list_items
-from practicum.classroom.gradescope.bundle import SETTINGS, Settings
-from practicum.classroom.jobs import Job, Marked, Setup
+from practicum.classroom.gradescope.bundle import SETTINGS, AutograderSettings
+from practicum.classroom.jobs import Marked, MarkingJob, Setup
 from practicum.classroom.marker import Marker
 from practicum.classroom.missing_imports import without_blame
 from practicum.classroom.unpacking import File
@@ -29,13 +29,13 @@ def run(root: Path) -> None:
     started, source = time.monotonic(), root / "source"
     target = root / "results" / "results.json"
     target.unlink(missing_ok=True)
-    settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
+    settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=AutograderSettings)
     lab_text = (source / settings.lab_file).read_text(encoding="utf-8")
     setup = Setup(lab_text, settings.lab_file, choose_python(None, None), private=(str(root),))
     marker = _marker(setup, root)
     with list_items(root / "submission") as items:
         uploads = [File(item.name, item.read()) for item in items]
-    marked = marker.mark(Job(settings.secret, uploads))
+    marked = marker.mark(MarkingJob(settings.secret, uploads))
     marked.marking = without_blame(marked.marking, settings.modules)
     if marked.marking.standing == "error":
         raise PracticumError(marked.marking.reason)

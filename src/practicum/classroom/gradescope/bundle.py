@@ -25,7 +25,7 @@ _USUAL_REQUIREMENTS = "openai\nanthropic\nrequests\n"
 _NOT_NEEDED = ("authoring", "cli", "quiz", "tui")
 
 
-class Settings(msgspec.Struct, kw_only=True):
+class AutograderSettings(msgspec.Struct, kw_only=True):
     version: Literal[1] = 1
     lab_file: str
     secret: str
@@ -37,7 +37,7 @@ def autograder_zip(lab: Scenario) -> bytes:
     """Students may import what requirements.txt, beside the lab's file, lists."""
     file, here = Path(lab.source), Path(__file__).parent
     listed = file.with_name("requirements.txt")
-    settings = Settings(
+    settings = AutograderSettings(
         lab_file=f"lab{file.suffix.lower()}",
         secret=secrets.token_hex(32),
         modules=find_lab_code(file).modules,

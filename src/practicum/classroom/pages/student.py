@@ -43,7 +43,8 @@ def feedback_text(results: ClassResults, student: StudentResult, steps: list[Ste
     if mark.value is not None:
         working.append(f"Mark: {figure(mark.value)} of {figure(results.out_of)}")
     blocks = [f"Feedback on {results.title}", "\n".join(working), mark.comment]
-    if student.marking and student.standing != "graded":
+    # The reason for an error is the instructor's to read: the student's code may have worded it.
+    if student.marking and student.standing in ("no-source", "unreadable"):
         blocks.append(f"This could not be run. {student.marking.reason}")
     for step in steps if student.standing == "graded" else ():
         heading = f"{STATUS_WORDS[step.status]}  {step.id}: {step.title} ({points(step)})"

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from practicum.classroom.lab_code import LabCode
 from practicum.classroom.names import joined_spellings
 from practicum.classroom.results import StudentResult
-from practicum.classroom.similarity.pairs import Comparison
+from practicum.classroom.similarity.pairs import PairFinder
 from practicum.classroom.similarity.tokens import fingerprints
 from practicum.classroom.source_text import is_code
 
@@ -98,7 +98,7 @@ def _in_code(
     findings += [
         Resemblance("pair", [first[0], who[0]]) for first, *others in sets for who in others
     ]
-    for pair in Comparison(own, starter_is_known=bool(given)).pairs():
+    for pair in PairFinder(own, starter_is_known=bool(given)).pairs():
         both = [sets[pair.first][0][0], sets[pair.second][0][0]]
         findings.append(Resemblance("pair", both, pair.share))
     return given, findings + copied

@@ -34,7 +34,7 @@ class Pair(NamedTuple):
     rarity: float
 
 
-class Comparison:
+class PairFinder:
     """`own` holds each submission's distinct runs, without those of the starter."""
 
     def __init__(self, own: Sequence["array[int]"], *, starter_is_known: bool) -> None:
