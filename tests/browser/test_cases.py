@@ -63,6 +63,10 @@ def test_faulty_pages_fail_with_their_cause_and_spoil_no_other_case(chromium, br
         "late.html": '<script>fetch("/api/config").then(() => fetch("/api/nope"))</script>',
         "throws.html": "<script>missing()</script>",
         "empty.html": '<a download="a.txt" href="data:,">Save</a>',
+        "typo.html": '<script src="typo.js"></script>',
+        "typo.js": "let a;\nlet b;\nlet = = 1;",
+        "logs.html": "<p>\n<script>console.error('Oh')</script>",
+        "injects.html": '<input oninput="out.innerHTML = value"><p id="out">',
         "fresh.html": remembers,
         "again.html": remembers,
     }
@@ -75,6 +79,9 @@ def test_faulty_pages_fail_with_their_cause_and_spoil_no_other_case(chromium, br
         late=[QUIET],
         throws=[QUIET],
         empty=[{"assert": "download", "selector": "a"}],
+        typo=[QUIET],
+        logs=[QUIET],
+        injects=[{"action": "fill", "selector": "input", "value": "A <img src=x> b"}, QUIET],
         again=[first_id, QUIET],
         idle=[],
     )
@@ -85,7 +92,10 @@ def test_faulty_pages_fail_with_their_cause_and_spoil_no_other_case(chromium, br
         ("frozen", "hint", "loop that never ends"),
         ("twice", "actual", "2 matching elements"),
         ("late", "actual", "/api/nope"),
-        ("throws", "actual", "missing is not defined"),
+        ("throws", "actual", "missing is not defined (/throws.html, line 1)"),
+        ("typo", "actual", "(/typo.js, line 3)"),
+        ("logs", "actual", "Oh (/logs.html, line 2)"),
+        ("injects", "message", 'into HTML: <img src="x">, inside #out'),
         ("empty", "actual", "0 bytes"),
     ]:
         assert (steps[name]["status"], steps[name]["score"]) == ("failed", 0)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -201,9 +202,11 @@ def test_without_a_sandbox_gradescope_runs_code_as_a_guest(gradescope):
     tools.mkdir()
     for name in ("bash", "dirname"):
         (tools / name).symlink_to(shutil.which(name))
+    listener = socket.create_server(("127.0.0.1", 0))
     code = f"""
-import os
+import os, socket
 assert os.getuid() == 65534
+assert socket.socket().connect_ex({listener.getsockname()}) != 0
 assert not os.access({str(root / "source" / "lab.yaml")!r}, os.R_OK)
 assert not os.access({str(root / "results")!r}, os.W_OK)
 for path in ("notes", "project/notes", "~/notes", os.environ["PRACTICUM_LOGS"] + "/notes"):
@@ -212,6 +215,7 @@ for path in ("notes", "project/notes", "~/notes", os.environ["PRACTICUM_LOGS"] +
     results = run(
         {"project_harness.py": code + RIGHT}, PATH=str(tools), VIRTUAL_ENV=str(environment)
     )
+    listener.close()
     assert results["score"] == 6, results
 
 

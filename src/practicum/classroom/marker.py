@@ -147,6 +147,8 @@ class Marker:
             if self._setup.confinement != "sandbox" or scenario.suite.browser:
                 _write(work, root)
             submission = self._submission(root, work.harness)
+            if self._setup.confinement == "sandbox":
+                submission = submission._replace(sandbox=self._sandbox)
             with closing(
                 grade(scenario, [*steps.values()], submission, run, open_environment)
             ) as graded:

@@ -35,6 +35,10 @@ def main(mode: str, *arguments: str) -> None:
         from practicum.harness.live import run_live_harness
 
         sys.exit(run_live_harness(load_entry(arguments[0]), arguments[1:]))
+    if mode == "browser" and sys.platform == "linux":
+        from practicum.harness.sandbox.browser import run_browser
+
+        run_browser(*arguments)
     if mode == "spawn":
         work(arguments)
     else:

@@ -13,6 +13,8 @@ import psutil
 #: Every wait is made of short ones: Windows cannot interrupt a wait, and a long one would run out
 #: while the grader is suspended.
 TICK_SECONDS = 0.1
+#: The most that starting and importing may take.
+IMPORT_SECONDS = 60.0
 #: A tick that comes this late shows that the grader was suspended.
 _PAUSE_SECONDS = 1.0
 #: This share of each tick always counts, so a program that starves itself is still stopped.
@@ -29,7 +31,8 @@ class Clock:
     """While a program waits for a processor or for the grader, only its CPU time counts."""
 
     def __init__(self, processes: Callable[[], list[psutil.Process]]) -> None:
-        self.paused = False
+        #: How often the grader was suspended.
+        self.pauses = 0
         self._list_processes = processes
         self._processes: list[psutil.Process] = []
         self._cpu_seconds: dict[psutil.Process, float] = {}
@@ -42,7 +45,7 @@ class Clock:
         now, own_cpu = time.monotonic(), time.process_time()
         elapsed = now - self._last
         # A program can keep the grader busy, but cannot make it stand still.
-        self.paused |= elapsed - (own_cpu - self._own_cpu) > _PAUSE_SECONDS
+        self.pauses += elapsed - (own_cpu - self._own_cpu) > _PAUSE_SECONDS
         self._last, self._own_cpu = now, own_cpu
         return elapsed
 

@@ -15,9 +15,8 @@ from contextlib import suppress
 
 import psutil
 
-from practicum.runner.clock import wait_awake
+from practicum.runner.clock import IMPORT_SECONDS, wait_awake
 from practicum.runner.output import Output
-from practicum.runner.programs import IMPORT_SECONDS
 from practicum.runner.spawning import Launch
 from practicum.runner.strays import Strays
 from practicum.runner.worker import CannotStart, Worker

@@ -74,7 +74,7 @@ class Process:
             stopped = Stop("LimitExceeded", worker.overran)
         saved = environment.from_outside(report)
         ending, events = read_report(saved, worker.exit_code, stopped, output)
-        return ProcessResult(ending, events, log_changes(), self.take_output(), clock.paused)
+        return ProcessResult(ending, events, log_changes(), self.take_output(), clock.pauses > 0)
 
     def _orders(self, report: Path) -> bytes:
         job, data_folder = self._job, str(self._environment.scratch / "data")

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 
-IMPORT_SECONDS = 60.0
+from practicum.runner.clock import IMPORT_SECONDS
+
+if TYPE_CHECKING:
+    from practicum.runner.sandbox.bubblewrap import Sandbox
 
 
 class Harness(Struct, frozen=True, tag="harness"):
@@ -42,6 +45,8 @@ class Submission(NamedTuple):
     logs: Path
     #: Where browser cases save what they captured.
     results: Path
+    #: What confines the browser, when a class is graded.
+    sandbox: "Sandbox | None" = None
 
     @property
     def harness(self) -> Path | None:

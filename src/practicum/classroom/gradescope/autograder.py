@@ -23,6 +23,8 @@ from practicum.support.files import write_atomic
 
 assert sys.platform == "linux"
 
+from practicum.runner.sandbox.network import leave_network  # noqa: E402  (only on Linux)
+
 
 def run(root: Path) -> None:
     """Raises PracticumError and writes nothing if the fault is ours, so no zero is recorded."""
@@ -44,11 +46,14 @@ def run(root: Path) -> None:
 
 
 def _marker(setup: Setup, root: Path) -> Marker:
+    is_offline = os.geteuid() == 0 and leave_network()
     try:
         return Marker(setup)
     except NoSandbox:
         if os.geteuid() != 0:
             raise
+    if not is_offline:
+        print("This container allows no namespaces, so student code has the network.")
     # Gradescope's container holds one student, but also the lab and the results.
     root.chmod(0o700)
     return Marker(setup._replace(confinement="guest"))

@@ -10,6 +10,8 @@ if ! python3 -c 'import ensurepip' 2>/dev/null; then
     apt-get update
     apt-get install -y python3 python3-venv
 fi
+# Where the container allows no sandbox, or this one is too old, the autograder does without.
+command -v bwrap >/dev/null || { apt-get update && apt-get install -y bubblewrap; } || true
 if python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
     python3 -m venv "$environment"
 else

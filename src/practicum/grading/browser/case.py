@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.async_api import BrowserContext, Error
 
 from practicum.grading.browser.captures import SCREENSHOT, TRACE, Captures
-from practicum.grading.browser.operations import ANSWER_SECONDS, Operator
+from practicum.grading.browser.operations import ANSWER_SECONDS, Operator, Setting
 from practicum.grading.browser.watch import Watch
 from practicum.grading.browser.wording import check_id, checked, operation_of
 from practicum.grading.outcomes import Outcome
@@ -21,12 +21,13 @@ _TRACE_SECONDS = 15
 
 
 async def run_case(
-    step: Step, context: BrowserContext, origin: str, timeout: float, captures: Captures
+    step: Step, context: BrowserContext, setting: Setting, captures: Captures
 ) -> Outcome:
     assert step.browser is not None
-    watch = Watch(context, origin)
+    watch = Watch(context, setting.origin)
     await context.tracing.start(snapshots=True)
-    operator = Operator(await context.new_page(), watch, origin, timeout)
+    operator = Operator(await context.new_page(), watch, setting)
+    await watch.follow(operator.page)
     checks, records = [], []
     for number, item in enumerate(step.browser.steps, 1):
         seen = await operator.perform(item)

@@ -1,13 +1,11 @@
 """Starts a browser that can reach nothing but the mock harness."""
 
 import asyncio
-import os
-import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from practicum.grading.browser.finding import (
@@ -16,6 +14,7 @@ from practicum.grading.browser.finding import (
     installed_browsers,
     named_browser,
 )
+from practicum.grading.browser.places import Place
 from practicum.scenario.common import Viewport
 from practicum.support.errors import needs_extra
 from practicum.support.installing import install_command
@@ -52,16 +51,15 @@ class Launched(NamedTuple):
 
 
 @asynccontextmanager
-async def open_browser(ports: Sequence[int] = ()) -> AsyncIterator[Launched]:
-    """It can connect to `ports` on 127.0.0.1 and to nothing else. Raises BrowserUnavailable."""
+async def open_browser(place: Place) -> AsyncIterator[Launched]:
+    """It can connect to the place's ports and to nothing else. Raises BrowserUnavailable."""
     try:
         driver = await async_playwright().start()
     except Exception as error:  # Playwright raises a bare Exception when its driver dies
         fix = f"Install it again: {install_command('browser')} --force-reinstall"
         raise BrowserUnavailable(f"Playwright did not start: {first_line(error)}", fix) from error
     try:
-        with _environment() as environment:
-            yield await _launch(driver, _switches(ports), environment)
+        yield await _launch(driver, place)
     finally:
         await driver.stop()  # which also ends the browser, and removes its profile
 
@@ -87,34 +85,13 @@ def _switches(ports: Sequence[int]) -> list[str]:
     ]
 
 
-@contextmanager
-def _environment() -> Iterator[dict[str, str]]:
-    """Even headless, a page may open a mailto: link in the person's own mail program.
-
-    On Linux, where a class is graded, the programs and the bus that would carry it are cut off.
-    """
-    with tempfile.TemporaryDirectory(prefix="practicum-") as stand_ins:
-        environment = dict(os.environ)
-        if sys.platform == "linux":
-            for opener in ("xdg-email", "xdg-open"):
-                os.symlink(shutil.which("true") or "/bin/true", os.path.join(stand_ins, opener))
-            environment["PATH"] = f"{stand_ins}:{os.environ.get('PATH', os.defpath)}"
-            environment["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
-        yield environment
-
-
-async def _launch(driver: Playwright, switches: list[str], environment: dict[str, str]) -> Launched:
+async def _launch(driver: Playwright, place: Place) -> Launched:
     failures = []
     for program in _programs(driver):
-        for sandboxed in _sandbox_choices():
+        for options in place.ways_to_launch(program):
             try:
                 browser = await driver.chromium.launch(
-                    executable_path=program,
-                    args=switches,
-                    env={**environment},
-                    chromium_sandbox=sandboxed,
-                    handle_sigint=False,
-                    timeout=_LAUNCH_MS,
+                    args=_switches(place.ports), handle_sigint=False, timeout=_LAUNCH_MS, **options
                 )
                 return Launched(browser, program or _PLAYWRIGHTS_OWN)
             except Error as error:
@@ -129,16 +106,11 @@ def _programs(driver: Playwright) -> Iterator[str | None]:
         yield named
         return
     yield None
-    if os.path.isfile(driver.chromium.executable_path):
-        yield driver.chromium.executable_path
+    if (full := Path(driver.chromium.executable_path)).is_file():
+        yield str(full)
+    # A sandbox must be told where the headless build is. It lies beside the full one's folder.
+    yield from map(str, sorted(full.parents[2].glob("chromium_headless_shell-*/*/*headless?shell")))
     yield from installed_browsers()
-
-
-def _sandbox_choices() -> tuple[bool, ...]:
-    """Linux refuses Chromium its sandbox as root, in most containers and on some distributions."""
-    if sys.platform == "linux":
-        return (False,) if os.geteuid() == 0 else (True, False)
-    return (True,)
 
 
 def first_line(error: Exception) -> str:
@@ -152,8 +124,9 @@ def describe_browser() -> str:
     """Starts the browser that a test would use, and says which it is. Raises BrowserUnavailable."""
 
     async def look() -> str:
-        async with open_browser() as (browser, program):
-            return f"{program}, version {browser.version}"
+        with ExitStack() as opened:
+            async with open_browser(Place(opened, 0)) as (browser, program):
+                return f"{program}, version {browser.version}"
 
     return asyncio.run(look())
 

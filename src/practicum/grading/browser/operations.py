@@ -1,6 +1,7 @@
 """Carries out one action or assertion on a page. No Playwright error gets past `perform`."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Locator, Page, expect
@@ -8,6 +9,8 @@ from playwright.async_api import Error, Locator, Page, expect
 from practicum.grading.browser import wording
 from practicum.grading.browser.finding import SETTING, BrowserUnavailable
 from practicum.grading.browser.launching import first_line
+from practicum.grading.browser.markup import injected_html
+from practicum.grading.browser.places import Place
 from practicum.grading.browser.watch import Watch
 from practicum.scenario.common import BrowserStep
 
@@ -24,24 +27,45 @@ class Seen(NamedTuple):
     hint: str = ""
 
 
+class Setting(NamedTuple):
+    origin: str
+    #: Seconds for each action.
+    timeout: float
+    #: Every wait is this many times as long, on a machine that is short of time.
+    patience: float
+    place: Place
+
+
 class Operator:
-    def __init__(self, page: Page, watch: Watch, origin: str, timeout: float) -> None:
+    def __init__(self, page: Page, watch: Watch, setting: Setting) -> None:
         self.page = page
         self._watch = watch
-        self._origin = origin
-        self._longest = 2 * timeout + RETRY_SECONDS
+        self._origin, timeout, self._patience, self._place = setting
+        self._longest = self._patience * (2 * timeout + RETRY_SECONDS)
+        self._typed_markup: list[str] = []
         #: Each later step would wait out its whole limit too.
         self.frozen = False
-        page.set_default_timeout(1000 * timeout)
+        page.set_default_timeout(1000 * self._patience * timeout)
 
     async def perform(self, item: BrowserStep) -> Seen:
+        if item.action == "fill" and "<" in item.value:
+            self._typed_markup.append(item.value)
+        seen = await self._outcome(item)
+        if not (seen.passed or self.frozen) and self._typed_markup:
+            with suppress(Error, TimeoutError):
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    if found := await injected_html(self.page, self._typed_markup):
+                        return seen._replace(message=found, hint=wording.INJECTED)
+        return seen
+
+    async def _outcome(self, item: BrowserStep) -> Seen:
         try:
             if not self.frozen:
                 async with asyncio.timeout(self._longest):
                     return await self._attempt(item)
         except (Error, AssertionError, TimeoutError) as error:
             try:
-                async with asyncio.timeout(ANSWER_SECONDS):
+                async with asyncio.timeout(self._patience * ANSWER_SECONDS):
                     return await self._explain(item, error)
             except TimeoutError:
                 self.frozen = True
@@ -65,7 +89,7 @@ class Operator:
         return Seen(True)
 
     async def _judge(self, item: BrowserStep, target: Locator) -> Seen:
-        retry_ms = 1000 * RETRY_SECONDS
+        retry_ms = 1000 * self._patience * RETRY_SECONDS
         match item.assertion:
             case "visible":
                 await expect(target).to_be_visible(timeout=retry_ms)
@@ -94,7 +118,7 @@ class Operator:
             hint = "Check the link's address: the harness did not send a file for it."
             return Seen(False, f"{name}, which did not arrive ({failure})", hint=hint)
         try:
-            size = (await download.path()).stat().st_size
+            size = self._place.download_size(await download.path())
         except OSError as error:
             fix = f"Run `practicum browser install --force`, or name another browser in {SETTING}."
             raise BrowserUnavailable("This browser hides its downloads from us.", fix) from error

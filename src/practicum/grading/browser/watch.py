@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Error, Page, Request, WebError
@@ -15,7 +16,9 @@ class Watch:
 
     def __init__(self, context: BrowserContext, origin: str) -> None:
         self.outside_requests: list[str] = []
-        self.errors: list[str] = []
+        self._errors: list[str] = []
+        #: Where each uncaught error arose.
+        self._places: dict[str, str] = {}
         self._origin = origin
         self._in_flight: set[Request] = set()
         self._quiet = asyncio.Event()
@@ -26,6 +29,16 @@ class Watch:
         context.on("console", self._logged)
         context.on("weberror", self._raised)
         context.on("page", self._opened)
+
+    @property
+    def errors(self) -> list[str]:
+        return [error + self._places.get(error, "") for error in self._errors]
+
+    async def follow(self, page: Page) -> None:
+        """Playwright does not say where a syntax error is, but Chromium does."""
+        session = await page.context.new_cdp_session(page)
+        session.on("Runtime.exceptionThrown", self._located)
+        await session.send("Runtime.enable")
 
     async def settle(self, page: Page) -> None:
         """Lets requests under way finish, so that a verdict does not depend on who is quicker."""
@@ -58,12 +71,32 @@ class Watch:
 
     def _logged(self, message: ConsoleMessage) -> None:
         if message.type == "error":
-            place = message.location.get("url", "").removeprefix(self._origin)
-            _note(self.errors, f"{message.text} ({place})" if place else message.text)
+            # A failed request is placed at what it asked for, which has no line.
+            line = message.location["lineNumber"] if message.args else None
+            _note(self._errors, message.text + self._place(message.location["url"], line))
 
     def _raised(self, event: WebError) -> None:
-        said = (event.error.stack or event.error.message).replace(self._origin, "")
-        _note(self.errors, "Uncaught " + " ".join(map(str.strip, said.split("\n")[:2])))
+        said = ": ".join(filter(None, [event.error.name, event.error.message]))
+        _note(self._errors, _uncaught(said))
+
+    def _located(self, event: dict[str, Any]) -> None:
+        details = event["exceptionDetails"]
+        thrown = details.get("exception", {})
+        frames = details.get("stackTrace", {}).get("callFrames", [])
+        where = next((at for at in (details, *frames) if at.get("url")), None)
+        if where and len(self._places) < _MAX_NOTES:
+            said = _uncaught(str(thrown.get("description", thrown.get("value"))))
+            self._places.setdefault(said, self._place(where["url"], where["lineNumber"]))
+
+    def _place(self, url: str, line: int | None) -> str:
+        file = url.removeprefix(self._origin)
+        if line is None or not file:
+            return f" ({file})" if file else ""
+        return f" ({file + 'index.html' * file.endswith('/')}, line {line + 1})"
+
+
+def _uncaught(said: str) -> str:
+    return "Uncaught " + said.partition("\n")[0][:300]
 
 
 async def _pause_in(page: Page) -> None:

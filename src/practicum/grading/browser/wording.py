@@ -67,6 +67,7 @@ _WORDS = {
 }
 NO_MATCH = "Nothing on the page matches {}. Check the spelling of your ids and classes."
 SEVERAL_MATCH = "{} must match exactly one element. Use an id only once."
+INJECTED = "Show what was typed with textContent. With innerHTML, it becomes part of the page."
 FROZEN = "The page stopped answering. Look for a loop that never ends."
 
 

@@ -26,6 +26,12 @@ def unshare(kinds: int) -> None:
     _check(_libc.unshare(kinds))
 
 
+def join(pid: int, *kinds: str) -> None:
+    for kind in kinds:
+        with open(f"/proc/{pid}/ns/{kind}", "rb") as namespace:
+            _check(_libc.setns(namespace.fileno(), 0))
+
+
 def start_loopback() -> None:
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _INTERFACE_UP))
