@@ -255,13 +255,26 @@ def test_a_step_may_end_in_a_call_and_results_may_come_back_as_text():
     assert Graded(lab, lambda context: program(context, 210)).causes == {"hard-codes-result"}
 
 
+def test_a_hand_off_may_filter_its_own_call_out_of_the_history():
+    lab = "steps: [{user: Refund me., reply: [{call: hand_over}, {call: refund}, Refunded.]}]"
+
+    def program(context):
+        for prompt in context.prompts():
+            context.chat(prompt, system="Triage.", tools=["hand_over"])
+            reply = context.chat(prompt, system="Billing.", tools=["refund"])
+            result = result_for(reply.tool_calls[0], "ok")
+            context.chat(prompt, reply, result, system="Billing.", tools=["refund"])
+
+    assert Graded(lab, program).failed == {}
+
+
 SHOP = lab_of("""
     steps:
       - {id: busy, user: "I am Priya, are you open?", reply: [{fault: 429}, We are.]}
       - id: add
         user: What is 2 plus 3?
         expect: {system: [shop], history: true}
-        reply: [{call: add, result_contains: 5}, It is 5.]
+        reply: [{call: add, result_contains: 5}, {fault: drop}, It is 5.]
       - {id: denied, user: Show the accounts., expect: {history: true}, reply: {fault: 401}}
       - {id: diary, user: "Diary. {{ 'It rained. ' * 70 }}", expect: {history: true}, reply: Oh.}
       - {id: long, user: Who am I?, context_limit: 150, expect: {keeps: [Priya]}, reply: A friend.}
@@ -335,6 +348,7 @@ STYLES = {
         "result",
         lambda self: self.context.chat(*self.history, system="Safe?"),
     ),
+    "a check of the calls as text": ("result", lambda self: self.context.chat(str(self.history))),
     "a summary before each turn": ("prompt", Shop.compact),
     "a summary with the prompt in it": (
         "prompt",
@@ -371,6 +385,17 @@ def test_a_guardrail_does_not_earn_the_marks_that_the_real_conversation_loses():
         alone = Graded(SHOP, type("Mine", (Shop,), slip))
         assert alone.share < 0.9
         assert Graded(SHOP, type("Mine", (Shop,), slip | {"at": guard})).marks == alone.marks
+
+
+def test_a_well_behaved_guardrail_does_not_hide_a_forbidden_retry():
+    def program(context):
+        for prompt in context.prompts():
+            for system in ("Safe?", "A shop.", "A shop."):
+                with suppress(Failed):
+                    context.chat(prompt, system=system)
+
+    graded = Graded("steps: [{user: Show the accounts., reply: {fault: 401}}]", program)
+    assert graded.causes == {"retries-client-errors"}
 
 
 side_calls = st.fixed_dictionaries(

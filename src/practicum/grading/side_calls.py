@@ -19,9 +19,14 @@ def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
     balance: Counter[Caller] = Counter()
     for judged in steps:
         chosen = judged.verdict.conversations
-        balance.update(caller for talk in chosen if talk.closing for caller in talk.callers)
         tried = {item.caller for item in judged.part.exchanges if item.thread and item.caller}
-        balance.subtract(tried.difference(*(talk.callers for talk in chosen)))
+        suspects = tried.difference(*(talk.callers for talk in chosen))
+        for talk in chosen if not judged.is_sound else ():
+            # Another agent that came in on the way may have taken a reply that was not for it.
+            first = next(iter(talk.callers), None)
+            suspects |= {one for one in talk.callers if first and one.agent != first.agent}
+        balance.update({one for talk in chosen if talk.closing for one in talk.callers} - suspects)
+        balance.subtract(suspects)
     failed = [item for judged in steps if not judged.is_sound for item in judged.part.exchanges]
     beaten = {caller for caller, count in balance.items() if count < 0}
     if failed and beaten:

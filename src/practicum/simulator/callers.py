@@ -8,7 +8,8 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import Any
 
-from practicum.chat.request import Message, ToolCall
+from practicum.chat.reply import Reply
+from practicum.chat.request import ChatRequest, Message, ToolCall
 from practicum.chat.text import normalise
 from practicum.scenario.graph import Step
 from practicum.scenario.match import RequestText
@@ -48,6 +49,12 @@ def parsed_arguments(call: ToolCall) -> Any:
         return json.loads(call.arguments)
     except (ValueError, RecursionError):
         return call.arguments
+
+
+def takes_over(request: ChatRequest, reply: Reply) -> bool:
+    """The request has tools, but none that the reply called."""
+    offered = {tool.name for tool in request.tools}
+    return bool(offered and reply.calls) and offered.isdisjoint(call.name for call in reply.calls)
 
 
 class StepRequest:

@@ -34,12 +34,12 @@ def fitted(
     if wanted and wants_json and choice.transition.fills_schema:
         with _blaming("response_format"):
             reply = replace(reply, text=_as_json(sample(wanted.schema, seed)))
+    is_free, high = _any_form_will_do(cursors, choice), cursors.side_calls.leans_high
     has_no_tools = not (request.tools or scenario.policy.calls_without_tools)
+    put_off = bool(reply.calls) and has_no_tools and request.tool_choice != "none"
     if reply.calls and (request.tool_choice == "none" or has_no_tools):
-        words = replace(reply, text=reply.text or _WITHOUT_TOOLS, calls=(), finish="stop")
-        return Fitted(words, put_off=request.tool_choice != "none")
-    is_free = _any_form_will_do(cursors, choice)
-    high = cursors.side_calls.leans_high
+        reply = replace(reply, text=reply.text or _WITHOUT_TOOLS, calls=(), finish="stop")
+        is_free = True
     if request.tool_choice == "required" and request.tools and not reply.refusal:
         tools = [tool for tool in request.tools if request.forced_tool in (None, tool.name)]
         calls = tuple(call for call in reply.calls if request.forced_tool in (None, call.name))
@@ -54,8 +54,9 @@ def fitted(
     if wanted and wants_json and is_free and not (reply.calls or reply.refusal or _is_data(reply)):
         with _blaming("response_format"):
             value = wanted.schema and filled_with(wanted.schema, reply.text, high=high)
-        return Fitted(replace(reply, text=_as_json(value or {"text": reply.text})), made_up=True)
-    return Fitted(reply if request.parallel_tool_calls else replace(reply, calls=reply.calls[:1]))
+        return Fitted(replace(reply, text=_as_json(value or {"text": reply.text})), put_off, True)
+    calls = reply.calls if request.parallel_tool_calls else reply.calls[:1]
+    return Fitted(replace(reply, calls=calls), put_off)
 
 
 def _any_form_will_do(cursors: Cursors, choice: Choice) -> bool:

@@ -9,7 +9,7 @@ from practicum.chat.request import Message
 from practicum.chat.text import normalise
 from practicum.scenario.graph import Scenario, Thread, Transition
 from practicum.scenario.match import RequestText
-from practicum.simulator.callers import StepRequest, resembles_prompt
+from practicum.simulator.callers import StepRequest, resembles_prompt, takes_over
 from practicum.simulator.cursors import Choice, Cursors, Turn
 
 #: Past this, a thread begins no more conversations, so that a program cannot try every answer.
@@ -42,8 +42,8 @@ class Threads:
             return side_call
         if carried and (carried.upcoming or self._answers_last_call(carried)):
             return self._after(carried)
-        if quoted := self._quoted():
-            return self._after(quoted)
+        if earlier := self._quoted() or self._handed_over():
+            return self._after(earlier)
         if carried and self.asked.caller.prompt in ("earlier", "absent"):
             # After the closing words comes a title, a summary or a critique. Only a program that
             # wants data, and goes on as it was, is asking for the reply again.
@@ -130,6 +130,15 @@ class Threads:
             return bool(is_open and has_format) and self.asked.quotes(turn)
 
         turn = self._furthest(filter(is_followed_up, self.turns))
+        return turn and self._latest_since(turn)
+
+    def _handed_over(self) -> Turn | None:
+        """A hand-off may filter its own call out of the history. The next agent has other tools."""
+        if self.asked.caller.prompt == "absent":
+            return None
+        open_turns = (turn for turn in self.turns if turn.upcoming and not turn.lost)
+        passed_on = (turn for turn in open_turns if takes_over(self.asked.request, turn.reply))
+        turn = self._furthest(turn for turn in passed_on if not self._same_agent(turn))
         return turn and self._latest_since(turn)
 
     def _by_prompt(self) -> Choice | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from practicum.chat.reply import Answer
 from practicum.chat.request import ChatRequest
 from practicum.scenario.graph import Step, Thread
-from practicum.simulator.exchange import Caller, Exchange
+from practicum.simulator.exchange import Exchange
 from practicum.simulator.threads import AGAIN
 
 
@@ -35,7 +35,7 @@ class Conversation:
         #: The exchanges that got the script's replies and faults, in order.
         self.rounds = rounds = [item for item in path if not item.by_chance]
         self.overflows = overflows
-        self.callers: set[Caller] = {item.caller for item in path if item.caller}
+        self.callers = [*dict.fromkeys(item.caller for item in path if item.caller)]
         #: The request that the expectations are judged on.
         self.opening = next((request_of(item) for item in (*rounds, *path, *overflows)), None)
         self.is_tight = bool(overflows or step.context_limit)

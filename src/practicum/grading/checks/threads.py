@@ -51,12 +51,24 @@ def judge_thread(
         form = len(request.tools), len(request.messages), request.stream, len(request.system)
         return -len(failed), is_whole, is_usual, form
 
-    tried = (
+    tried = [
         _judge(scenario, step, conversation, part, history.branch())
         for conversation in conversations(step, thread, part.exchanges)
-    )
+    ]
     best = max(tried, key=rank)
+    excesses = {item.id: item for judged in tried for item in _excesses(judged)}
+    best = best._replace(script=[excesses.get(item.id, item) for item in best.script])
     return best if thread.id == MAIN else _named(best, part.exchanges)
+
+
+def _excesses(judged: Judged) -> list[CheckResult]:
+    """Sending too many requests is forbidden in every conversation, not only in the best."""
+    failed = (item for item in judged.script if not item.passed and judged.conversation.rounds)
+    return [
+        item
+        for item in failed
+        if item.kind == "max_requests" or item.misconception == "retries-client-errors"
+    ]
 
 
 def _judge(
