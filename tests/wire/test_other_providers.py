@@ -242,7 +242,7 @@ def test_a_named_model_is_listed_and_no_other_is_served(simulator, api):
 
 @pytest.mark.parametrize(
     ("api", "ending"),
-    zip(ALL_APIS, ["pause_turn"] * 4 + ["PAUSE_TURN", "pause_turn"], strict=True),
+    [*zip(ALL_APIS, ["pause_turn"] * 4 + ["PAUSE_TURN", "pause_turn"], strict=True)],
 )
 def test_any_finish_reason_is_sent_as_it_is_and_read_back(api, ending):
     path, _, query = path_for(api).partition("?")

@@ -19,6 +19,7 @@ Delta = tuple[int, dict[str, Any]]
 DONE = b"data: [DONE]\n\n"
 # Stands for the fields that differ between two sendings of one reply. JSON never holds a raw NUL.
 _STAMP = b"\0"
+_NULL_USAGE = b',"usage":null'
 _DELTA_KEYS = {"reasoning": "reasoning_content", "text": "content", "refusal": "refusal"}
 
 
@@ -78,27 +79,32 @@ class OpenAIChat(Api):
         )
 
     def events(self, answer: Answer) -> list[Event]:
-        stamp = self.stamp(answer)
-        n = answer.request.n
+        stamp, n = self._chunk_stamp(answer), answer.request.n
         # Many choices of a long reply are too large to keep.
         content = _content if n == 1 else _content.__wrapped__
         body = content(self, with_custom_calls(answer), answer.timing.chunk_words, n)
-        tokens = body[-1].tokens
-        events = [*body, *[Event(tokens, data) for data in self.closing(answer)]]
-        events = [Event(event.tokens, event.data.replace(_STAMP, stamp)) for event in events]
-        if answer.request.include_usage and self.null_usage:
-            for event in events[:-2]:
-                event.data = event.data.removesuffix(b"}\n\n") + b',"usage":null}\n\n'
-        return events
+        events = [Event(event.tokens, event.data.replace(_STAMP, stamp)) for event in body]
+        return events + [Event(body[-1].tokens, data) for data in self._ending(answer, stamp)]
 
     def whole_stream(self, answer: Answer) -> bytes:
-        if answer.request.n > 1 or answer.request.include_usage:
+        if answer.request.n > 1:
             return super().whole_stream(answer)
-        stamp = self.stamp(answer)
-        content = stamp.join(
-            _between_stamps(self, with_custom_calls(answer), answer.timing.chunk_words)
-        )
-        return content + b"".join(self.closing(answer)).replace(_STAMP, stamp)
+        stamp = self._chunk_stamp(answer)
+        *pieces, rest = _between_stamps(self, with_custom_calls(answer), answer.timing.chunk_words)
+        return stamp.join([*pieces, b"".join([rest, *self._ending(answer, stamp)])])
+
+    def _chunk_stamp(self, answer: Answer) -> bytes:
+        return self.stamp(answer) + _NULL_USAGE * (answer.request.include_usage and self.null_usage)
+
+    def _ending(self, answer: Answer, stamp: bytes) -> list[bytes]:
+        """The frame before the last may hold the usage itself."""
+        *frames, last, done = self.closing(answer)
+        plain = stamp.removesuffix(_NULL_USAGE)
+        return [
+            *[data.replace(_STAMP, stamp) for data in frames],
+            last.replace(_STAMP, plain),
+            done,
+        ]
 
     def closing_events(self, request: ChatRequest) -> int:
         return request.n + request.include_usage + 1
@@ -157,7 +163,7 @@ class OpenAIChat(Api):
 
     def closing(self, answer: Answer) -> list[bytes]:
         request = answer.request
-        frames = [self.chunk({}, index, answer.reply.finish) for index in range(request.n)]
+        frames = [*_finishes(self, answer.reply.finish, request.n)]
         if request.include_usage:
             frames.append(self.frame(b"[]", self.totals(answer)))
         return [*frames, DONE]
@@ -188,6 +194,11 @@ def _choice(api: OpenAIChat, reply: Reply) -> bytes:
 def _content(api: OpenAIChat, reply: Reply, chunk_words: int, n: int) -> tuple[Event, ...]:
     deltas = [(0, api.opening(reply)), *api.deltas(reply, chunk_words)]
     return tuple(Event(due, api.chunk(delta, index)) for due, delta in deltas for index in range(n))
+
+
+@lru_cache(maxsize=32)
+def _finishes(api: OpenAIChat, finish: str, n: int) -> tuple[bytes, ...]:
+    return tuple(api.chunk({}, index, finish) for index in range(n))
 
 
 @lru_cache(maxsize=128)
