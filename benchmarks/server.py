@@ -215,6 +215,9 @@ def throughput(options, folder):
             print(f"Idle memory, version {version}: {server.megabytes():.0f} MB")
             rivals.append((f"version {version}", server, {}))
             rivals.append((f"version {version}, session header", server, server.session()))
+        steps = [{"user": f"Question {number}", "reply": SHORT} for number in range(20)]
+        server = running.enter_context(practicum(version_2(steps=steps), folder))
+        rivals.append(("version 2, with 20 steps", server, {}))
         compare("Plain", ask(), rivals, folder)
         compare("50-chunk stream", ask(stream=True), rivals, folder)
         compare("100 messages, the last one new", ask(earlier=99), rivals, folder)

@@ -1,7 +1,14 @@
 """With no session header, a request carries on from wherever its own history leads."""
 
+import random
+
 import pytest
 from wire.kit import APIS, KIOSK, LIMA, OSLO, Talk, always, ask, sdk, user
+
+from practicum import ChatRequest, Message
+from practicum.scenario.load import scenario_from_data
+from practicum.simulator.states import follow_history
+from practicum.support.recent import Recent
 
 every_api = pytest.mark.parametrize("api", APIS)
 BUSY = {"fault": {"status": 503, "retry_after": 0.001}}
@@ -70,3 +77,17 @@ def test_a_stored_reply_can_be_sent_back_by_reference(simulator):
     create = sdk(sim).responses.create
     reference = {"type": "item_reference", "id": create(model="m", input="Next").output[0].id}
     assert create(model="m", input=[user("Next"), reference, user("Next")]).output_text == "Two"
+
+
+def test_remembering_earlier_histories_changes_no_state():
+    steps = [{"user": word, "reply": "So."} for word in ("Next", "Next", "Once", "Next", "Next")]
+    scenario, draw = scenario_from_data({"steps": steps}), random.Random(1)
+    turns = [Message("user", word) for word in ("Next", "Next", "Next", "Once", "Other")]
+    turns += [Message("assistant", "So.")] * 5
+    reached, history, states = Recent(10_000), [], set()
+    for _ in range(2000):
+        history = history[: draw.randint(0, 30)] + draw.choices(turns, k=draw.randint(1, 3))
+        request = ChatRequest("chat", "m", history)
+        states.add(fresh := follow_history(scenario, request, True, Recent(9)))
+        assert follow_history(scenario, request, True, reached) == fresh
+    assert len(states) >= 5

@@ -49,6 +49,10 @@ def text_of(messages: list[Message]) -> str:
     return normalise("\n".join(parts))
 
 
+def _all_found(phrases: tuple[Phrase, ...], normalised: str) -> bool:
+    return all(phrase.found_in(normalised) for phrase in phrases)
+
+
 class Match(Struct, frozen=True):
     """Every condition that is set must hold. The first five are on the last message."""
 
@@ -65,38 +69,36 @@ class Match(Struct, frozen=True):
     unless: "Match | None" = None
 
     def accepts(self, text: RequestText) -> bool:
-        # The two commonest misses first: this runs for every rule on every request.
-        if self.exact is not None and self.exact != text.last:
+        # It runs for every rule on every request, so it spends nothing on a condition not set.
+        last, request = text.last, text.request
+        if self.exact is not None and self.exact != last:
             return False
         if self.role is not None and self.role != text.message.role:
             return False
-        return next(self.unmet(text), None) is None
+        if self.any_of and True not in [phrase.found_in(last) for phrase in self.any_of]:
+            return False
+        return not (
+            (self.all_of and not _all_found(self.all_of, last))
+            or (self.regex is not None and not self.regex.search(text.message.content))
+            or (self.system and not _all_found(self.system, text.system))
+            or (self.anywhere and not _all_found(self.anywhere, text.everything))
+            or (self.tools and not {tool.name for tool in request.tools}.issuperset(self.tools))
+            or (self.model is not None and self.model != request.model)
+            or (self.unless is not None and self.unless.accepts(text))
+        )
 
     def unmet(self, text: RequestText) -> Iterator["Match"]:
         """Each condition that does not hold, as a match of its own."""
-        yield from self._unmet_by_last_message(text)
-        yield from (Match(system=(one,)) for one in self.system if not one.found_in(text.system))
-        for phrase in self.anywhere:
-            if not phrase.found_in(text.everything):
-                yield Match(anywhere=(phrase,))
-        for name in self.tools:
-            if not any(tool.name == name for tool in text.request.tools):
-                yield Match(tools=(name,))
-        if self.model is not None and self.model != text.request.model:
-            yield Match(model=self.model)
-        if self.unless is not None and self.unless.accepts(text):
-            yield Match(unless=self.unless)
-
-    def _unmet_by_last_message(self, text: RequestText) -> Iterator["Match"]:
-        if self.role is not None and self.role != text.message.role:
-            yield Match(self.role)
-        if self.exact is not None and self.exact != text.last:
-            yield Match(exact=self.exact)
-        if self.any_of and not any(phrase.found_in(text.last) for phrase in self.any_of):
-            yield Match(any_of=self.any_of)
-        yield from (Match(all_of=(one,)) for one in self.all_of if not one.found_in(text.last))
-        if self.regex is not None and not self.regex.search(text.message.content):
-            yield Match(regex=self.regex)
+        conditions = (
+            *(Match(self.role), Match(exact=self.exact), Match(any_of=self.any_of)),
+            *(Match(all_of=(phrase,)) for phrase in self.all_of),
+            Match(regex=self.regex),
+            *(Match(system=(phrase,)) for phrase in self.system),
+            *(Match(anywhere=(phrase,)) for phrase in self.anywhere),
+            *(Match(tools=(name,)) for name in self.tools),
+            *(Match(model=self.model), Match(unless=self.unless)),
+        )
+        return (condition for condition in conditions if not condition.accepts(text))
 
     @property
     def phrases(self) -> tuple[Phrase, ...]:

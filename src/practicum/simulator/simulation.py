@@ -73,6 +73,7 @@ class Simulation:
         self.default_session = self.sessionless
         self.ready_at = time.monotonic() + settings.startup_delay_ms / 1000
         self._awaiting_retry: Recent[int, str] = Recent(MAX_SESSIONS)
+        self._reached: Recent[int, str] = Recent(MAX_SESSIONS)
         self._lost_any = False
         self._has_memory = has_memory(self.scenario)
         self._tickets: Recent[str, Position] = Recent(MAX_SESSIONS)
@@ -178,7 +179,7 @@ class Simulation:
         if len(messages) == 1 and state is None:
             return self._start
         if state is None and self._has_memory:
-            state = follow_history(scenario, request, client.is_harness)
+            state = follow_history(scenario, request, client.is_harness, self._reached)
         rounds = len([message for message in messages if message.tool_calls])
         return Position(state or scenario.initial_state, scenario.seed, call_rounds=rounds)
 

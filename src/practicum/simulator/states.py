@@ -4,6 +4,10 @@ from practicum.chat.request import ChatRequest
 from practicum.chat.text import normalise
 from practicum.scenario.graph import Scenario, Transition
 from practicum.scenario.match import RequestText
+from practicum.support.recent import Recent
+
+#: A history that was followed before is looked for among so many of the last messages.
+_LOOK_BACK = 8
 
 
 def next_transition(scenario: Scenario, state_name: str, text: RequestText) -> Transition | None:
@@ -45,10 +49,38 @@ def settle(transition: Transition, text: RequestText, harness_connected: bool) -
     return transition
 
 
-def follow_history(scenario: Scenario, request: ChatRequest, harness_connected: bool) -> str:
-    """The state reached by the replies that a request already holds."""
-    state, messages = scenario.initial_state, request.messages
-    for position in range(_replay_from(scenario, request), len(messages) - 1):
+def follow_history(
+    scenario: Scenario, request: ChatRequest, harness_connected: bool, reached: Recent[int, str]
+) -> str:
+    """The state reached by the replies that a request already holds.
+
+    `reached` only saves time. It has the states of the histories that were followed before.
+    """
+    messages, state, start, key = request.messages, scenario.initial_state, 1, None
+    unique = scenario.unique_prompts
+    for position in range(len(messages) - 1, -1, -1):
+        message = messages[position]
+        if unique and message.role == "user" and normalise(message.content) in unique:
+            start = position + 1  # only one step has this prompt, whatever came before it
+            break
+        if message.role == "assistant" and 0 < len(messages) - 1 - position <= _LOOK_BACK:
+            setting = request.system, request.model, *[tool.name for tool in request.tools]
+            here = hash((setting, harness_connected, *messages[: position + 1]))
+            key = key or here
+            if known := reached.get(here):
+                state, start = known, position + 1
+                break
+    state = _replay(scenario, request, harness_connected, state, start)
+    if key:
+        reached.put(key, state)
+    return state
+
+
+def _replay(
+    scenario: Scenario, request: ChatRequest, harness_connected: bool, state: str, start: int
+) -> str:
+    messages = request.messages
+    for position in range(start, len(messages) - 1):
         reply = messages[position]
         if reply.role != "assistant" or messages[position - 1].role == "assistant":
             continue
@@ -72,14 +104,3 @@ def has_memory(scenario: Scenario) -> bool:
     chosen = (*start.transitions, *scenario.rules, *scenario.openers.values(), start.default)
     taken = (way for item in chosen if item for way in (item, item.otherwise, item.without_harness))
     return any(way and way.next_state not in (None, start.name) for way in taken)
-
-
-def _replay_from(scenario: Scenario, request: ChatRequest) -> int:
-    """A prompt that only one step has fixes the state, whatever came before it."""
-    if scenario.unique_prompts:
-        messages = request.messages
-        for position in range(len(messages) - 1, -1, -1):
-            message = messages[position]
-            if message.role == "user" and normalise(message.content) in scenario.unique_prompts:
-                return position + 1
-    return 1
