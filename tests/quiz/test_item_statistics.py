@@ -103,3 +103,42 @@ def test_small_classes_are_told_what_they_cannot_show(analyze, students, fits):
     assert bool(found.rasch) + bool(found.two_pl) == fits == 2 - len(found.notes)
     assert any("too small" in caution for caution in found.cautions) == (students < 50)
     assert any(item.findings for item in found.items) == (students >= 10)
+
+
+def draw_levels(students, seed, slopes=SLOPES):
+    """Every third question has three levels. Stronger students are shown more of the rest."""
+    draw = np.random.default_rng(seed)
+    ability, columns = draw.normal(size=(students, 1)), []
+    for at, (slope, intercept) in enumerate(zip(slopes, INTERCEPTS, strict=True)):
+        levels = [0, intercept] if at % 3 else [0, intercept + 0.5, 2 * intercept]
+        logits = ability * slope * np.arange(len(levels)) + levels
+        columns.append((logits + draw.gumbel(size=logits.shape)).argmax(axis=1))
+    marks = np.column_stack(columns).astype(float)
+    is_weak = marks[:, :4].sum(axis=1, keepdims=True) < 4
+    marks[:, 4:][draw.random((students, 8)) < np.where(is_weak, 0.6, 0.2)] = np.nan
+    return marks
+
+
+def test_with_missing_answers_and_partial_credit_the_fit_recovers_its_parameters():
+    fits = [fit_logistic(draw_levels(1500, seed)) for seed in range(10)]
+    assert np.mean([fit.slopes for fit in fits], axis=0) == pytest.approx(SLOPES, abs=0.12)
+    assert np.mean([fit.intercepts for fit in fits], axis=0) == pytest.approx(INTERCEPTS, abs=0.1)
+    errors = [
+        (
+            (fit.slopes - SLOPES) / fit.slope_errors,
+            (fit.intercepts - INTERCEPTS) / fit.intercept_errors,
+        )
+        for fit in fits
+    ]
+    assert 0.91 < np.mean(np.abs(errors) < 1.96) < 0.99
+
+
+def test_a_sheet_of_points_with_gaps_gives_the_true_rasch_figures(tmp_path):
+    rows = [
+        ["" if np.isnan(mark) else mark for mark in row] for row in draw_levels(3000, 0, [1.2] * 12)
+    ]
+    header = [f"Q. {at + 1} /{1 if at % 3 else 2}.00" for at in range(12)]
+    (tmp_path / "class.csv").write_bytes(format_csv([header, *rows]).encode())
+    found = analyze_answers(tmp_path / "class.csv")
+    assert found.rasch.variance == pytest.approx(1.44, abs=0.15)
+    assert [item.rasch.intercept for item in found.items] == pytest.approx(INTERCEPTS, abs=0.15)

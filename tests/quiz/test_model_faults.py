@@ -139,7 +139,7 @@ def test_an_unusable_reply_is_asked_for_again_and_then_is_an_error(complaint):
     ("mistake", "suggestion"),
     [
         ({"key": "F"}, "A to D"),
-        ({"question": {"text": "Why?"}}, "2 to 10"),
+        ({"question": {"text": "Why?"}}, "2 to 26"),
         ({"grade": 99}, "1 to 12"),
         ({"archetype": "clas_clown"}, "Did you mean 'class_clown'"),
     ],

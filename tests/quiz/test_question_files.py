@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from practicum.quiz.formats import read_quiz
-from practicum.quiz.formats.markup import html_to_text
+from practicum.quiz.formats.markup import from_html
 from practicum.support.errors import PracticumError
 from practicum.support.tables import format_csv
 
@@ -73,11 +73,9 @@ def test_bad_and_other_rows_are_listed_and_keep_their_numbers(read):
         "Slipped, badly,x,y,z,A,easy\n"
         "Sound,x,y,,y,hard\n",
     )
-    assert (quiz.numbers, quiz.item_count, keys(quiz)) == ((4, 6), 6, "AB")
-    assert [(item.place.line, item.kind) for item in quiz.skipped] == [
-        (3, "no options"),
-        (4, "multiple answers"),
-    ]
+    assert [(q.number, q.key) for q in quiz.questions] == [(3, "A, C"), (4, "A"), (6, "B")]
+    assert quiz.item_count == 6
+    assert [(item.place.line, item.kind) for item in quiz.skipped] == [(3, "no options")]
     assert [problem.line for problem in quiz.problems] == [2, 5, 6]
 
 
@@ -195,7 +193,7 @@ def write_zip(path, members):
 
 
 def test_a_canvas_export(tmp_path):
-    items = canvas_item("multiple_answers", "Several") + canvas_item("multiple_choice", "One")
+    items = canvas_item("essay", "Discuss") + canvas_item("multiple_choice", "One")
     members = {
         "imsmanifest.xml": '<manifest><resource href="g1/g1.xml"/></manifest>',
         "g1/assessment_meta.xml": "<quiz><title>Week 1</title></quiz>",
@@ -205,8 +203,8 @@ def test_a_canvas_export(tmp_path):
     }
     quiz = read_quiz(write_zip(tmp_path / "export.zip", members))
     assert essence(quiz) == [("One", ("x", "y"), "B")]
-    assert (quiz.title, quiz.numbers, quiz.problems) == ("Week 1", (2,), ())
-    assert quiz.skipped[0].kind == "multiple answers"
+    assert (quiz.title, quiz.questions[0].number, quiz.problems) == ("Week 1", 2, ())
+    assert quiz.skipped[0].kind == "essay"
 
 
 def test_a_qti_2_package_follows_its_test_and_survives_a_broken_item(tmp_path):
@@ -277,7 +275,7 @@ def test_entities_in_a_workbook_are_refused(tmp_path):
 
 
 def test_a_less_than_sign_in_html_stays_text():
-    assert html_to_text('<p>Is x<y?</p><!--<v>--><img alt="a<b">') == "Is x<y?\n[IMAGE: a<b]"
+    assert from_html('<p>Is x<y?</p><!--<v>--><img alt="a<b">') == "Is x<y?\n[IMAGE: a<b]"
 
 
 @given(st.text("ab ~=#{}:\\%", min_size=1).map(lambda text: " ".join(text.split())).filter(bool))

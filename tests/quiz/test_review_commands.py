@@ -159,7 +159,7 @@ def test_the_teacher_guide(cli, tmp_path):
         printed += done.stdout
     for shown in re.findall(r"```text\n(.*?)```", guide, re.DOTALL):
         assert " ".join(shown.split()) in " ".join(printed.split())
-    assert len(re.findall(r"\d%  real answers ", done.stdout)) == 6
+    assert len(re.findall(r"\d%  answers and forecast ", done.stdout)) == 6
 
 
 def test_the_references_examples(tmp_path, monkeypatch, capsys):

@@ -42,15 +42,29 @@ def test_only_the_known_wrong_key_is_flagged(shared, name, suspects):
 
 
 def upstream_question(entry):
-    def text(part):
-        return readable(part["text"], part["format"])
+    """The kind, the text and the right answers, as the upstream parser has them."""
 
-    if entry["type"] == "TF":
-        return text(entry["stem"]), ("True", "False"), 1 - entry["isTrue"]
-    right = [choice["isCorrect"] for choice in entry.get("choices") or [] if entry["type"] == "MC"]
-    if sum(right) != 1:
+    def text(part):
+        return " ".join(readable(part["text"], part["format"]).split())
+
+    kind = {"TF": "single answer", "Short": "short answer", "Numerical": "numeric"}
+    if entry["type"] in ("Description", "Essay"):
         return None
-    return text(entry["stem"]), tuple(text(c["text"]) for c in entry["choices"]), right.index(True)
+    if entry["type"] in ("Numerical", "Matching"):
+        return kind.get(entry["type"], "matching"), text(entry["stem"]), None
+    if entry["type"] == "TF":
+        return kind["TF"], text(entry["stem"]), [str(entry["isTrue"])]
+    choices = entry["choices"]
+    right = [c for c in choices if c["isCorrect"] and c["weight"] in (None, 100)]
+    name = kind.get(entry["type"], "single answer" if right else "multi-select")
+    right = right or [c for c in choices if (c["weight"] or 0) > 0]
+    return name, text(entry["stem"]), [text(choice["text"]) for choice in right]
+
+
+def our_question(question):
+    right = [" ".join(question.options[at].split()) for at in question.right_options]
+    is_listed = question.kind not in ("numeric", "matching")
+    return question.kind, " ".join(question.text.split()), right if is_listed else None
 
 
 def test_gift_files_agree_with_the_upstream_parser(shared):
@@ -64,9 +78,7 @@ def test_gift_files_agree_with_the_upstream_parser(shared):
                 read_quiz(path)
             continue
         quiz = read_quiz(path)
-        assert [(q.text, q.options, q.key_index) for q in quiz.questions] == [
-            *filter(None, expected)
-        ]
+        assert [our_question(q) for q in quiz.questions] == [*filter(None, expected)]
         assert (len(quiz.skipped), quiz.problems) == (expected.count(None), ())
 
 
@@ -77,11 +89,11 @@ def test_gift_files_agree_with_the_upstream_parser(shared):
         ("aiken/aiken_errors.txt", "AB", 0, [1, 5, 14]),
         ("moodle-xml/multiple-choiceRef.xml", "AA", 0, []),
         ("moodle-xml/markdownRef.xml", "A", 0, []),
-        ("moodle-xml/numericalRef.xml", "", 2, []),
+        ("moodle-xml/numericalRef.xml", "44", 0, []),
         ("moodle-xml/true-falseRef.xml", "BAB", 0, []),
-        ("qti/qti12_choice.xml", "BDA", 1, []),
+        ("qti/qti12_choice.xml", "BDA, C, D, GA", 0, []),
         ("qti/qti12_multiple_choice.xml", "D", 0, []),
-        ("qti/qti12_quiz.xml", "BD", 3, []),
+        ("qti/qti12_quiz.xml", "BDA, C, D, GRed3.142", 0, []),
         ("qti/qti12_vary_points.xml", "A", 0, []),
         ("qti/qti22_no_key.xml", "", 0, [2]),
         ("qti/qti22_single_choice.xml", "A", 0, []),
@@ -99,5 +111,8 @@ def test_rules_are_quiet_on_professional_questions(shared):
     check = check_quiz(read_quiz(path))
     fired = Counter(finding.rule for question in check.questions for finding in question.findings)
     groups = {json.loads(line)["group"] for line in path.read_text("utf-8").splitlines()}
-    assert fired.pop("near-duplicate") == len(check.questions) - len(groups)
+    folded = sum(
+        len(f.also) for q in check.questions for f in q.findings if f.rule == "near-duplicate"
+    )
+    assert fired.pop("near-duplicate") + folded == len(check.questions) - len(groups)
     assert max(fired.values()) <= len(check.questions) / 10

@@ -68,12 +68,17 @@ def test_a_student_called_key_is_counted(saved):
     assert analyze_answers(saved(CLASS + "Key,4,A,B,C"), key="ABC").students == 4
 
 
-@pytest.mark.parametrize(
-    "rows", ["a,2,2,2\nb,2,0,2\nc,0,2,0", "a,2,1,2\nb,2,0,2\nc,0,2,0", "a,1,1,1\nb,1,,1\nc,,1,"]
-)
+@pytest.mark.parametrize("rows", ["a,2,2,2\nb,2,0,2\nc,0,2,0", "a,1,1,1\nb,1,,1\nc,,1,"])
 def test_points_are_not_taken_for_choices(saved, rows):
-    with pytest.raises(PracticumError, match="points, it seems"):
-        analyze_answers(saved(f"Name,Q1,Q2,Q3\n{rows}"), key="ABC")
+    analysis = analyze_answers(saved(f"Name,Q1,Q2,Q3\n{rows}"), key="ABC")
+    assert [item.p_correct.value for item in analysis.items] == [2 / 3] * 3
+
+
+def test_numbers_that_could_be_points_or_choices_are_asked_about(saved):
+    sheet = saved("Name,Q1,Q2,Q3\na,2,1,2\nb,2,0,2\nc,0,2,0")
+    with pytest.raises(PracticumError, match=r"points, it seems.*--marks"):
+        analyze_answers(sheet, key="ABC")
+    assert analyze_answers(sheet, key="ABC", marks=True).items[1].p_correct.value == 0.5
 
 
 def test_a_sheet_with_a_column_for_each_student_is_refused(saved):

@@ -28,10 +28,11 @@ from practicum.quiz.agents.results import (
 )
 from practicum.quiz.agents.selector import SelectorAgent
 from practicum.quiz.flaws import check_quiz
+from practicum.quiz.flaws.opinion import with_second_opinion
 from practicum.quiz.formats import read_quiz
 from practicum.quiz.llm.model import Model
 from practicum.quiz.questions.make import make_question
-from practicum.quiz.questions.model import InvalidValue, Observed, Question, Quiz
+from practicum.quiz.questions.model import InvalidValue, Kind, Observed, Question, Quiz
 from practicum.quiz.readability import (
     AccessibilityVerdict,
     ReadingLevelAnalysis,
@@ -63,6 +64,7 @@ __all__ = [
     "DistractorAnalysis",
     "DistractorMapping",
     "InvalidValue",
+    "Kind",
     "Model",
     "ModelError",
     "ModelNeeded",
@@ -93,4 +95,5 @@ __all__ = [
     "reading_level",
     "simulate_quiz",
     "vocabulary",
+    "with_second_opinion",
 ]

@@ -72,7 +72,11 @@ def parse_table(text: str, name: str) -> Table:
 
 def _regularity(text: str, separator: str) -> tuple[int, int]:
     """How much like a table the text looks. `csv.Sniffer` is misled by titles and short rows."""
-    rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator, strict=True)
+    # A quoted cell of several lines that begins after another separator shows that this is wrong.
+    quoted = rf'(?<![^{separator}\r\n])"(?:[^"]++|"")*+"|"[^"\r\n]*+"|(?<![{_SEPARATORS}])"'
+    sound = re.match(rf'(?:[^"]++|{quoted})*+', text[:100_000])
+    sample = io.StringIO(sound[0] if sound else "", newline="")
+    rows = csv.reader(sample, delimiter=separator, strict=True)
     widths: Counter[int] = Counter()
     with suppress(csv.Error):  # under the wrong separator, the first quoted cell ends the count
         widths.update(len(cells) for cells in islice(rows, 200) if len(cells) > 1)

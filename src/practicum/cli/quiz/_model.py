@@ -1,4 +1,4 @@
-"""What `simulate` and `benchmark` share: choosing a model, and showing progress."""
+"""What the commands that ask a model share: choosing a model, and showing progress."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -14,14 +14,10 @@ if TYPE_CHECKING:
     from practicum.quiz.llm.model import Model
 
 _OPTIONS = (
-    click.option("--model", default=DEFAULT_MODEL, help="The model's name."),
     click.option(
         "--base-url",
         metavar="URL",
         help="An OpenAI-compatible server; else OPENAI_BASE_URL. The key is OPENAI_API_KEY.",
-    ),
-    click.option(
-        "--offline", is_flag=True, help="Ask no model: questions without notes get a flat prior."
     ),
     click.option(
         "--concurrency", type=click.IntRange(1, 64), default=8, help="Requests at a time."
@@ -34,19 +30,26 @@ _OPTIONS = (
 )
 
 
-def model_options(command: Command) -> Command:
-    """Adds the parameters that `chosen_model` takes."""
+def service_options(command: Command) -> Command:
+    """Adds the parameters that `chosen_model` takes, except the model's name."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
+def model_options(command: Command) -> Command:
+    no_model = "Ask no model: questions without notes get a flat prior."
+    command = click.option("--offline", is_flag=True, help=no_model)(service_options(command))
+    return click.option("--model", default=DEFAULT_MODEL, help="The model's name.")(command)
+
+
 def chosen_model(
-    model: str, base_url: str | None, offline: bool, no_cache: bool, **limits: Any
+    model: str | None, base_url: str | None, no_cache: bool, offline: bool = False, **limits: Any
 ) -> "Model":
     from practicum.quiz.llm.model import OFFLINE, Model
 
-    return Model(None, base_url, OFFLINE if offline else model, cache=not no_cache, **limits)
+    name = OFFLINE if offline else model or DEFAULT_MODEL
+    return Model(None, base_url, name, cache=not no_cache, **limits)
 
 
 @contextmanager

@@ -36,6 +36,9 @@ def refuse_overwriting(inputs: Iterable[Path | None], *outputs: Path | None) -> 
     for output in outputs:
         if output and output.exists() and any(map(output.samefile, sources)):
             raise PracticumError(f"The report would overwrite {output}.", "Give it another name.")
+    written = [output.resolve() for output in outputs if output]
+    if len(set(written)) < len(written):
+        raise PracticumError("Two outputs have the same name.", "Give each its own.")
 
 
 def deliver(result: "Result", as_json: bool, html: Path | None, csv: Path | None) -> None:

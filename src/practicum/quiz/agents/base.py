@@ -10,7 +10,7 @@ from practicum.client.defaults import DEFAULT_MODEL
 from practicum.client.usage import Usage
 from practicum.quiz.llm.model import Model, ModelOptions
 from practicum.quiz.questions.make import question_from_mapping
-from practicum.quiz.questions.model import LETTERS, InvalidValue, Question
+from practicum.quiz.questions.model import LETTERS, InvalidValue, Kind, Question
 from practicum.quiz.questions.options import find_option
 
 QuestionLike = Question | Mapping[str, Any]
@@ -75,6 +75,9 @@ class Agent:
 def as_question(given: QuestionLike, correct_answer: object = None) -> Question:
     """`correct_answer` overrides a key that the question holds."""
     if isinstance(given, Question):
+        if given.kind is not Kind.CHOICE:
+            fix = "Only single-answer and true/false questions can be simulated."
+            raise InvalidValue(f"The question's kind is {given.kind}.", fix, "options")
         if correct_answer is None:
             return given
         return replace(given, key=given.letters[find_option(correct_answer, given.options, "key")])

@@ -1,15 +1,17 @@
 """Reviews a quiz's wording, offline, before anyone sits it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from practicum.client.usage import Usage
 from practicum.quiz.flaws.findings import Flaw, Priority, listed
-from practicum.quiz.flaws.patterns import key_habits, near_duplicates
+from practicum.quiz.flaws.habits import key_habits
+from practicum.quiz.flaws.variants import fold_variants, near_duplicates
 from practicum.quiz.flaws.wording import wording_flaws
-from practicum.quiz.flaws.words import without_images
-from practicum.quiz.formats import question_numbers
+from practicum.quiz.questions.kinds import right_answer
 from practicum.quiz.questions.model import Question, Quiz, parse_grade, unused_items
+from practicum.quiz.questions.text import without_images
 from practicum.quiz.readability import AccessibilityVerdict, question_text
 from practicum.quiz.readability.language import why_unmeasurable
 from practicum.quiz.readability.measures import estimated_grade, verdict_for_gap, word_grades
@@ -37,13 +39,24 @@ class CheckedQuestion:
             "number": self.number,
             "id": question.id,
             "line": question.place and question.place.line,
+            "kind": question.kind.value,
             "text": question.text,
             "options": list(question.options),
             "key": question.key,
+            "parts": [{"text": part.text, "answer": right_answer(part)} for part in question.parts],
             "grade": self.grade,
             "reading_grade": self.reading_grade and round(self.reading_grade, 1),
             "findings": [finding.to_dict() for finding in self.findings],
         }
+
+
+@dataclass(frozen=True)
+class SecondOpinion:
+    model: str
+    answered: int
+    failed: dict[int, str]
+    """The error, by the question's number."""
+    usage: Usage
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,7 @@ class QuizCheck:
     questions: tuple[CheckedQuestion, ...]
     findings: tuple[Flaw, ...]
     """About the quiz as a whole."""
+    opinion: SecondOpinion | None = None
 
     @property
     def reading_grade(self) -> float | None:
@@ -65,6 +79,7 @@ class QuizCheck:
             "title": self.quiz.title,
             "reading_grade": self.reading_grade and round(self.reading_grade, 1),
             "findings": [finding.to_dict() for finding in self.findings],
+            "second_opinion": self.opinion and asdict(self.opinion),
             "questions": [question.to_dict() for question in self.questions],
             **unused_items(self.quiz.skipped, self.quiz.problems),
         }
@@ -73,18 +88,23 @@ class QuizCheck:
 def check_quiz(quiz: Quiz, grade: int | None = None) -> QuizCheck:
     """Reading is judged for `grade`, or else each question's own. With neither, only measured."""
     grade = None if grade is None else parse_grade(grade)
-    numbers = question_numbers(quiz)
-    repeats = near_duplicates(quiz.questions, numbers)
-    checked = []
-    for number, question in zip(numbers, quiz.questions, strict=True):
-        target = grade or question.grade
+    repeats = near_duplicates(quiz.questions)
+    levels, flaws = {}, {}
+    for question in quiz.questions:
+        number, target = question.number, grade or question.grade
         sentences = split_sentences(without_images(question_text(question)))
-        level = None if why_unmeasurable(sentences) else estimated_grade(sentences)
-        findings = [*wording_flaws(question), *filter(None, [repeats.get(number)])]
+        levels[number] = level = None if why_unmeasurable(sentences) else estimated_grade(sentences)
+        flaws[number] = [*wording_flaws(question), *filter(None, [repeats.get(number)])]
         if target and level is not None:
-            findings += _reading_flaws(sentences, level, target)
-        findings.sort(key=lambda finding: finding.priority)
-        checked.append(CheckedQuestion(number, question, target, level, tuple(findings)))
+            flaws[number] += _reading_flaws(sentences, level, target)
+    folded = fold_variants(quiz.questions, flaws)
+    checked = (
+        CheckedQuestion(
+            q.number, q, grade or q.grade, levels[q.number],
+            tuple(sorted(folded[q.number], key=lambda flaw: flaw.priority)),
+        )
+        for q in quiz.questions
+    )  # fmt: skip
     return QuizCheck(quiz, tuple(checked), tuple(key_habits(quiz.questions)))
 
 

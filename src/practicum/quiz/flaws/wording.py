@@ -2,17 +2,28 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from fractions import Fraction
 
 from practicum.quiz.flaws.findings import Flaw, Priority, listed
-from practicum.quiz.flaws.words import asking_sentence, meaningful, without_images
-from practicum.quiz.questions.model import Question
+from practicum.quiz.flaws.kinds import kind_flaws
+from practicum.quiz.flaws.words import asking_sentence, meaningful
+from practicum.quiz.questions.model import Kind, Question
+from practicum.quiz.questions.text import (
+    appearance,
+    has_figure,
+    has_unknown_picture,
+    without_images,
+)
 
 _CATCH_ALL = re.compile(
     r"(all|none|both|neither|any) (?:of )?(?:the )?(?:above|below|these|those|them"
     r"|(?:other |previous )?(?:options|answers|choices))"
     r"(?: (?:options|answers|choices|above|are|is|correct|true))*\.?",
     re.IGNORECASE,
+)
+_BY_POSITION = re.compile(
+    r"(both |options |answers )\(?[a-e]\)?(, \(?[a-e]\)?)* (and|&) \(?[a-e]\)?( only)?\.?", re.I
 )
 _ABSOLUTE = re.compile(
     r"\b(?<!almost )(?<!not )(always|never|completely|entirely|absolutely|totally|impossible"
@@ -42,7 +53,12 @@ _NUMBER = re.compile(r"-?(\d{1,12}(\.\d{1,12})?|\.\d{1,12}|\d{1,6}/[1-9]\d{0,5})
 
 
 def wording_flaws(question: Question) -> list[Flaw]:
-    return [finding for rule in _RULES if (finding := rule(question))]
+    rules = _RULES if question.has_one_key else _RULES_FOR_ANY_KEYS
+    if question.kind not in (Kind.CHOICE, Kind.MULTI_SELECT):
+        blanks = [part for part in question.parts if question.kind is Kind.BLANKS]
+        found = (_duplicate_options(part) for part in blanks if not part.is_typed)
+        return [*list(filter(None, found))[:1], *kind_flaws(question)]
+    return [*(flaw for rule in rules if (flaw := rule(question))), *kind_flaws(question)]
 
 
 def _distractors(question: Question) -> dict[str, str]:
@@ -55,27 +71,53 @@ def _key_text(question: Question) -> str:
 
 
 def _duplicate_options(question: Question) -> Flaw | None:
-    form_matters = _ABOUT_FORM.search(question.text)
-    alike: dict[object, list[str]] = defaultdict(list)
-    for letter, option in zip(question.letters, question.options, strict=True):
-        text = " ".join(option.split())
-        if "[IMAGE" in text:
-            continue  # two pictures may share a description
-        if not form_matters and _NUMBER.fullmatch(text):
-            alike[Fraction(text)].append(letter)
-        elif form_matters or len(text) <= 4:  # in a short option, case is meaning: Co and CO
-            alike[text].append(letter)
-        else:
-            alike[text.casefold().rstrip(".")].append(letter)
-    if not (twins := next((letters for letters in alike.values() if len(letters) > 1), None)):
+    """Only options that look exactly alike are sure to be a fault: 1 and 1.0 may be the point."""
+    credits = dict(zip(question.letters, question.option_credits, strict=True))
+    if twins := _twins(question, appearance):
+        splits_key = len({credits[letter] > 0 for letter in twins}) > 1
+        return Flaw(
+            "duplicate-options",
+            Priority.HIGH if splits_key else Priority.MEDIUM,
+            f"Options {listed(twins)} say the same{', and only one earns the mark' * splits_key}.",
+            "Replace one with a different wrong answer, or remove it.",
+        )
+    if not (twins := _twins(question, _meaning)) or _ABOUT_FORM.search(question.text):
         return None
-    splits_key = question.key in twins
+    if has_figure(question.text):
+        return None
     return Flaw(
         "duplicate-options",
-        Priority.HIGH if splits_key else Priority.MEDIUM,
-        f"Options {listed(twins)} say the same{', and only one earns the mark' * splits_key}.",
-        "Replace one with a different wrong answer, or remove it.",
+        Priority.MEDIUM,
+        f"Options {listed(twins)} differ only in how they are written.",
+        "Unless that is what you test, replace one with a different wrong answer.",
     )
+
+
+def _twins(question: Question, reading: Callable[[str], object]) -> list[str]:
+    """The letters of options that read alike. A set that holds a key comes first."""
+    alike: dict[object, list[str]] = defaultdict(list)
+    for letter, option in zip(question.letters, question.options, strict=True):
+        alike[reading(option)].append(letter)
+    if len(alike) == len(question.options):
+        return []
+    keys = {question.letters[at] for at in question.right_options}
+    found = [
+        letters
+        for letters in alike.values()
+        if letters[1:]
+        and not has_unknown_picture(question.options[question.letters.index(letters[0])])
+    ]
+    return min(found, key=keys.isdisjoint, default=[])
+
+
+def _meaning(option: str) -> object:
+    if (shape := appearance(option)) != option or "\n" in option:
+        return shape
+    if _NUMBER.fullmatch(option):
+        return Fraction(option)
+    # In a short option or in code, case is meaning: Co and CO.
+    is_exact = len(option) <= 4 or not option.replace(" ", "").rstrip(".").isalpha()
+    return option if is_exact else " ".join(option.casefold().rstrip(".").split())
 
 
 def _longest_key(question: Question) -> Flaw | None:
@@ -201,4 +243,26 @@ def _negative(question: Question) -> Flaw | None:
     )
 
 
-_RULES = (_duplicate_options, _longest_key, _grammar_cue, _negative, _catch_all, _absolutes, _echo)
+def _shuffled_reference(question: Question) -> Flaw | None:
+    found = next(filter(None, map(_BY_POSITION.fullmatch, question.options)), None)
+    if not (found and question.is_shuffled):
+        return None
+    return Flaw(
+        "shuffled-reference",
+        Priority.MEDIUM,
+        f"'{found[0]}' names other options by their place, but the options are shuffled.",
+        "Turn shuffling off for this question, or spell the options out.",
+    )
+
+
+_RULES_FOR_ANY_KEYS = (_duplicate_options, _negative, _catch_all, _shuffled_reference)
+_RULES = (
+    _duplicate_options,
+    _longest_key,
+    _grammar_cue,
+    _negative,
+    _catch_all,
+    _absolutes,
+    _echo,
+    _shuffled_reference,
+)

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-_IMAGE = re.compile(r"\[IMAGE[^\[\]]*\]")
+from practicum.quiz.questions.text import without_images
+
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[+*/^=<>×÷−]|(?<![^\W\d])-")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ions?|ers?|ies|ed|es|ly|e|y|(?<!s)s)$")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)][.?!])[\"”’]?\s+(?=[A-Z])|\n")
@@ -16,10 +17,6 @@ _COMMON = frozenset(
     used was way we were what when where which while who whom whose why will with would
     you your""".split()  # noqa: SIM905
 )
-
-
-def without_images(text: str) -> str:
-    return _IMAGE.sub("", text).strip() if "[IMAGE" in text else text
 
 
 def meaningful(text: str) -> dict[str, str]:

@@ -16,6 +16,7 @@ _NAMES = FIELD_NAMES | {
     "observed": ("observed",),
     "rates": ("option rates",),
     "sample_size": ("n",),
+    "pairs": ("pairs", "matches"),
     "key_index": ("key index", "answer index", "correct index"),
 }
 _NOTES = ("difficulty", "misconceptions", "observed")
@@ -30,7 +31,9 @@ def read_document(text: str, found: Collector) -> None:
         top = {plain_name(name): value for name, value in root.items()}
         if (listed := top.get("questions", top.get("items"))) is not None:
             found.title = title if isinstance(title := top.get("title"), str) else ""
-            shared = {name: _value(top[name]) for name in ("grade", "subject") if name in top}
+            shared = {
+                name: _value(top[name]) for name in ("grade", "subject", "shuffle") if name in top
+            }
             root = listed
     if isinstance(root, str):
         raise PracticumError(f"{found.file} holds no list of questions.", _SHAPE)

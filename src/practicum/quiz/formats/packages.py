@@ -6,7 +6,9 @@ from xml.etree.ElementTree import Element
 
 from practicum.quiz.formats.collector import Collector
 from practicum.quiz.formats.moodle_xml import read_moodle_xml
-from practicum.quiz.formats.qti import read_qti1, read_qti2
+from practicum.quiz.formats.pictures import pictures_in
+from practicum.quiz.formats.qti1 import read_qti1
+from practicum.quiz.formats.qti2 import read_qti2
 from practicum.quiz.formats.xml_tree import parse_xml, refuse_too_many_tags
 from practicum.support.archives import Archive, open_zip
 from practicum.support.errors import InvalidFile, PracticumError
@@ -27,14 +29,26 @@ def read_xml(data: bytes, found: Collector) -> None:
 
 def read_package(path: Path, found: Collector) -> None:
     with open_zip(path) as archive:
-        roots = _parse_members(archive, path, found)
+        found.find_picture = pictures_in(archive)
+        _read_members(_parse_members(archive, path, found), path, found)
+
+
+def _read_members(roots: dict[str, Element], path: Path, found: Collector) -> None:
+    # Canvas keeps a quiz's settings beside it, in a folder that bears the quiz's identifier.
+    shuffling = {
+        PurePosixPath(name).parent.name
+        for name, root in roots.items()
+        if root.findtext("shuffle_answers", "").strip() == "true"
+    }
     listed = {name: at for at, name in enumerate(_listed_order(roots))}
     names = [name for name, root in roots.items() if root.tag in _READERS]
     # A Canvas course export holds each quiz twice, and only this copy has every kind of question.
     full = {PurePosixPath(name).name.split(".")[0] for name in names if name.endswith(".xml.qti")}
     for name in sorted(names, key=lambda name: listed.get(PurePosixPath(name).name, len(listed))):
         if PurePosixPath(name).parent.name not in full:
+            member = PurePosixPath(name)
             found.file = f"{path}/{name}"
+            found.shuffles = bool({member.parent.name, member.name.split(".")[0]} & shuffling)
             _READERS[roots[name].tag](roots[name], found)
 
 

@@ -2,13 +2,15 @@
 
 import re
 import warnings
-import zipfile
 from datetime import datetime, time
 from fractions import Fraction
+from html import escape
+from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from practicum.support.archives import Archive, open_zip
+from practicum.quiz.formats.office import checked_copy
+from practicum.quiz.questions.text import formatted
 from practicum.support.errors import PracticumError, needs_extra
 from practicum.support.files import MIB
 from practicum.support.tables import Row, read_table
@@ -21,9 +23,11 @@ _UNREAD = {
     ".xls": "xlsx",
     ".ods": "xlsx",
     ".numbers": "xlsx",
-    ".doc": "txt",
-    ".docx": "txt",
-    ".pdf": "txt",
+    ".doc": "docx",
+    ".odt": "docx",
+    ".rtf": "docx",
+    ".pages": "docx",
+    ".pdf": "docx",
 }
 
 
@@ -33,6 +37,7 @@ class Sheet(NamedTuple):
     rows: list[Row]
     """Without the empty ones."""
     is_delimited: bool = False
+    tab: str = ""
 
     def has_slipped(self, row: Row, header: Row) -> bool:
         """Whether an unquoted separator has pushed the row's cells past the header's."""
@@ -44,31 +49,29 @@ def read_sheets(path: Path) -> list[Sheet]:
     if path.suffix.lower() not in WORKBOOKS:
         rows = [row for row in read_table(path).rows if not row.is_empty]
         return [Sheet(str(path), rows, is_delimited=True)]
-    with open_zip(path, max_bytes=MAX_WORKBOOK_BYTES) as archive:
-        tabs = _read_workbook(path, archive)
-    return [Sheet(f"{path} [{t.name}]" if len(tabs) > 1 else str(path), t.rows) for t in tabs]
+    tabs = _read_workbook(path, checked_copy(path, MAX_WORKBOOK_BYTES))
+    names = [f"{path} [{tab.name}]" if len(tabs) > 1 else str(path) for tab in tabs]
+    return [Sheet(name, t.rows, tab=t.name) for name, t in zip(names, tabs, strict=True)]
 
 
 def refuse_unread_kinds(path: Path) -> None:
     if better := _UNREAD.get(path.suffix.lower()):
         raise PracticumError(
-            f"{path}: {path.suffix} files cannot be read.", f"Save it as .{better} or .csv."
+            f"{path}: {path.suffix} files cannot be read.", f"Save it as .{better}."
         )
 
 
-def _read_workbook(path: Path, archive: Archive) -> list[Sheet]:
+def _read_workbook(path: Path, content: BytesIO) -> list[Sheet]:
     with needs_extra("quiz"):
         import defusedxml  # noqa: F401  (openpyxl refuses XML entities only when this is there)
-        from openpyxl.reader.excel import ExcelReader
+        from openpyxl import load_workbook
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and validation rules
-            reader = ExcelReader(str(path), read_only=True, data_only=True, keep_links=False)
-            unbounded: zipfile.ZipFile = reader.archive
-            unbounded.close()
-            reader.archive = archive
-            reader.read()
-            tabs = [Sheet(tab.title, _rows(tab, path)) for tab in reader.wb.worksheets]
+            book = load_workbook(
+                content, read_only=True, data_only=True, keep_links=False, rich_text=True
+            )
+            tabs = [Sheet(tab.title, _rows(tab, path)) for tab in book.worksheets]
     except PracticumError:
         raise
     except Exception as error:  # openpyxl lets every kind through from a damaged file
@@ -95,6 +98,8 @@ def _shown(cell: Any) -> str:
     value = cell.value
     if value is None or isinstance(value, str):
         return value or ""
+    if isinstance(value, list):
+        return _rich_text(value)
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, bool) or not isinstance(value, int | float):
@@ -102,6 +107,21 @@ def _shown(cell: Any) -> str:
     if fraction := _FRACTION_FORMAT.search(cell.number_format):
         return _as_fraction(value, fraction)
     return f"{value * 100:.10g}%" if "%" in cell.number_format else f"{value:.15g}"
+
+
+def _rich_text(runs: list[Any]) -> str:
+    """A cell in which only some letters are raised, lowered or underlined."""
+    html = ""
+    for run in runs:
+        font, text = getattr(run, "font", None), escape(str(run))
+        wanted = {"u": font.u, "sub": font.vertAlign == "subscript"} if font else {}
+        wanted["sup"] = font and font.vertAlign == "superscript"
+        for tag in filter(wanted.get, wanted):
+            text = f"<{tag}>{text}</{tag}>"
+        html += text
+    plain = "".join(map(str, runs))
+    html = html.strip().replace("\n", "<br>")
+    return formatted(plain, html, "html", html, has_figure=True) if "</" in html else plain
 
 
 def _as_fraction(value: float, number_format: re.Match[str]) -> str:

@@ -36,6 +36,8 @@ class _Columns:
     misconceptions: dict[str, int]
     keys: list[int]
     """Every column whose heading could mean the right answer."""
+    is_timed: bool
+    """The templates of Kahoot and its like have a time limit, and their keys are positions."""
 
 
 def read_spreadsheet(sheets: list[Sheet], found: Collector) -> None:
@@ -51,6 +53,10 @@ def read_spreadsheet(sheets: list[Sheet], found: Collector) -> None:
         body = [row for row in sheet.rows if _holds_a_question(row, columns)]
         found.refuse_too_many(len(body))
         collect_drafts([_draft(row, sheet, columns) for row in body], found, first=1)
+
+
+def lists_questions(sheet: Sheet) -> bool:
+    return _find_columns(sheet.rows) is not None
 
 
 def has_question_header(text: str) -> bool:
@@ -85,8 +91,9 @@ def _read_header(row: Row) -> _Columns:
             misconceptions[chr(ord("A") + _position(found[1] or found[2]))] = at
         elif _DISTRACTOR.fullmatch(name):
             distractors.append(at)
+    is_timed = any(name.startswith(("time limit", "time in sec")) for name in free.values())
     in_order = {at: position for position, at in sorted(options)}
-    return _Columns(row, named, in_order, distractors, misconceptions, keys)
+    return _Columns(row, named, in_order, distractors, misconceptions, keys, is_timed)
 
 
 def _refuse_unclear_header(sheet: Sheet, columns: _Columns) -> None:
@@ -106,10 +113,11 @@ def _position(label: str) -> int:
 
 
 def _holds_a_question(row: Row, columns: _Columns) -> bool:
-    """Not the header, a repeat of it, or a numbered row that was never filled in."""
+    """Not the header, a repeat of it, or a template's row that was never filled in."""
     if row.number <= columns.header.number or row.cells == columns.header.cells:
         return False
-    return any(cell.strip() for at, cell in enumerate(row.cells) if at != columns.named.get("id"))
+    own = [columns.named.get(field) for field in ("text", "options", "key")]
+    return any(map(row.cell, [*own, *columns.options, *columns.distractors]))
 
 
 def _draft(row: Row, sheet: Sheet, columns: _Columns) -> Draft:
@@ -128,6 +136,9 @@ def _draft(row: Row, sheet: Sheet, columns: _Columns) -> Draft:
         options = sorted([fields.get("key", ""), *wrong], key=str.casefold)
         fields["key_index"] = options.index(fields.pop("key", ""))
         fields["has_order"] = False
+    elif columns.is_timed and re.fullmatch(r"[1-9]([ ,.;]+[1-9])*", fields.get("key", "")):
+        # Excel may take "1,3" for 1.3. Whichever of them a player picks is right.
+        fields["any_of"] = [int(place) - 1 for place in re.findall(r"\d", fields.pop("key"))]
     notes = {
         letter: note for letter, at in columns.misconceptions.items() if (note := row.cell(at))
     }

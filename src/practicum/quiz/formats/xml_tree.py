@@ -1,5 +1,6 @@
 """Users' XML as a tree with line numbers and no namespaces. Entities are refused."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
@@ -44,11 +45,16 @@ def line_of(element: Element) -> int:
     return int(element.attrib[_LINE])
 
 
+def attributes_of(element: Element) -> dict[str, str]:
+    return {_local(name): value for name, value in element.items() if name != _LINE}
+
+
 def number_in(text: str | None) -> float:
     try:
-        return float((text or "").replace(",", "."))
+        number = float((text or "").replace(",", "."))
     except ValueError:
         return 0
+    return number if math.isfinite(number) else 0
 
 
 def _local(name: str) -> str:

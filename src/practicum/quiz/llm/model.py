@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import json
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +27,33 @@ ASKS = 3
 OUTAGE = 8
 """After this many prompts in a row find the server down, the waiting ones fail untried."""
 REMEMBERED = 10_000
+
+
+Progress = Callable[[int, int], None]
+
+
+async def gather_outcomes(
+    asking: Sequence[Awaitable[Answer]], progress: Progress | None = None
+) -> list[Answer | ModelError]:
+    """Each one's result or its error. If all fail, the first error is raised."""
+    done = 0
+
+    async def attempt(one: Awaitable[Answer]) -> Answer | ModelError:
+        nonlocal done
+        try:
+            return await one
+        except ModelError as error:
+            return error
+        finally:
+            done += 1
+            if progress:
+                progress(done, len(asking))
+
+    outcomes = await asyncio.gather(*map(attempt, asking))
+    errors = [outcome for outcome in outcomes if isinstance(outcome, ModelError)]
+    if errors and len(errors) == len(outcomes):
+        raise errors[0]
+    return outcomes
 
 
 class ModelOptions(TypedDict, total=False):

@@ -1,4 +1,4 @@
-"""The one way to make a valid question from loose values."""
+"""Making a valid single-answer question, and the author's notes on any kind, from loose values."""
 
 import math
 import re
@@ -46,13 +46,9 @@ def make_question(
     list with one entry per option, or a mapping keyed as `key` is. `observed` is an `Observed`, or
     a mapping with `rates` (shares or counts) and optionally `sample_size` and `grade`.
     """
-    stem = as_text(text, "text")
-    if not stem:
-        raise InvalidValue("The question has no text.", "Add it as 'text'.", "text")
+    stem = parse_stem(text)
     choices = parse_options(options)
-    if len(stem) + sum(map(len, choices)) > MAX_CHARACTERS:
-        message = f"The question is longer than the limit of {MAX_CHARACTERS:,} characters."
-        raise InvalidValue(message, "Shorten it.", "text")
+    refuse_too_long(stem, choices)
     right = find_option(key, choices, "key") if key_index is None else key_index
     if not 0 <= right < len(choices):
         message = f"The key is option {right + 1}, but there are {len(choices)} options."
@@ -65,12 +61,24 @@ def make_question(
         key=LETTERS[right],
         subject=as_text(subject, "subject") or None,
         grade=level,
-        difficulty=None if _blank(difficulty) else _difficulty(difficulty),
-        misconceptions=_misconceptions(misconceptions, choices, right),
+        difficulty=None if _blank(difficulty) else parse_difficulty(difficulty),
+        misconceptions=parse_misconceptions(misconceptions, choices, [right]),
         observed=None if observed is None else _observed(observed, choices, level),
         place=place,
         has_order=has_order,
     )
+
+
+def parse_stem(text: object) -> str:
+    if not (stem := as_text(text, "text")):
+        raise InvalidValue("The question has no text.", "Add it as 'text'.", "text")
+    return stem
+
+
+def refuse_too_long(stem: str, options: Sequence[str]) -> None:
+    if len(stem) + sum(map(len, options)) > MAX_CHARACTERS:
+        message = f"The question is longer than the limit of {MAX_CHARACTERS:,} characters."
+        raise InvalidValue(message, "Shorten it.", "text")
 
 
 def question_from_mapping(
@@ -108,7 +116,7 @@ def _blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _difficulty(value: object) -> float:
+def parse_difficulty(value: object) -> float:
     word = " ".join(str(value).casefold().replace("_", " ").replace("-", " ").split())
     if (word := _SYNONYMS.get(word, word)) in DIFFICULTIES:
         return DIFFICULTIES[word]
@@ -137,11 +145,13 @@ def _per_option(values: object, options: Sequence[str], field: str) -> list[obje
     raise InvalidValue(f"'{field}' does not have one entry per option.", fix, field)
 
 
-def _misconceptions(notes: object, options: Sequence[str], right: int) -> tuple[str | None, ...]:
+def parse_misconceptions(
+    notes: object, options: Sequence[str], right: Sequence[int]
+) -> tuple[str | None, ...]:
     if not notes:
         return (None,) * len(options)
     texts = [as_text(n, "misconceptions") for n in _per_option(notes, options, "misconceptions")]
-    return tuple(None if at == right else text or None for at, text in enumerate(texts))
+    return tuple(None if at in right else text or None for at, text in enumerate(texts))
 
 
 def _observed(record: object, options: Sequence[str], grade: int | None) -> Observed:

@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from practicum.support.errors import PracticumError, Problem
 
-LETTERS = "ABCDEFGHIJ"
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+USUAL_LETTERS = LETTERS[:10]
+"""Those that are taken for an option's letter where a file does not list the options."""
+FULL = 0.98
+"""Credit from here up is full, since thirds are often written as 33%."""
 GRADES = range(1, 13)
 
 _GRADE = re.compile(r"(?:grade|year)?\s*(-?\d{1,6})(?:\.0)?(?:st|nd|rd|th)?(?:[\s-]*grade)?")
@@ -40,15 +46,28 @@ class Observed:
     grade: int | None = None
 
 
+class Kind(StrEnum):
+    CHOICE = "single answer"
+    MULTI_SELECT = "multi-select"
+    NUMERIC = "numeric"
+    SHORT_ANSWER = "short answer"
+    MATCHING = "matching"
+    ORDERING = "ordering"
+    BLANKS = "several blanks"
+    CALCULATED = "calculated"
+    """Each student gets other numbers, so only the LMS can mark it."""
+
+
 @dataclass(frozen=True)
 class Question:
-    """A single-answer question. Build one with `make_question`."""
+    """Build a single-answer question with `make_question`, and other kinds with `kinds`."""
 
     id: str
     text: str
     options: tuple[str, ...]
+    """What a student chooses among or, where they type, the answers that the file lists."""
     key: str
-    """The letter of the right option."""
+    """The right option's letter or, for another kind, the right answer as a report shows it."""
     subject: str | None = None
     grade: int | None = None
     difficulty: float | None = None
@@ -59,6 +78,23 @@ class Question:
     place: Place | None = None
     has_order: bool = True
     """False if the file gave the options no order, so that their letters are only ours."""
+    is_shuffled: bool = False
+    kind: Kind = Kind.CHOICE
+    credits: tuple[float, ...] = ()
+    """The share of the points that each option earns. Empty if only the key earns any."""
+    ranges: tuple[tuple[float, float], ...] = ()
+    """For each option of a numeric question, the least and the most that it accepts."""
+    parts: tuple["Question", ...] = ()
+    """The prompts of a matching question, the places of an ordering, or the blanks."""
+    points: float | None = None
+    is_case_sensitive: bool = False
+    has_wildcards: bool = False
+    """Whether `*` in an accepted answer stands for any text, as in Moodle."""
+    is_all_or_nothing: bool = False
+    number: int = 0
+    """Its position in the quiz, from 1, counting items that were skipped or faulty too."""
+    passage: int = 0
+    """Which of the file's texts without a question came last. It may be what this asks about."""
 
     @property
     def letters(self) -> str:
@@ -66,11 +102,32 @@ class Question:
 
     @property
     def key_index(self) -> int:
+        """Of a single-answer question."""
         return LETTERS.index(self.key)
+
+    @property
+    def is_typed(self) -> bool:
+        return self.kind in (Kind.NUMERIC, Kind.SHORT_ANSWER, Kind.CALCULATED)
+
+    @property
+    def option_credits(self) -> tuple[float, ...]:
+        return self.credits or tuple(float(letter == self.key) for letter in self.letters)
+
+    @property
+    def right_options(self) -> list[int]:
+        """Those to tick, or those that earn full marks on their own."""
+        if self.parts:
+            return []
+        least = 1e-9 if self.kind is Kind.MULTI_SELECT else min(FULL, max(self.credits or [1]))
+        return [at for at, credit in enumerate(self.option_credits) if credit >= least]
+
+    @property
+    def has_one_key(self) -> bool:
+        return self.kind is Kind.CHOICE and (not self.credits or len(self.right_options) == 1)
 
 
 class Skipped(NamedTuple):
-    """An item of a kind that is not analysed, such as an essay or a matching question."""
+    """An item of a kind that is not analysed, such as an essay."""
 
     id: str
     kind: str
@@ -86,6 +143,16 @@ class Quiz:
     questions: tuple[Question, ...]
     skipped: tuple[Skipped, ...] = ()
     problems: tuple[Problem, ...] = ()
+    item_count: int = 0
+    """With the skipped and faulty items, which an answer sheet numbers too."""
+
+    def __post_init__(self) -> None:
+        numbers = [0, *(question.number for question in self.questions)]
+        if any(before >= after for before, after in pairwise(numbers)):
+            numbered = (replace(q, number=at) for at, q in enumerate(self.questions, 1))
+            object.__setattr__(self, "questions", tuple(numbered))
+        last = self.questions[-1].number if self.questions else 0
+        object.__setattr__(self, "item_count", max(self.item_count, last))
 
 
 def unused_items(skipped: Iterable[Skipped], problems: Iterable[Problem]) -> dict[str, Any]:

@@ -10,20 +10,22 @@ _LETTER = re.compile(r"(?:(?:option|choice|answer):?\s+)?[(\[]?([a-z])[)\].:]?",
 _LABELLED = re.compile(
     r"[(\[]?([a-z])(?:[)\]]|[.:]\s|\s[-–]\s)\s*(\S.*)", re.IGNORECASE | re.DOTALL
 )
+_RUN_OF_LETTERS = re.compile(r"[A-Z]{2,10}")
+_SEVERAL_LABELS = re.compile(r"[a-z\d](?:(?:[\s,;/&+|]|and)+[a-z\d])+", re.IGNORECASE)
 
 
 def parse_options(options: object) -> tuple[str, ...]:
     if isinstance(options, Mapping):
         by_letter = {str(name).strip().upper(): value for name, value in options.items()}
         if sorted(by_letter) != list(LETTERS[: len(options)]):
-            fix = "Name up to ten options A, B, C and so on, or give them as a list."
+            fix = "Name the options A, B, C and so on, or give them as a list."
             raise InvalidValue("The options' letters have a gap or a repeat.", fix, "options")
         options = [by_letter[letter] for letter in sorted(by_letter)]
     if not isinstance(options, list | tuple) or not options:
-        raise InvalidValue("The question has no list of options.", "Give 2 to 10.", "options")
+        raise InvalidValue("The question has no list of options.", "Give 2 to 26.", "options")
     if not 2 <= len(options) <= len(LETTERS):
         count = f"{len(options)} option{'s' * (len(options) > 1)}"
-        raise InvalidValue(f"The question has {count}.", "Give 2 to 10.", "options")
+        raise InvalidValue(f"The question has {count}.", "Give 2 to 26.", "options")
     choices = tuple(as_text(option, "options") for option in options)
     if "" in choices:
         message = f"Option {LETTERS[choices.index('')]} is empty."
@@ -64,11 +66,34 @@ def find_option(value: object, options: Sequence[str], what: str = "option") -> 
     raise InvalidValue(f"The {what} '{given}' is not one of the options.", fix, what)
 
 
+def find_options(value: object, options: Sequence[str], labels: str | None = None) -> list[int]:
+    """The positions that a list names, or a text such as `A, C`, `AC` or `Iron; Zinc`.
+
+    `labels` are the digits or letters by which the file names options A, B, C, if that is known.
+    """
+    if isinstance(value, list | tuple):
+        names = [as_text(name, "key") for name in value]
+    elif _RUN_OF_LETTERS.fullmatch(given := as_text(value, "key")):
+        names = list(given) if set(given) <= set(LETTERS[: len(options)]) else [given]
+    else:
+        marks = r"[;|\n]" if re.search(r"[;|\n]", given) else r",|\band\b|&"
+        marks = r"[\s,;/&+|]|and" if _SEVERAL_LABELS.fullmatch(given[:100]) else marks
+        names = [name.strip() for name in re.split(marks, given) if name.strip()]
+    is_text = all(name in options for name in names)
+    if not (labels and labels.isdigit()) and not is_text:
+        labels = "123456789" if "".join(names).isdigit() else LETTERS
+    if len(names) > 1 and labels and all(len(n) == 1 and n.upper() in labels for n in names):
+        positions = [labels.index(name.upper()) for name in names]
+        if max(positions) < len(options):
+            return positions
+    return [find_option(name, options, "key") for name in names]
+
+
 def as_text(value: object, field: str) -> str:
     if isinstance(value, Mapping | list | tuple | set):
         fix = "Put it in quotes if it holds a colon or brackets."
         raise InvalidValue(f"'{field}' holds a list or a mapping where text belongs.", fix, field)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else (value if isinstance(value, str) else str(value)).strip()
 
 
 def _with_text(given: str, options: Sequence[str]) -> list[int]:

@@ -43,7 +43,8 @@ class Sentence(NamedTuple):
 
 def question_text(question: Question) -> str:
     """The stem and the options as one text, in which each option is a sentence of its own."""
-    return "\n\n".join((question.text, *strip_labels(question.options)))
+    options = () if question.is_typed else strip_labels(question.options)
+    return "\n\n".join((question.text, *options))
 
 
 def split_sentences(text: str) -> list[Sentence]:

@@ -25,8 +25,13 @@ class Bar(NamedTuple):
 
 
 def option_lines(options: Sequence[Option]) -> list[Line]:
-    lines = [Line(o.label[:4], o.role, o.by_ability) for o in options if len(o.by_ability) > 1]
+    lines = [Line(_short(o.label), o.role, o.by_ability) for o in options if len(o.by_ability) > 1]
     return _with_labels_apart(lines, gap=min(0.11, 1 / max(1, len(lines))))
+
+
+def _short(label: str) -> str:
+    label = label.replace(", ", "")
+    return label if len(label) <= 5 else f"{label[:4]}…"
 
 
 def fitted_curves(analysis: QuizAnalysis) -> list[Line]:
@@ -34,14 +39,12 @@ def fitted_curves(analysis: QuizAnalysis) -> list[Line]:
     lines = []
     for item in sorted(analysis.items, key=lambda i: i.item_rest_r.value if i.item_rest_r else 1):
         if item.two_pl and item.two_pl.slope:
-            slope, intercept = item.two_pl.slope.value, item.two_pl.intercept
+            slope, levels = item.two_pl.slope.value, item.two_pl.levels
         elif item.rasch and analysis.rasch and not analysis.two_pl:
-            slope, intercept = math.sqrt(analysis.rasch.variance), item.rasch.intercept
+            slope, levels = math.sqrt(analysis.rasch.variance), item.rasch.levels
         else:
             continue
-        heights = [
-            0.5 + math.tanh((slope * step / 4 + intercept) / 2) / 2 for step in range(-12, 13)
-        ]
+        heights = [_expected_share(slope * step / 4, levels) for step in range(-12, 13)]
         is_suspect = bool(
             {"wrong-key", "reversed", "weak-discrimination"} & {f.rule for f in item.findings}
         )
@@ -51,6 +54,11 @@ def fitted_curves(analysis: QuizAnalysis) -> list[Line]:
     named = [line for line in lines if line.role == "rival"][:_LABELLED_CURVES]
     unnamed = [Line("", "faint", line.heights) for line in lines if line not in named]
     return unnamed + _with_labels_apart(named, gap=0.08)
+
+
+def _expected_share(logit: float, levels: Sequence[float]) -> float:
+    odds = [math.exp(min(level * logit + own, 500)) for level, own in enumerate(levels)]
+    return sum(level * odd for level, odd in enumerate(odds)) / sum(odds) / (len(levels) - 1)
 
 
 def score_bars(counts: Sequence[int]) -> list[Bar]:

@@ -43,7 +43,11 @@ def quiz_rows(result: Result) -> list[list[Cell]]:
 def _figures(result: Result) -> Sequence[Record]:
     if isinstance(result, QuizCheck):
         return [
-            {"key": q.question.key, "reading_grade": q.reading_grade and round(q.reading_grade, 1)}
+            {
+                "kind": q.question.kind.value,
+                "key": q.question.key,
+                "reading_grade": q.reading_grade and round(q.reading_grade, 1),
+            }
             for q in result.questions
         ]
     if isinstance(result, QuizSimulation):
@@ -64,6 +68,8 @@ def _observed(item: ItemResult) -> Record:
         "suggested_key": item.suggested_key,
         **_estimate("observed_p_correct", item.p_correct),
         **_estimate("observed_item_rest_r", item.item_rest_r),
+        "points": item.points,
+        "observed_students": item.shown,
         "observed_blank": item.blank,
         "alpha_if_removed": item.alpha_if_removed,
         **_estimate("rasch_b", item.rasch.difficulty if item.rasch else None),

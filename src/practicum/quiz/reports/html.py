@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from practicum.quiz.reports import charts, review
+from practicum.quiz.reports.formatting import PageText
 from practicum.quiz.responses import QuizAnalysis
 from practicum.quiz.simulation.results import QuizSimulation
 from practicum.support.files import write_atomic
@@ -16,6 +17,7 @@ def quiz_page(result: review.Result) -> str:
         review=review.review_of(result),
         analysis=result if isinstance(result, QuizAnalysis) else None,
         simulation=result if isinstance(result, QuizSimulation) else None,
+        rich=PageText(),
         charts=charts,
         words=review,
     )

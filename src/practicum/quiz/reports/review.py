@@ -1,5 +1,6 @@
 """What the page and the terminal show of a check, a simulation or an analysis, in one shape."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
@@ -8,10 +9,12 @@ from practicum.client.usage import Usage
 from practicum.quiz.flaws import Flaw, Priority, QuizCheck
 from practicum.quiz.flaws.findings import urgency
 from practicum.quiz.flaws.wording import wording_flaws
-from practicum.quiz.questions.model import Place, Question, Skipped
+from practicum.quiz.questions.kinds import right_answer
+from practicum.quiz.questions.model import FULL, Kind, Place, Question, Skipped
 from practicum.quiz.responses import ItemResult, QuizAnalysis
 from practicum.quiz.responses.expectations import misconception_notes
 from practicum.quiz.responses.intervals import Interval
+from practicum.quiz.responses.results import OptionResult
 from practicum.quiz.simulation.results import QuizSimulation, SimulatedQuestion, Source
 from practicum.support.errors import Problem
 
@@ -30,6 +33,14 @@ class Option(NamedTuple):
     predicted: float | None = None
 
 
+class Part(NamedTuple):
+    text: str
+    answer: str
+    share: float | None = None
+    """Of the class that got it right."""
+    mistake: str = ""
+
+
 class Entry(NamedTuple):
     number: int
     name: str
@@ -38,6 +49,7 @@ class Entry(NamedTuple):
     options: list[Option]
     findings: tuple[Flaw, ...]
     facts: list[str]
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,12 @@ class Review:
     findings: tuple[Flaw, ...] = ()
     notes: tuple[str, ...] = ()
     score_counts: tuple[int, ...] = ()
+
+    @property
+    def why_skipped(self) -> str:
+        if self.kind == "simulated":
+            return "only single-answer and true/false questions are simulated"
+        return "they have no key that a machine could mark by"
 
     @property
     def to_fix(self) -> list[Entry]:
@@ -95,14 +113,37 @@ def usage_text(usage: Usage) -> str:
 
 def _name(identifier: str, number: int) -> str:
     is_a_number = identifier.casefold().lstrip("questionmrp _#.0") == str(number)
-    return "" if is_a_number else identifier
+    return (
+        ""
+        if is_a_number or re.match(rf"Q\.? ?{number} ?/|Stu{number}$", identifier)
+        else identifier
+    )
 
 
 def _options(question: Question) -> list[Option]:
-    return [
-        Option(letter, text, "key" if letter == question.key else "other")
-        for letter, text in zip(question.letters, question.options, strict=True)
-    ]
+    """With what each earns, where that is only part of the points."""
+    if question.parts:
+        return []
+    right, options = question.right_options, []
+    for at, (text, credit) in enumerate(
+        zip(question.options, question.option_credits, strict=True)
+    ):
+        is_partial = 0 < credit < FULL and question.kind is not Kind.MULTI_SELECT
+        label = "•" if question.is_typed else question.letters[at]
+        note = f"Earns {credit:.0%} of the points" * is_partial
+        options.append(Option(label, text, "key" if at in right else "other", misconception=note))
+    return options
+
+
+def _parts(question: Question) -> tuple[Part, ...]:
+    return tuple(
+        Part(p.text, p.options[p.key_index] if p.has_one_key else right_answer(p))
+        for p in question.parts
+    )
+
+
+def _kind_facts(question: Question | None) -> list[str]:
+    return [question.kind.capitalize()] if question and question.kind is not Kind.CHOICE else []
 
 
 def _check(check: QuizCheck) -> Review:
@@ -110,10 +151,19 @@ def _check(check: QuizCheck) -> Review:
     for checked in check.questions:
         question, grade = checked.question, checked.reading_grade
         facts = [f"Line {question.place.line}"] if question.place and question.place.line else []
+        facts += _kind_facts(question)
         facts += [] if grade is None else [f"Reads at about grade {max(grade, 1):.0f}"]
         name = _name(question.id, checked.number)
         entries.append(
-            Entry(checked.number, name, question.text, _options(question), checked.findings, facts)
+            Entry(
+                checked.number,
+                name,
+                question.text,
+                _options(question),
+                checked.findings,
+                facts,
+                _parts(question),
+            )
         )
     ungraded = sum(checked.grade is None for checked in check.questions)
     unmeasured = sum(checked.reading_grade is None for checked in check.questions)
@@ -131,8 +181,20 @@ def _check(check: QuizCheck) -> Review:
     if check.reading_grade is not None:
         figures.append((f"Grade {max(check.reading_grade, 1):.0f}", "typical reading level"))
     quiz, basis = check.quiz, "From the wording alone. No student, real or simulated, has answered."
+    cautions = []
+    if opinion := check.opinion:
+        basis = (
+            f"From the wording, and from the opinion of {opinion.model}. No student has answered."
+        )
+        notes.append(f"The model answered {counted(opinion.answered, 'question')} without the key.")
+        if unasked := len(entries) - opinion.answered - len(opinion.failed):
+            notes.append(f"It was not asked {unasked:,} that have pictures or are calculated.")
+        notes.append(usage_text(opinion.usage))
+        cautions = [
+            f"The model did not answer question {n}: {why}" for n, why in opinion.failed.items()
+        ][:10]
     return Review(
-        "check", quiz.title, basis, figures, entries, [], quiz.skipped, quiz.problems,
+        "check", quiz.title, basis, figures, entries, cautions, quiz.skipped, quiz.problems,
         findings=check.findings, notes=tuple(notes),
     )  # fmt: skip
 
@@ -153,7 +215,7 @@ def _simulation(run: QuizSimulation) -> Review:
         (f"{run.mean_score:.1f} of {total}", "simulated mean score"),
         (f"{sum(bool(entry.findings) for entry in entries)} of {total}", "questions to look at"),
     ]
-    notes = []
+    notes = _pooling_notes(run)
     if any(question.source is Source.AUTHOR for question in run.questions) and not run.model:
         notes.append("A difficulty gives only the share right: wrong options tempt equally here.")
     basis = f"Simulated students in grade {grades} (seed {run.seed}{model}), not real answers."
@@ -161,6 +223,18 @@ def _simulation(run: QuizSimulation) -> Review:
         "simulated", run.title, basis, figures, entries, cautions, run.skipped, run.problems,
         notes=tuple(notes), score_counts=tuple(run.score_counts),
     )  # fmt: skip
+
+
+def _pooling_notes(run: QuizSimulation) -> list[str]:
+    weights = {q.forecast_source: q.forecast_weight for q in run.questions if q.forecast_source}
+    return [
+        f"The forecast from {source.label} fits the real answers, and is combined with them as if "
+        f"it were {counted(round(weight), 'more student')}."
+        if weight
+        else f"The forecast from {source.label} was not shown to fit the real answers, so they are "
+        "used alone."
+        for source, weight in weights.items()
+    ]
 
 
 def _simulated_entry(simulated: SimulatedQuestion) -> Entry:
@@ -196,10 +270,10 @@ def _forecast(simulated: SimulatedQuestion) -> list[Flaw]:
 
 
 def _analysis(analysis: QuizAnalysis) -> Review:
-    entries = [_observed_entry(item) for item in analysis.items]
+    entries = [_observed_entry(item, analysis.students) for item in analysis.items]
     figures = [
         (f"{analysis.students:,}", "students"),
-        (f"{analysis.mean_total:.1f} of {len(entries)}", "mean score"),
+        (f"{analysis.mean_total:.1f} of {analysis.out_of:g}", "mean score"),
     ]
     if alpha := analysis.alpha:
         likely = f"{alpha.low:z.2f} to {alpha.high:z.2f}"
@@ -214,30 +288,59 @@ def _analysis(analysis: QuizAnalysis) -> Review:
     )  # fmt: skip
 
 
-def _observed_entry(item: ItemResult) -> Entry:
-    predicted = item.prediction and item.prediction.rates
-    notes = {
-        at: f"{text} (named by a model)" if author == "a model" else text
-        for at, (text, author) in misconception_notes(item).items()
-    }
-    roles = {item.suggested_key: "rival", item.key: "key"}
-    options = [
-        Option(
-            option.label,
-            option.text,
-            roles.get(option.label, "other"),
-            option.share.value,
-            option.by_ability,
-            notes.get(at, ""),
-            predicted[at] if predicted else None,
-        )
-        for at, option in enumerate(item.options)
-    ]
-    marks = [Option("✓", "Right", "key", item.p_correct.value, item.right_by_ability)]
-    facts = [f"{item.p_correct.value:.0%} right ({percent_range(item.p_correct)})"]
+def _observed_entry(item: ItemResult, students: int) -> Entry:
+    question, share = item.question, item.p_correct
+    options = [_observed_option(item, option) for option in item.options]
+    marks = [Option("✓", "Points earned", "other", share.value, item.right_by_ability)]
+    what = "of the points" if item.has_partial_credit else "right"
+    facts = [f"{share.value:.0%} {what} ({percent_range(share)})", *_kind_facts(question)]
+    facts += [f"Worth {item.points:g}"] * (item.points != 1)
+    facts += [f"Shown to {item.shown:,} of {students:,}"] * (item.shown < students)
     facts += [f"Item-rest r {with_range(item.item_rest_r)}"] * bool(item.item_rest_r)
     facts += [f"{item.blank} blank"] * bool(item.blank)
     if expected := item.prediction:
         facts.append(f"Predicted: {expected.p_correct:.0%} right, by {expected.label}")
-    name, text = _name(item.id, item.number), item.question.text if item.question else ""
-    return Entry(item.number, name, text, options or marks, item.findings, facts)
+    name, text = _name(item.id, item.number), question.text if question else ""
+    if not question and len(name.split()) > 2:  # the sheet's heading is the question
+        name, text = "", name
+    return Entry(
+        item.number, name, text, options or marks, item.findings, facts, _observed_parts(item)
+    )
+
+
+def _observed_option(item: ItemResult, option: OptionResult) -> Option:
+    at, predicted = option.option, item.prediction and item.prediction.rates
+    note, author = misconception_notes(item).get(-1 if at is None else at, ("", ""))
+    role = "key" if option.is_right else "rival" if option.label == item.suggested_key else "other"
+    if not note and option.credit and not option.is_right:
+        note = f"Earns {option.credit:.0%} of the points"
+    return Option(
+        option.label,
+        option.text,
+        role,
+        option.share.value,
+        option.by_ability,
+        f"{note} (named by a model)" if author == "a model" else note,
+        predicted[at] if predicted and at is not None else None,
+    )
+
+
+def _observed_parts(item: ItemResult) -> tuple[Part, ...]:
+    if not (question := item.question):
+        return ()
+    known = _parts(question)
+    if question.kind is Kind.MULTI_SELECT:
+        known = tuple(
+            Part(option.text, f"{option.label}: {'tick' if option.role == 'key' else 'leave'}")
+            for option in _options(question)
+        )
+    if not item.parts:
+        return known
+    return tuple(
+        part._replace(
+            share=result.right.value,
+            mistake=f"{result.commonest_wrong} ({result.wrong_share:.0%})"
+            * bool(result.wrong_share),
+        )
+        for part, result in zip(known, item.parts, strict=True)
+    )

@@ -55,10 +55,10 @@ class _View:
         yield from (self._wrap(note) for note in review.notes)
 
     def forecast(self, run: QuizSimulation) -> Iterator[str]:
-        yield style(f"{'Q':>4}  Key  Simulated right  {'Estimate from':<21}Question", bold=True)
+        yield style(f"{'Q':>4}  Key  Simulated right  {'Estimate from':<22}Question", bold=True)
         for row in run.questions[:_ROWS_SHOWN]:
             figures = f"{row.number:>4}  {row.question.key:<3}  {row.p_correct:>15.0%}"
-            yield self._line(f"{figures}  {row.source.label:<21}{row.question.text}")
+            yield self._line(f"{figures}  {row.source.label:<22}{row.question.text}")
         yield from self._more(len(run.questions), _ROWS_SHOWN)
 
     def table(self, analysis: QuizAnalysis) -> Iterator[str]:
@@ -67,10 +67,11 @@ class _View:
         yield style(f"{heading}{'Predicted' * bool(sources)}".rstrip(), bold=True)
         for item in analysis.items[:_ROWS_SHOWN]:
             key = f"{item.key} -> {item.suggested_key}?" if item.suggested_key else item.key
+            key = key if len(key) <= 8 else f"{key[:7]}…"
             right = f"{item.p_correct.value:>4.0%} ({percent_range(item.p_correct)})"
             predicted = f"{item.prediction.p_correct:>4.0%}" if item.prediction else ""
             r = with_range(item.item_rest_r)
-            row = f"{item.number:>4}  {key[:8]:<8} {right:<15} {r:<24}{predicted}"
+            row = f"{item.number:>4}  {key:<8} {right:<15} {r:<24}{predicted}"
             colour = _COLOURS[item.findings[0].priority] if item.findings else None
             yield style(self._line(row.rstrip()), fg=colour)
         yield from self._more(len(analysis.items), _ROWS_SHOWN)
@@ -87,7 +88,7 @@ class _View:
             yield style("The whole quiz", bold=True)
             yield from map(self._finding, review.findings)
         for entry in entries[:_SHOWN]:
-            line = entry.facts[0].lower() if review.kind == "check" and entry.facts else ""
+            line = next((fact.lower() for fact in entry.facts if fact.startswith("Line ")), "")
             aside = ", ".join(filter(None, [entry.name, line]))
             title = f"Q{entry.number}{f' ({aside})' * bool(aside)}  {entry.text}"
             yield style(self._line(title.rstrip()), bold=True)
@@ -110,7 +111,7 @@ class _View:
 
     def left_out(self, review: Review) -> Iterator[str]:
         if review.skipped:
-            why = "only single-answer and true/false are analysed"
+            why = review.why_skipped
             yield style(f"Skipped {counted(len(review.skipped), 'item')}: {why}", bold=True)
         for item in review.skipped[:_SHOWN]:
             line = f"line {item.place.line}: " if item.place and item.place.line else ""

@@ -2,17 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import get_args
 
 from practicum.quiz.flaws.wording import wording_flaws
 from practicum.quiz.formats import read_quiz, require_questions, saved_answers
+from practicum.quiz.questions.model import Kind
 from practicum.quiz.responses import expectations, intervals
-from practicum.quiz.responses.answer_sheet import parse_key, read_answers
 from practicum.quiz.responses.diagnosis import MIN_STUDENTS, diagnose, likely_key
+from practicum.quiz.responses.keys import parse_key
 from practicum.quiz.responses.results import ItemResult, Prediction, QuizAnalysis
+from practicum.quiz.responses.sheets.rows import Attempt
 from practicum.support.errors import PracticumError, needs_extra
 
 SMALL_CLASS = 50
@@ -24,38 +27,62 @@ def analyze_answers(
     quiz: str | PathLike[str] | None = None,
     key: str | Sequence[object] | None = None,
     omitted: Collection[str] = (),
+    not_shown: Collection[str] = (),
+    marks: bool = False,
+    tab: str | None = None,
+    version: str | None = None,
+    attempt: Attempt | None = None,
+    correct: Mapping[int, str | Sequence[str]] | None = None,
+    drop: Collection[int] = (),
     predicted: str | PathLike[str] | None = None,
+    with_scores: bool = False,
 ) -> QuizAnalysis:
-    """Analyse a sheet with one row per student, against a quiz file or a key such as `A,C,B`.
+    """Analyse a sheet with one row per student: by a quiz, a key such as `A,C,B`, or its own marks.
 
-    `omitted` lists codes for a blank. `predicted` is a saved simulation of the same quiz.
+    `omitted` lists codes for a blank, and `not_shown` for a question that a student was not given.
+    `marks` says that the cells are points. `tab`, `version` and `attempt` choose the rows.
+    `correct` gives new keys by question number, and `drop` leaves questions out. `predicted` is a
+    saved simulation of the same quiz. `with_scores` adds each student's own score.
     """
     with needs_extra("quiz"):
         from practicum.quiz.responses.classical import Scores
-        from practicum.quiz.responses.models import fit_model
+        from practicum.quiz.responses.models import credit_levels, fit_model
+        from practicum.quiz.responses.reading import Reading, read_class
+        from practicum.quiz.responses.student_scores import student_scores
 
-    if (quiz is None) == (key is None):
-        fix = "Use --quiz FILE or --key A,C,B."
-        raise PracticumError("Give a quiz or a key, and not both.", fix)
+    if quiz is not None and key is not None:
+        raise PracticumError(
+            "Give a quiz or a key, and not both.", "Use --quiz FILE or --key A,C,B."
+        )
     if predicted and not quiz:
         raise PracticumError("A simulation is matched by the questions' text.", "Give --quiz too.")
+    if attempt not in (None, *get_args(Attempt)):
+        raise PracticumError(f"There is no attempt '{attempt}'.", "Give first, last, best or all.")
     source = require_questions(read_quiz(quiz, saved_answers=False)) if quiz else None
-    sheet = read_answers(Path(responses), source or parse_key(key or ""), omitted)
+    keys = {n: [k] if isinstance(k, str) else list(k) for n, k in (correct or {}).items()}
+    how = Reading(omitted, not_shown, marks, tab, version, attempt, keys, drop)
+    sheet = read_class(Path(responses), source or ([] if key is None else parse_key(key)), how)
+    if with_scores and sheet.repeats and not attempt:
+        message = "Some students have several attempts, and a score needs one of them."
+        raise PracticumError(message, "Add --attempt first, last, best or all.")
     scores = Scores(sheet.columns)
     predictions = {}
     if quiz and source:
-        predictions = expectations.predictions(Path(quiz), source, scores.digest, predicted)
-    rasch, two_pl = fit_model(scores.marks, rasch=True), fit_model(scores.marks, rasch=False)
+        asked = replace(source, questions=tuple(c.question for c in sheet.columns if c.question))
+        predictions = expectations.predictions(Path(quiz), asked, scores.digest, predicted)
+    levels = credit_levels(scores.credits)
+    rasch, two_pl = fit_model(levels, rasch=True), fit_model(levels, rasch=False)
     items = [
         replace(scores.item(at), rasch=rasch.items.get(at), two_pl=two_pl.items.get(at))
         for at in range(scores.questions)
     ]
-    items = [_judged(item, predictions.get(item.id), scores.students) for item in items]
-    alpha = intervals.reliability(scores.alpha, scores.students, scores.questions)
+    items = [_judged(item, predictions.get(item.id) if item.question else None) for item in items]
+    alpha = intervals.reliability(scores.alpha, scores.students, max(scores.usual_length, 2))
     spread = scores.spread
     return QuizAnalysis(
         title=source.title if source else Path(responses).stem,
         students=scores.students,
+        out_of=scores.out_of,
         mean_total=float(scores.totals.mean()),
         sd_total=spread,
         alpha=alpha,
@@ -65,11 +92,12 @@ def analyze_answers(
         rasch=rasch.fit,
         two_pl=two_pl.fit,
         misconceptions=expectations.held_misconceptions(items, sheet.columns),
-        cautions=tuple(filter(None, [_size_caution(scores.students)])),
+        cautions=tuple(filter(None, [*sheet.cautions, _size_caution(scores.students)])),
         notes=tuple(filter(None, [*sheet.notes, rasch.why_not, two_pl.why_not])),
         digest=scores.digest,
         skipped=source.skipped if source else (),
         problems=(*(source.problems if source else ()), *sheet.problems),
+        scores=tuple(student_scores(sheet, scores, items)) if with_scores else (),
     )
 
 
@@ -87,28 +115,28 @@ def save_answers(
     """
     counts: dict[str, dict[str, int]] = {}
     for item in analysis.items:
-        if item.question is None or not item.options:
-            message = "Only choices among a quiz's options can be saved."
-            raise PracticumError(message, "Give --quiz, and a sheet of choices rather than marks.")
-        tally: Counter[str] = Counter()
-        for option in item.options:
-            tally[option.text] += option.count
-        counts[saved_answers.fingerprint(item.question)] = tally
-    others = [s for s in saved_answers.read_classes(Path(quiz)) if s.digest != analysis.digest]
-    if not overwrite and any(sitting.name == name for sitting in others):
-        raise PracticumError(
-            f"Other answers are already saved as '{name}'.",
-            f'Use --save-as "{name}" to replace them, or --save-as with a new name to keep both.',
-        )
-    kept = [sitting for sitting in others if sitting.name != name]
-    kept.append(saved_answers.SavedClass(name, analysis.digest, grade, counts))
-    saved_answers.write_classes(Path(quiz), kept)
+        if item.question and item.question.kind is Kind.CHOICE and item.options:
+            tally = counts.setdefault(saved_answers.fingerprint(item.question), Counter())
+            for option in item.options:
+                tally[saved_answers.option_name(option.text)] += option.count
+    if not counts:
+        message = "Only choices among a single-answer question's options can be saved."
+        raise PracticumError(message, "Give --quiz, and a sheet of choices rather than marks.")
+    with saved_answers.editing_classes(Path(quiz)) as classes:
+        others = [saved for saved in classes if saved.digest != analysis.digest]
+        if not overwrite and any(saved.name == name for saved in others):
+            raise PracticumError(
+                f"Other answers are already saved as '{name}'.",
+                f'Use --save-as "{name}" to replace them, or a new name to keep both.',
+            )
+        classes[:] = [saved for saved in others if saved.name != name]
+        classes.append(saved_answers.SavedClass(name, analysis.digest, grade, counts, True))
     return saved_answers.saved_path(Path(quiz))
 
 
-def _judged(item: ItemResult, prediction: Prediction | None, students: int) -> ItemResult:
-    rival = likely_key(item, students)
-    findings = list(diagnose(item, rival, students))
+def _judged(item: ItemResult, prediction: Prediction | None) -> ItemResult:
+    rival = likely_key(item)
+    findings = list(diagnose(item, rival))
     if findings and item.question:
         findings += wording_flaws(item.question)  # they may be the cause
     findings.sort(key=lambda finding: finding.priority)

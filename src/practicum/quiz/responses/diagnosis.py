@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from practicum.quiz.flaws.findings import Flaw, Priority, listed
+from practicum.quiz.questions.model import Kind, Question
+from practicum.quiz.questions.numbers import number_readings
 from practicum.quiz.responses.intervals import fisher_z
 from practicum.quiz.responses.results import ItemResult, OptionResult
 
@@ -12,39 +15,47 @@ MIN_STUDENTS = 10
 _STUDENTS_TO_TRY_EVERY_OPTION = 20
 
 
-def likely_key(item: ItemResult, students: int) -> OptionResult | None:
-    """A wrong option that behaves as a key does, where the key does not."""
-    key = next((option for option in item.options if option.label == item.key), None)
-    if key is None or students < MIN_STUDENTS or (key.rest_r or 0) >= 0.15:
+def likely_key(item: ItemResult) -> OptionResult | None:
+    """A wrong answer that behaves as a key does, where the key does not."""
+    students, key_r = item.shown, item.item_rest_r.value if item.item_rest_r else 0
+    right = [option for option in item.options if option.is_right]
+    if not right or students < MIN_STUDENTS or key_r >= 0.15:
         return None
+    keyed, strongest = sum(o.count for o in right), sum(o.by_ability[-1] for o in right)
 
     def behaves_as_a_key(option: OptionResult) -> bool:
-        r, key_r = option.rest_r or 0, key.rest_r or 0
-        if option.share.value >= 0.75 and key.share.value <= 0.1 and r >= key_r:
+        r = option.rest_r or 0
+        if option.share.value >= 0.75 and keyed <= 0.1 * students and r >= key_r:
             return True  # too few chose anything else for a correlation to show
         # A commoner choice than the key needs less proof.
-        needed = 1.28 if option.count >= 1.5 * key.count else 2.33
+        needed = 1.28 if option.count >= 1.5 * keyed else 2.33
         is_sure = fisher_z(r) * math.sqrt(students - 3) >= needed and r - key_r >= 0.1
-        return is_sure and option.share.value >= 0.15 and option.by_ability[-1] > key.by_ability[-1]
+        return is_sure and option.share.value >= 0.15 and option.by_ability[-1] > strongest
 
-    rivals = [option for option in item.options if option is not key and behaves_as_a_key(option)]
+    rivals = [option for option in _wrong(item) if behaves_as_a_key(option)]
     return max(rivals, key=lambda option: option.by_ability[-1], default=None)
 
 
-def diagnose(item: ItemResult, rival: OptionResult | None, students: int) -> Iterator[Flaw]:
+def _wrong(item: ItemResult) -> list[OptionResult]:
+    return [option for option in item.options if option.credit is not None and not option.is_right]
+
+
+def diagnose(item: ItemResult, rival: OptionResult | None) -> Iterator[Flaw]:
+    yield from _near_misses(item)
     if rival:
         yield Flaw(
             "wrong-key",
             Priority.HIGH,
             f"The key may be {rival.label}, not {item.key}. Of the strongest students, "
             f"{rival.by_ability[-1]:.0%} chose {rival.label} and "
-            f"{item.right_by_ability[-1]:.0%} chose {item.key}.",
-            f"Check the key. If {rival.label} is right, correct it and mark again; if both can be "
+            f"{sum(o.by_ability[-1] for o in item.options if o.is_right):.0%} chose {item.key}.",
+            f"Check the key. If {rival.label} is right, mark again with --correct; if both can be "
             f"defended, accept both. If only {item.key} is right, teach this again.",
         )
-    elif students >= MIN_STUDENTS:
+    elif item.shown >= MIN_STUDENTS:
         yield from _discrimination(item)
-        yield from _difficulty(item, students)
+        yield from _difficulty(item)
+        yield from _weak_part(item)
 
 
 def _discrimination(item: ItemResult) -> Iterator[Flaw]:
@@ -52,6 +63,10 @@ def _discrimination(item: ItemResult) -> Iterator[Flaw]:
         return
     weakest, *_, strongest = item.right_by_ability
     groups = f"{strongest:.0%} of the strongest got it right, and {weakest:.0%} of the weakest."
+    if item.has_partial_credit:
+        groups = (
+            f"the strongest earned {strongest:.0%} of its points, and the weakest {weakest:.0%}."
+        )
     if r.high < 0:
         yield Flaw(
             "reversed",
@@ -68,16 +83,15 @@ def _discrimination(item: ItemResult) -> Iterator[Flaw]:
         )
 
 
-def _difficulty(item: ItemResult, students: int) -> Iterator[Flaw]:
-    p = item.p_correct
+def _difficulty(item: ItemResult) -> Iterator[Flaw]:
+    p, students = item.p_correct, item.shown
     if p.high < 0.35:
-        wrong = [option for option in item.options if option.label != item.key]
-        top = max(wrong, key=lambda option: option.count, default=None)
-        lure = f"; {top.share.value:.0%} chose option {top.label}" if top and top.count else ""
+        top = max(_wrong(item), key=lambda option: option.count, default=None)
+        lure = f"; {top.share.value:.0%} answered {top.label}" if top and top.count else ""
         yield Flaw(
             "very-hard",
             Priority.MEDIUM,
-            f"Only {p.value:.0%} got it right{lure}.",
+            f"Only {_success(item)}{lure}.",
             "If the question is fair, teach this again, starting from the commonest wrong answer.",
         )
     if item.blank >= max(3, students / 5):
@@ -89,12 +103,14 @@ def _difficulty(item: ItemResult, students: int) -> Iterator[Flaw]:
         )
     if students < _STUDENTS_TO_TRY_EVERY_OPTION:
         return
-    idle = [o for o in item.options if o.label != item.key and (not o.count or o.share.high < 0.02)]
+    is_listed = not item.question or item.question.kind is Kind.CHOICE
+    listed_options = [o for o in _wrong(item) if is_listed and o.option is not None]
+    idle = [o for o in listed_options if not o.count or o.share.high < 0.02]
     if p.value >= 0.95:
         yield Flaw(
             "very-easy",
             Priority.LOW,
-            f"{p.value:.0%} got it right, so it says little about who knows more.",
+            f"{_success(item)}, so it says little about who knows more.",
             "Keep it as a warm-up or a check of essentials; otherwise make it harder.",
         )
     elif idle:
@@ -105,3 +121,49 @@ def _difficulty(item: ItemResult, students: int) -> Iterator[Flaw]:
             f"{who} chose option {listed([option.label for option in idle], 'or')}.",
             "Put a mistake that students really make in its place, or drop it.",
         )
+
+
+def _success(item: ItemResult) -> str:
+    what = "of its points were earned" if item.has_partial_credit else "got it right"
+    return f"{item.p_correct.value:.0%} {what}"
+
+
+def _weak_part(item: ItemResult) -> Iterator[Flaw]:
+    part = min(item.parts, key=lambda part: part.right.value, default=None)
+    if part and part.right.high < 0.5 and part.wrong_share >= 0.5:
+        yield Flaw(
+            "weak-part",
+            Priority.MEDIUM,
+            f"Only {part.right.value:.0%} were right about '{part.text[:60]}'; "
+            f"{part.wrong_share:.0%} had it as '{part.commonest_wrong[:60]}'.",
+            "Check that part of the key. If it is right, teach this again.",
+        )
+
+
+def _near_misses(item: ItemResult) -> Iterator[Flaw]:
+    """Typed answers that earned nothing, though the teacher might accept them."""
+    if not item.question or not item.question.is_typed:
+        return
+    unlisted = [o for o in _wrong(item) if o.option is None]
+    close = [f"'{o.label}' ({o.count})" for o in unlisted if _is_close(o.label, item.question)]
+    if close:
+        yield Flaw(
+            "near-miss",
+            Priority.MEDIUM,
+            f"Marked wrong, but close to {item.key}: {listed(close)}.",
+            "If they should count, accept them in the key or widen the tolerance, and mark again.",
+        )
+
+
+def _is_close(answer: str, question: Question) -> bool:
+    values = number_readings(answer)[:1]
+    for at in question.right_options:
+        accepted = question.options[at]
+        bounds = question.ranges[at] if question.ranges else number_readings(accepted)[:1]
+        if values and bounds:
+            is_whole = question.ranges and all(v.is_integer() for v in (*values, *bounds))
+            if not is_whole and any(math.isclose(values[0], b, rel_tol=0.02) for b in bounds):
+                return True
+        elif SequenceMatcher(None, answer.lower()[:100], accepted.lower()[:100]).ratio() >= 0.8:
+            return True
+    return False

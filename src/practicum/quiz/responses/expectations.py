@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from practicum.quiz.formats.saved_answers import read_classes, with_classes
 from practicum.quiz.questions.model import Question, Quiz
 from practicum.quiz.responses import intervals
-from practicum.quiz.responses.answer_sheet import Column
 from practicum.quiz.responses.results import HeldMisconception, ItemResult, Prediction
 from practicum.quiz.simulation.results import FORMAT_VERSION, Source
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_text
+
+if TYPE_CHECKING:
+    from practicum.quiz.responses.columns import Column
 
 
 class _SimulatedQuestion(msgspec.Struct):
@@ -35,7 +38,9 @@ def predictions(
 ) -> dict[str, Prediction]:
     """By question id. The class with this `digest`, if it was saved, does not predict itself."""
     earlier = [sitting for sitting in read_classes(path) if sitting.digest != digest]
-    questions = [with_classes(question, earlier) for question in quiz.questions]
+    questions = [
+        with_classes(question, earlier) for question in quiz.questions if question.has_one_key
+    ]
     own = {question.id: found for question in questions if (found := _own_prediction(question))}
     return own | _simulated(Path(simulation), questions) if simulation else own
 
@@ -88,32 +93,32 @@ def misconception_notes(item: ItemResult) -> dict[int, tuple[str, str]]:
         at: (text, "the author") for at, text in enumerate(item.question.misconceptions) if text
     }
     # Choosing what may be the true key is no evidence of a misconception.
-    keys = (item.key, item.suggested_key)
-    return {
-        at: notes[at] for at, o in enumerate(item.options) if at in notes and o.label not in keys
-    }
+    suspected = [o.option for o in item.options if o.label == item.suggested_key]
+    keys = {*item.question.right_options, *suspected}
+    return {at: note for at, note in sorted(notes.items()) if at not in keys}
 
 
 def held_misconceptions(
-    items: Sequence[ItemResult], columns: Sequence[Column]
+    items: Sequence[ItemResult], columns: Sequence["Column"]
 ) -> tuple[HeldMisconception, ...]:
     """Commonest first. Notes worded alike are one misconception, whichever question they are on."""
-    probes: dict[str, tuple[tuple[str, str], set[int], Counter[int]]] = {}
+    probes: dict[str, tuple[tuple[str, str], set[int], Counter[int], set[int]]] = {}
     for item, column in zip(items, columns, strict=True):
         for option, note in misconception_notes(item).items():
             wording = " ".join(note[0].casefold().rstrip(".").split())
-            _, numbers, picks = probes.setdefault(wording, (note, set(), Counter()))
+            _, numbers, picks, asked = probes.setdefault(wording, (note, set(), Counter(), set()))
             numbers.add(item.number)
-            picks.update(student for student, chose in enumerate(column.choices) if chose == option)
+            picks.update(column.chose(option).nonzero()[0].tolist())
+            asked.update(column.shown.nonzero()[0].tolist())
     held = [
         HeldMisconception(
             *note,
             questions=tuple(sorted(numbers)),
             students=len(picks),
-            share=intervals.share(len(picks), len(columns[0].choices)),
+            share=intervals.share(len(picks), len(asked)),
             repeatedly=sum(times > 1 for times in picks.values()) if len(numbers) > 1 else None,
         )
-        for note, numbers, picks in probes.values()
+        for note, numbers, picks, asked in probes.values()
         if picks
     ]
     return tuple(sorted(held, key=lambda misconception: -misconception.students))

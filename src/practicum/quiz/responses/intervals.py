@@ -12,7 +12,7 @@ class Interval(NamedTuple):
     high: float
 
 
-def share(count: int, total: int) -> Interval:
+def share(count: float, total: int) -> Interval:
     """Wilson's interval, which stays sound near 0 and 1 and in small classes."""
     centre = (count + Z**2 / 2) / (total + Z**2)
     reach = Z * math.sqrt(count * (total - count) / total + Z**2 / 4) / (total + Z**2)

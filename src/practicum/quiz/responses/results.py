@@ -1,10 +1,10 @@
 """What an analysis of real answers returns. Only a `Prediction` can be anything but observed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from practicum.quiz.flaws.findings import Flaw
-from practicum.quiz.questions.model import Question, Skipped, unused_items
+from practicum.quiz.questions.model import FULL, Question, Skipped, unused_items
 from practicum.quiz.responses.intervals import Interval
 from practicum.support.errors import Problem
 
@@ -22,16 +22,57 @@ class OptionResult:
     by_ability: tuple[float, ...]
     """`share` in equal groups by score on the other questions, weakest first."""
     rest_r: float | None
+    credit: float | None
+    """The share of the points that it earns. None for the rare answers, taken together."""
+    option: int | None
+    """Its position among the question's own options or listed answers."""
+
+    @property
+    def is_right(self) -> bool:
+        return (self.credit or 0) >= FULL
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "label": self.label,
             "text": self.text,
             "count": self.count,
+            "credit": _round(self.credit),
             **_figure("share", self.share),
             "by_ability": [_round(share) for share in self.by_ability],
             "rest_r": _round(self.rest_r),
         }
+
+
+@dataclass(frozen=True)
+class PartResult:
+    """A prompt, a blank or, in a multi-select, an option. Shares are of those who answered."""
+
+    text: str
+    right: Interval
+    commonest_wrong: str
+    wrong_share: float
+
+    def to_dict(self) -> dict[str, Any]:
+        wrong = {"commonest_wrong": self.commonest_wrong, "wrong_share": _round(self.wrong_share)}
+        return {"text": self.text, **_figure("p_correct", self.right), **wrong}
+
+
+@dataclass(frozen=True)
+class StudentScore:
+    """`earned` is None for a student who gave no answers."""
+
+    details: dict[str, str]
+    """The sheet's cells that say who it is, by their headings."""
+    tab: str
+    row: int
+    version: str
+    sheet_total: float | None
+    earned: float | None = None
+    possible: float | None = None
+    points: dict[int, float | None] = field(default_factory=dict)
+    """By question number. None where it was not shown, or not marked."""
+    misconceptions: dict[str, list[int]] = field(default_factory=dict)
+    """Each with the questions in which it showed."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +91,8 @@ class ItemParameters:
     difficulty: Interval | None
     slope: Interval | None
     intercept: float
+    levels: tuple[float, ...]
+    """The intercept of each level of credit, from none up."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +103,14 @@ class ItemResult:
     key: str
     options: tuple[OptionResult, ...]
     """Empty when the sheet holds marks instead of choices."""
+    parts: tuple[PartResult, ...]
+    points: float
+    shown: int
+    """How many students the figures are of."""
     blank: int
+    has_partial_credit: bool
     p_correct: Interval
+    """The mean share of the points earned."""
     p_of_answered: Interval | None
     """What a prediction is compared with, since predictions have no blanks."""
     right_by_ability: tuple[float, ...]
@@ -79,7 +128,10 @@ class ItemResult:
             "number": self.number,
             "id": self.id,
             "text": self.question and self.question.text,
+            "kind": self.question and self.question.kind.value,
             "key": self.key,
+            "points": self.points,
+            "n": self.shown,
             "suggested_key": self.suggested_key,
             **_figure("p_correct", self.p_correct),
             **_figure("item_rest_r", self.item_rest_r),
@@ -87,6 +139,7 @@ class ItemResult:
             "alpha_if_removed": _round(self.alpha_if_removed),
             "blank": self.blank,
             "options": [option.to_dict() for option in self.options],
+            "parts": [part.to_dict() for part in self.parts],
             "rasch": self.rasch
             and {"d": _round(self.rasch.intercept), **_figure("b", self.rasch.difficulty)},
             "two_pl": self.two_pl
@@ -133,6 +186,7 @@ class ModelFit:
 class QuizAnalysis:
     title: str
     students: int
+    out_of: float
     mean_total: float
     sd_total: float | None
     alpha: Interval | None
@@ -149,6 +203,8 @@ class QuizAnalysis:
     digest: str
     skipped: tuple[Skipped, ...] = ()
     problems: tuple[Problem, ...] = ()
+    scores: tuple[StudentScore, ...] = ()
+    """Only if they were asked for. They name students, so `to_dict` leaves them out."""
 
     def to_dict(self) -> dict[str, Any]:
         fits = {"rasch": self.rasch, "two_pl": self.two_pl}
@@ -157,6 +213,7 @@ class QuizAnalysis:
             "title": self.title,
             "source": "observed",
             "n": self.students,
+            "out_of": self.out_of,
             "mean_total": _round(self.mean_total),
             "sd_total": _round(self.sd_total),
             **_figure("alpha", self.alpha),

@@ -5,9 +5,9 @@ from typing import Any
 
 from practicum.client.errors import ModelNeeded
 from practicum.client.usage import Usage
-from practicum.quiz.llm.model import Model
+from practicum.quiz.llm.model import Model, Progress
 from practicum.quiz.questions.model import InvalidValue, Question
-from practicum.quiz.simulation.forecasts import Progress, estimate_all
+from practicum.quiz.simulation.forecasts import estimate_all
 from practicum.quiz.simulation.measures import MethodScore
 from practicum.quiz.simulation.results import FailedQuestion
 from practicum.quiz.simulation.run import QuizLike, as_quiz
@@ -61,11 +61,11 @@ async def benchmark_model(
     before = replace(model.usage)
     estimates, failed = await estimate_all(blind, model, progress)
     _require_enough([e.question for e in estimates], "got a usable reply", failed)
-    predicted = {id(estimate.question): estimate.shares for estimate in estimates}
+    predicted = {estimate.question.number: estimate.shares for estimate in estimates}
     cases = [
-        Case(question, grade, real.rates, predicted[id(question)][grade])
+        Case(question, grade, real.rates, predicted[question.number][grade])
         for question, grade, (_, real) in zip(blind, grades, rated, strict=True)
-        if id(question) in predicted
+        if question.number in predicted
     ]
     return Benchmark(
         title=quiz.title,

@@ -1,20 +1,19 @@
 """How each grade is expected to answer a question, from the most trusted source to hand."""
 
-import asyncio
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from practicum.client.errors import ModelError, ModelNeeded
-from practicum.quiz.llm.model import Model
+from practicum.quiz.llm.model import Model, Progress, gather_outcomes
 from practicum.quiz.questions.model import GRADES, Observed, Question
+from practicum.quiz.simulation.pooling import Case, Shares, pool
 from practicum.quiz.simulation.prompt import ASKED_GRADES, ModelPrediction, prediction_prompt
 from practicum.quiz.simulation.results import FailedQuestion, Source
 
-Shares = tuple[float, ...]
-Progress = Callable[[int, int], None]
-
 LOGITS_PER_GRADE = 0.35
+ENOUGH_ANSWERS = 200
+"""With this many real answers, a model's forecast would add too little to be worth a call."""
 PRIOR_KNOWN = 0.45
 """The prior: this share of a question's own grade know the answer, and the rest pick evenly."""
 
@@ -32,13 +31,19 @@ class Forecast:
     attractions: tuple[str, ...]
     knowledge: tuple[str, ...]
     asked_model: bool
+    unseen: "Forecast | None" = None
+    """What the author or a model expected, where real answers have since come in."""
+    weight: float = 0
+    """How many students `unseen` counts as in `shares`."""
 
 
 async def estimate(question: Question, model: Model) -> Forecast:
     """Asks the model only for what real answers and the author's notes leave open."""
     has_shares = question.observed is not None or question.difficulty is not None
     has_notes = sum(map(bool, question.misconceptions)) == len(question.options) - 1
-    if model.is_available and not (has_shares and has_notes):
+    is_thin = bool(question.observed) and 0 < _sample_size(question) < ENOUGH_ANSWERS
+    wants_shares = not has_shares or (is_thin and question.difficulty is None)
+    if model.is_available and (wants_shares or not has_notes):
         prompt = prediction_prompt(
             question.text, question.options, question.key_index, question.subject
         )
@@ -52,24 +57,9 @@ async def estimate_all(
     questions: Sequence[Question], model: Model, progress: Progress | None = None
 ) -> tuple[list[Forecast], list[FailedQuestion]]:
     """The estimates that could be made, and the rest. If none could, the first error."""
-    done = 0
-
-    async def attempt(question: Question) -> Forecast | ModelError:
-        nonlocal done
-        try:
-            return await estimate(question, model)
-        except ModelError as error:
-            return error
-        finally:
-            done += 1
-            if progress:
-                progress(done, len(questions))
-
-    outcomes = await asyncio.gather(*map(attempt, questions))
+    outcomes = await gather_outcomes([estimate(q, model) for q in questions], progress)
     estimates = [outcome for outcome in outcomes if isinstance(outcome, Forecast)]
     errors = [(q, o) for q, o in zip(questions, outcomes, strict=True) if isinstance(o, ModelError)]
-    if errors and not estimates:
-        raise errors[0][1]
     return estimates, [FailedQuestion(question, str(error)) for question, error in errors]
 
 
@@ -84,6 +74,7 @@ def model_needed() -> ModelNeeded:
 
 def combine(question: Question, prediction: ModelPrediction | None) -> Forecast:
     source, shares = _shares_by_grade(question, prediction)
+    has_both = _sample_size(question) and (prediction or question.difficulty is not None)
     blank = (None,) * len(question.options)
     suggested = prediction.misconceptions if prediction else blank
     notes = zip(question.misconceptions or blank, suggested, strict=True)
@@ -96,7 +87,33 @@ def combine(question: Question, prediction: ModelPrediction | None) -> Forecast:
         attractions=prediction.attractions if prediction else ("",) * len(blank),
         knowledge=prediction.knowledge if prediction else (),
         asked_model=prediction is not None,
+        unseen=combine(replace(question, observed=None), prediction) if has_both else None,
     )
+
+
+def pooled_with_classes(estimates: Sequence[Forecast], class_grade: int) -> list[Forecast]:
+    """Real answers and forecasts together, wherever the forecasts fit the answers."""
+    pooled = list(estimates)
+    for source in (Source.AUTHOR, Source.MODEL):
+        cases, grades = {}, {}
+        for at, one in enumerate(estimates):
+            question, real = one.question, one.question.observed
+            if real and one.unseen and one.unseen.source is source:
+                grades[at] = real.grade or question.grade
+                counts = tuple(rate * _sample_size(question) for rate in real.rates)
+                expected = one.unseen.shares[grades[at] or class_grade]
+                cases[at] = Case(counts, expected, question.key_index)
+        if found := pool(list(cases.values())):
+            for at, shares in zip(cases, found.shares, strict=True):
+                by_grade = _across_grades(shares, cases[at].key, grades[at])
+                pooled[at] = replace(
+                    pooled[at], source=Source.COMBINED, shares=by_grade, weight=found.weight
+                )
+    return pooled
+
+
+def _sample_size(question: Question) -> int:
+    return (question.observed and question.observed.sample_size) or 0
 
 
 def _shares_by_grade(

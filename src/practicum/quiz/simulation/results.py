@@ -1,4 +1,4 @@
-"""What a simulated sitting of a quiz returns."""
+"""What a simulation of a quiz returns."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass
@@ -21,6 +21,7 @@ def ability_groups(students: int) -> int:
 class Source(StrEnum):
     """Where the estimate of a question's answer shares came from, most trusted first."""
 
+    COMBINED = "combined"
     OBSERVED = "observed"
     AUTHOR = "author"
     MODEL = "model"
@@ -29,6 +30,7 @@ class Source(StrEnum):
     @property
     def label(self) -> str:
         return {
+            Source.COMBINED: "answers and forecast",
             Source.OBSERVED: "real answers",
             Source.AUTHOR: "the author's notes",
             Source.MODEL: "a model",
@@ -50,8 +52,14 @@ class SimulatedQuestion:
     """`rates` for each of `ability_groups`, weakest first."""
     misconceptions: tuple[str | None, ...]
     knowledge: tuple[str, ...]
-    number: int = 0
-    """Its position in the quiz, counting items that were skipped or failed."""
+    forecast_source: Source | None = None
+    """Whose forecast was weighed against the question's real answers, if any was."""
+    forecast_weight: float = 0
+    """How many students it counted as."""
+
+    @property
+    def number(self) -> int:
+        return self.question.number
 
     @property
     def p_correct(self) -> float:
@@ -66,6 +74,8 @@ class SimulatedQuestion:
             "options": list(question.options),
             "key": question.key,
             "source": self.source.value,
+            "forecast_source": self.forecast_source and self.forecast_source.value,
+            "forecast_weight": round(self.forecast_weight, 1),
             "p_correct": round(self.p_correct, 4),
             "rates": _shares(self.rates),
             "expected_rates": _shares(self.expected_rates),

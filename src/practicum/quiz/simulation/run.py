@@ -6,10 +6,10 @@ from pathlib import Path
 from statistics import median_low
 from typing import Any
 
-from practicum.quiz.llm.model import Model
+from practicum.quiz.llm.model import Model, Progress
 from practicum.quiz.questions.make import question_from_mapping
-from practicum.quiz.questions.model import InvalidValue, Question, Quiz
-from practicum.quiz.simulation.forecasts import Progress, estimate_all
+from practicum.quiz.questions.model import InvalidValue, Kind, Question, Quiz, Skipped
+from practicum.quiz.simulation.forecasts import estimate_all, pooled_with_classes
 from practicum.quiz.simulation.results import QuizSimulation
 from practicum.quiz.simulation.roster import DEFAULT_GRADE, listed_class, ordinary_class
 
@@ -33,7 +33,6 @@ async def simulate_quiz(
     `students` is a class size, or a dict for each student. `grade` defaults to the questions' own.
     Questions that could not be estimated are listed in `failed`; if all fail, that is an error.
     """
-    from practicum.quiz.formats import question_numbers
     from practicum.quiz.simulation.students.answering import answer_quiz
 
     quiz, model = as_quiz(quiz), model or Model()
@@ -48,13 +47,12 @@ async def simulate_quiz(
         raise InvalidValue(message, f"Ask for 1 to {MAX_ANSWERS:,} answers in all.", "students")
     before = replace(model.usage)
     estimates, failed = await estimate_all(quiz.questions, model, progress)
-    questions, examinees = answer_quiz(estimates, roster, seed)
-    numbers = dict(zip(map(id, quiz.questions), question_numbers(quiz), strict=True))
+    questions, examinees = answer_quiz(pooled_with_classes(estimates, grade), roster, seed)
     return QuizSimulation(
         title=quiz.title,
         seed=seed,
         model=model.name if any(estimate.asked_model for estimate in estimates) else None,
-        questions=tuple(replace(q, number=numbers[id(q.question)]) for q in questions),
+        questions=questions,
         students=examinees,
         usage=model.usage.since(before),
         failed=tuple(failed),
@@ -64,21 +62,28 @@ async def simulate_quiz(
 
 
 def as_quiz(given: QuizLike) -> Quiz:
-    """A quiz with at least one question, from a file or from questions."""
+    """The single-answer questions of a file or a list. Those of other kinds become skipped."""
     if isinstance(given, str | Path):
         from practicum.quiz.formats import read_quiz, require_questions
 
-        return require_questions(read_quiz(given))
+        given = require_questions(read_quiz(given))
     if not isinstance(given, Quiz):
         given = Quiz("Quiz", tuple(_numbered(q, at) for at, q in enumerate(given, start=1)))
-    if not given.questions:
-        raise InvalidValue("The quiz has no single-answer questions.", "Add one.", "questions")
-    return given
+    others = [
+        Skipped(q.id, "several keys" if q.kind is Kind.CHOICE else q.kind.value, q.text, q.place)
+        for q in given.questions
+        if not q.has_one_key
+    ]
+    if len(others) == len(given.questions):
+        fix = "Only single-answer and true/false questions can be simulated."
+        raise InvalidValue("The quiz has no single-answer questions.", fix, "questions")
+    questions = tuple(question for question in given.questions if question.has_one_key)
+    return replace(given, questions=questions, skipped=(*others, *given.skipped))
 
 
 def _numbered(given: Question | Mapping[str, Any], number: int) -> Question:
     if isinstance(given, Question):
-        return given
+        return replace(given, number=number)
     try:
         return question_from_mapping(given, id=str(number))
     except InvalidValue as error:

@@ -36,6 +36,8 @@ def answer_quiz(
                 rates_by_ability=tuple(_rates(chosen[group], count) for group in groups),
                 misconceptions=estimate.misconceptions,
                 knowledge=estimate.knowledge,
+                forecast_source=estimate.unseen.source if estimate.unseen else None,
+                forecast_weight=estimate.weight,
             )
         )
     scores = (choices == [estimate.question.key_index for estimate in estimates]).sum(axis=1)

@@ -18,7 +18,8 @@ from practicum.quiz.readability.language import why_unmeasurable
 from practicum.quiz.readability.text import split_sentences
 from practicum.quiz.readability.words import content_words, word_grade
 from practicum.quiz.simulation.archetypes import ARCHETYPES, Traits
-from practicum.quiz.simulation.forecasts import Forecast, Shares
+from practicum.quiz.simulation.forecasts import Forecast
+from practicum.quiz.simulation.pooling import Shares
 from practicum.quiz.simulation.reasons import Mind
 from practicum.quiz.simulation.roster import Examinee
 from practicum.quiz.simulation.students.chance import Dice, Floats, digest

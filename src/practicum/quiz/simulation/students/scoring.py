@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from practicum.quiz.questions.model import Question
-from practicum.quiz.simulation.forecasts import Shares, with_key_share
+from practicum.quiz.simulation.forecasts import with_key_share
 from practicum.quiz.simulation.measures import Measure, MethodScore
+from practicum.quiz.simulation.pooling import Shares
 from practicum.quiz.simulation.students.chance import Floats
 from practicum.quiz.simulation.students.response_model import Integers
 

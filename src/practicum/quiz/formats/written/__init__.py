@@ -1,0 +1,1 @@
+"""Questions written out as on a test paper: in plain text, Aiken, Markdown or Word."""

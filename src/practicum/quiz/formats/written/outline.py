@@ -1,0 +1,257 @@
+"""Dividing a written quiz into its questions, each with its options and its answer line."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import dropwhile, takewhile
+
+from practicum.quiz.formats.written.lines import Line, Role, Token
+
+_ANSWERING = (Role.OPTION, Role.BOX, Role.ANSWER, Role.ESSAY)
+_KEY_HEADING = re.compile(
+    r"\W*(answer keys?|(correct )?answers|keys?|solutions|mark scheme)\W*", re.IGNORECASE
+)
+_KEY_PAIR = re.compile(r"(\d{1,5})[\s.):|*–-]*([A-J](?:, ?[A-J])*|true|false|T)\b(?![\w'’])", re.I)
+
+
+@dataclass
+class Option:
+    token: Token
+    more: list[Token] = field(default_factory=list)
+
+    @property
+    def letter(self) -> str:
+        return self.token.label.strip("().:").upper()
+
+
+@dataclass
+class Outline:
+    """One question. `number` is the one written before it, if any is."""
+
+    line: int
+    number: int | None
+    stem: list[Token]
+    settings: dict[str, str]
+    options: list[Option] = field(default_factory=list)
+    key: str | None = None
+    is_essay: bool = False
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.options) or self.key is not None or self.is_essay
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.key) or any(option.token.is_marked for option in self.options)
+
+
+def outlines_of(tokens: list[Token]) -> tuple[list[Outline], dict[str, str]]:
+    """The questions, and the settings of the whole quiz."""
+    tokens, keys = _without_key_list(tokens)
+    reader = _Reader(tokens)
+    for at, token in enumerate(tokens):
+        reader.read(at, token)
+    reader.finish_options()
+    outlines = reader.outlines
+    for outline in outlines:
+        if listed := keys.get(outline.number or 0):
+            outline.key = outline.key or listed[0]
+            del listed[0]
+    if sum(outline.number is not None for outline in outlines) >= len(outlines) / 2:
+        # Among numbered questions, lettered lines with no key belong to an explanation.
+        outlines = [o for o in outlines if o.number is not None or (o.has_key and o.options)]
+    return outlines, reader.quiz_settings
+
+
+def _without_key_list(tokens: list[Token]) -> tuple[list[Token], dict[int, list[str]]]:
+    """The keys may all come at the end, under a heading. Sections may use a number again."""
+    keys: dict[int, list[str]] = defaultdict(list)
+    headings = [at for at, token in enumerate(tokens) if _KEY_HEADING.fullmatch(token.line.text)]
+    if not headings or any(t.role in (Role.OPTION, Role.BOX) for t in tokens[headings[-1] :]):
+        return tokens, keys
+    for token in tokens[headings[-1] + 1 :]:
+        pairs = _KEY_PAIR.findall(token.line.text)
+        if token.role is Role.NUMBER and len(pairs) < 2:
+            pairs = [(token.label, token.rest.text.strip())]
+        for number, key in pairs:
+            keys[int(number)].append(key)
+    return (tokens[: headings[-1]] if keys else tokens), keys
+
+
+class _Reader:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.outlines: list[Outline] = []
+        self.quiz_settings: dict[str, str] = {}
+        self._settings: dict[str, str] = {}
+        self._loose: list[Token] = []
+        """The lines since the last option or answer: its feedback, or the next question."""
+        self._listed = 0
+        """The last number of a list inside a question or its explanation."""
+        self._leads_to_answers = _leading_to_answers(tokens)
+        leaders = (t for at, t in enumerate(tokens) if self._leads_to_answers[at])
+        styles = Counter(t.is_marked for t in leaders if t.role is Role.NUMBER)
+        self._numbers_are_plain = styles[False] > styles[True]
+
+    @property
+    def _open(self) -> Outline | None:
+        """The question whose text is still being read."""
+        last = self.outlines[-1] if self.outlines else None
+        return last if last and not last.is_answered else None
+
+    def read(self, at: int, token: Token) -> None:
+        if token.role is Role.NUMBER and token.line.is_heading and self._numbers_are_plain:
+            token = token._replace(role=Role.HEADING)  # a numbered section
+        if token.role is Role.NUMBER and self._starts_question(at, token):
+            self._begin(token.line.number, int(token.label), [token._replace(line=token.rest)])
+        elif token.role is Role.HEADING and self._heads_question(at):
+            self._begin(token.line.number, None, [token])
+        elif token.role is Role.SETTING and (not self._open or token.label == "points"):
+            self._setting(token)
+        elif not (token.role in _ANSWERING and self._answering(token)):
+            self._text(token)
+
+    def _text(self, token: Token) -> None:
+        last = self.outlines[-1] if self.outlines else None
+        if self._open:
+            self._open.stem.append(token)
+        elif last and last.key == "" and token.role in (Role.TEXT, Role.BULLET):
+            last.key = token.rest.text.strip()  # on the line after "Answer:"
+        else:
+            self._loose.append(token)
+
+    def _setting(self, token: Token) -> None:
+        is_of_quiz = token.label in ("quiz title", "shuffle answers")
+        settings = self.quiz_settings if is_of_quiz else self._settings
+        if self._open and not any(t.role is Role.BULLET for t in self._open.stem):
+            settings = self._open.settings
+        settings[token.label] = token.rest.text.strip()
+
+    def _heads_question(self, at: int) -> bool:
+        return self._leads_to_answers[at] and not (self._open and self._open.number is not None)
+
+    def _starts_question(self, at: int, token: Token) -> bool:
+        number, leads = int(token.label), self._leads_to_answers[at]
+        last = next((o.number for o in reversed(self.outlines) if o.number is not None), 0)
+        goes_on = self._listed and number == self._listed + 1
+        if token.is_marked:
+            starts = True
+        elif self._open and self._open.number is not None:
+            is_nested = token.line.indent > 1 or not self._numbers_are_plain
+            starts = not (goes_on or is_nested) and (leads or number == last + 1)
+        else:
+            starts = leads or (self._numbers_are_plain and number == last + 1 and not goes_on)
+        self._listed = 0 if starts else number
+        if starts and number == 1 and leads and last > 1 and len(self.outlines) == last:
+            has_questions = any(outline.is_answered for outline in self.outlines)
+            self.outlines = self.outlines if has_questions else []  # numbered instructions
+        return starts
+
+    def _begin(self, line: int, number: int | None, stem: list[Token]) -> None:
+        self.finish_options()
+        self._loose = []
+        self.outlines.append(Outline(line, number, stem, self._settings))
+        self._settings = {}
+
+    def _answering(self, token: Token) -> bool:
+        """False if the line only looks like an option or an answer."""
+        if token.role is Role.ESSAY:
+            if asking := self._open:
+                asking.is_essay = True
+            return bool(asking)
+        if token.role is not Role.ANSWER:
+            return self._option(token)
+        if not self.outlines or self.outlines[-1].key is not None:
+            self._begin_from_loose(token)
+        self.finish_options()
+        self._loose = []
+        self.outlines[-1].key = token.rest.text.strip()
+        return True
+
+    def _option(self, token: Token) -> bool:
+        option, last = Option(token), self.outlines[-1] if self.outlines else None
+        if last and last.options and last.key is None and self._continues(last, option):
+            last.options[-1].more = list(takewhile(lambda t: t.role is not Role.ASIDE, self._loose))
+        elif option.letter not in ("A", ""):
+            return False
+        elif last and last.options and self._were_statements(last, option):
+            last.stem += [t for o in last.options for t in (o.token, *o.more)] + self._loose
+            last.options = []
+        elif not self._open:
+            self._begin_from_loose(token)
+        self.outlines[-1].options.append(option)
+        self._loose, self._listed = [], 0
+        return True
+
+    def _continues(self, last: Outline, option: Option) -> bool:
+        previous = last.options[-1]
+        prose = [t.line for t in self._loose if t.role is Role.TEXT and not t.line.is_verbatim]
+        if option.token.role is not previous.token.role:
+            return False
+        if option.token.role is Role.BOX:
+            return last.number is not None or all(line.indent for line in prose)
+        is_next = ord(option.letter) == ord(previous.letter) + 1
+        return is_next or (option.letter != "A" and not prose)
+
+    def _were_statements(self, last: Outline, option: Option) -> bool:
+        """Lettered lines in the question's own text, which the real options follow."""
+        is_other_style = last.options[0].token.label != option.token.label
+        return is_other_style and not last.has_key and last.number is not None
+
+    def _begin_from_loose(self, token: Token) -> None:
+        """A question with no number is the text since the last one, less any explanation."""
+        self.finish_options()
+        paragraphs: list[list[Token]] = [[]]
+        for loose in self._loose:
+            if loose.role in (Role.RULE, Role.HEADING):
+                paragraphs = [[]]
+            elif loose.role is Role.EMPTY:
+                paragraphs.append([loose])
+            else:
+                paragraphs[-1].append(loose)
+        kept = [list(takewhile(lambda t: t.role is not Role.ASIDE, p)) for p in paragraphs]
+        kept = [p for p in kept if any(t.role is not Role.EMPTY for t in p)]
+        if not self.outlines and kept[1:] and kept[0][-1].line.text.rstrip()[-1:].isalnum():
+            del kept[0]  # a title
+        if not kept:  # an explanation ran straight on into the question
+            kept = [[t] for t in self._loose[-1:] if t.role is Role.TEXT]
+        stem = list(dropwhile(lambda t: t.role is Role.EMPTY, (t for p in kept for t in p)))
+        self._loose = []
+        self._begin((stem[0] if stem else token).line.number, None, stem)
+
+    def finish_options(self) -> None:
+        """Gives the last option the lines below it that are indented, or are code like the rest."""
+        last = self.outlines[-1] if self.outlines else None
+        if not last or not last.options or last.key is not None or last.options[-1].more:
+            return
+        option = last.options[-1]
+        has_code = not option.token.rest.text.strip() or any(
+            token.line.is_verbatim for other in last.options for token in other.more
+        )
+        below = list(dropwhile(lambda token: token.role is Role.EMPTY, self._loose))
+        if has_code:
+            option.more = list(takewhile(lambda token: token.role is Role.TEXT, below))
+        else:
+            depth = option.token.line.indent
+            is_near = bool(below) and below[0] is self._loose[0]
+            deeper = takewhile(lambda t: t.role is Role.TEXT and t.line.indent > depth, below)
+            option.more = list(deeper) if is_near else []
+        self._loose = below[len(option.more) :] if option.more else self._loose
+
+
+def _leading_to_answers(tokens: list[Token]) -> list[bool]:
+    """For each line, whether options or an answer come before the next number or heading."""
+    leads, result = False, []
+    for token in reversed(tokens):
+        result.append(leads)
+        is_listed_answer = token.role is Role.BULLET and bool(
+            token.is_marked or token.rest.emphasis or (token.label == "*" and not token.line.indent)
+        )
+        if token.role in _ANSWERING or is_listed_answer:
+            leads = True
+        elif token.role in (Role.NUMBER, Role.HEADING):
+            leads = False
+    return result[::-1]
+
+
+def lines_of(tokens: list[Token]) -> list[Line]:
+    return [token.line for token in tokens]

@@ -1,0 +1,1 @@
+"""Reading answer sheets, as teachers type them and as LMSs, forms and scanners export them."""

@@ -1,0 +1,120 @@
+"""What an answer sheet's headings say: each question's columns, and what they hold."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from practicum.quiz.formats.typed import plain_name
+from practicum.quiz.questions.numbers import parse_number
+from practicum.support.tables import Row
+
+_NUMBERED = re.compile(r"([^\d]{0,30}?)(\d{1,6})(?!\d)(.*)", re.DOTALL)
+_QUESTION_WORD = re.compile(r"|#|q|qu|qn|question|item|i|v|x|mc|mcq|no|response|answer|stu|frage")
+_COLUMN_KIND = re.compile(
+    r"((student|right|correct|primary|alternate) )?(response( s)?|answer|key|score|marks?|weight"
+    r"|points?( earned| possible)?|feedback|time|text)"
+)
+_ROLES = {
+    "key": re.compile(r"\b(key|prikey|(right|correct|primary) (answer|response))\b"),
+    "other": re.compile(r"\b(alternate|alt|weight|possible|max|feedback|time|right|correct)\b"),
+    "points": re.compile(r"\b(points?|pts|score|marks?)\b"),
+    "response": re.compile(r"\b(responses?|answers?|stu|antwort|réponse|respuesta)\b"),
+}
+_WORTH = re.compile(
+    r"\s*(?:/\s*|[(\[]?\s*(?:out of|max\.?) |[(\[](?=[\d.,]+ ?(?:points?|pts?|marks?)[)\]]))"
+    r"(\d{1,4}(?:[.,]\d+)?)[a-z )\]]*",
+    re.IGNORECASE,
+)
+_CANVAS = re.compile(r"\d{1,12}: (.*)", re.DOTALL)
+_FORMS_POINTS = re.compile(
+    r"(?:Points|Punkte|Puntos|Pontos|Punti) ?[-–:] (.*)|(.*) \[Score\]", re.S
+)
+
+
+class Group(NamedTuple):
+    """The columns of one question."""
+
+    heading: str
+    response: int | None = None
+    points: int | None = None
+    key: int | None = None
+    text: int | None = None
+    """Moodle gives each student's own question, since it may draw them at random."""
+    worth: float | None = None
+    number: int = 0
+
+    @property
+    def columns(self) -> list[int]:
+        return [at for at in (self.response, self.points, self.key, self.text) if at is not None]
+
+
+def scored_groups(header: Row) -> list[Group]:
+    """Columns headed by a question's text and followed by its points, as in Canvas and Forms."""
+    groups = []
+    for at in range(len(header.cells) - 1):
+        heading, after = header.cell(at), header.cell(at + 1)
+        form = _FORMS_POINTS.fullmatch(after)
+        if (canvas := _CANVAS.fullmatch(f"{heading} ")) and (
+            worth := parse_number(after)
+        ) is not None:
+            groups.append(Group(canvas[1].strip(), at, at + 1, worth=worth))
+        elif after == "EarnedPoints" or (form and _bare(form[1] or form[2]) == _bare(heading)):
+            groups.append(Group(heading, at, at + 1))
+    return groups
+
+
+def _bare(heading: str) -> str:
+    """Excel numbers a table's repeated headings."""
+    return "".join(heading.split()).rstrip("0123456789")
+
+
+def numbered_groups(header: Row) -> list[Group]:
+    """The best run of headings such as Q1, Q2, with the runs of keys and points that go with it."""
+    runs = _runs(header)
+    longest = max(map(len, runs.values()), default=0)
+    by_role: dict[str, list[dict[int, int]]] = defaultdict(list)
+    # ZipGrade has Points1 and Mark1, of which only the first is a number.
+    for name in sorted(runs, key=lambda name: "point" not in name):
+        role = next((role for role, words in _ROLES.items() if words.search(name)), "plain")
+        if len(runs[name]) == longest or role != "plain":
+            by_role["worth" if name.endswith("/") else role].append(runs[name])
+    responses = max(by_role["response"], key=len, default={})
+    plain = by_role["plain"][0] if by_role["plain"] else {}
+    if len(responses) < longest / 2 or (plain and len(responses) < longest):
+        responses, plain = plain, {}
+    if by_role["worth"] and not responses:  # they may be marks, or answers to a weighted question
+        responses = by_role["worth"].pop(0)
+    points, keys = (
+        next(iter(found), {}) for found in (by_role["worth"] + by_role["points"], by_role["key"])
+    )
+    groups = []
+    for number, at in sorted((responses or points).items()):
+        found = _NUMBERED.fullmatch(header.cell(points.get(number, at)))
+        worth = _WORTH.fullmatch(found[3]) if found else None
+        own = [run.get(number) for run in (responses, points, keys, plain)]
+        most = parse_number(worth[1]) if worth else None
+        groups.append(Group(header.cell(at), own[0], own[1], own[2], own[3], most, number))
+    return groups
+
+
+def _runs(header: Row) -> dict[str, dict[int, int]]:
+    """For each wording that is repeated with a number, the column of each number."""
+    runs: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    for at, cell in enumerate(header.cells):
+        if found := _NUMBERED.fullmatch(cell.strip()):
+            after = plain_name(found[3].lstrip(" -_("))
+            after = (
+                after if _COLUMN_KIND.fullmatch(after) else "/" * found[3].lstrip().startswith("/")
+            )
+            run = runs[plain_name(found[1]), after]
+            run[int(found[2]) if int(found[2]) not in run else -1] = at
+
+    def is_heading(before: str, after: str, run: dict[int, int]) -> bool:
+        if not before and not after:  # bare numbers could be somebody's answers
+            return list(run) == list(range(1, len(run) + 1))
+        is_known = _QUESTION_WORD.fullmatch(before) or any(
+            r.search(before) for r in _ROLES.values()
+        )
+        return -1 not in run and (len(run) > 2 or bool(is_known and before != "grade"))
+
+    return {" ".join(name).strip(): run for name, run in runs.items() if is_heading(*name, run)}

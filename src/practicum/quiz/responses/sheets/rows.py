@@ -1,0 +1,213 @@
+"""Which rows of a sheet are students, who they are, and which of their attempts counts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from practicum.quiz.formats.sheets import Sheet
+from practicum.quiz.formats.typed import plain_name
+from practicum.quiz.questions.numbers import parse_number
+from practicum.quiz.responses.sheets.layout import KEY_LABEL, Layout
+from practicum.support.errors import InvalidFile, Problem
+from practicum.support.tables import Row
+
+Attempt = Literal["first", "last", "best", "all"]
+
+_VERSION_WORD = r"(?:version|form|variant|booklet|paper)"
+VERSION_NAME = re.compile(rf"(?:(?:key|test|exam|quiz) )?{_VERSION_WORD} ?(\w{{1,3}})", re.I)
+_KEY_OF_VERSION = re.compile(
+    rf"(?:answer )?key[ (:-]+(?:{_VERSION_WORD} ?)?(\w)\)?|{_VERSION_WORD} ?(\w{{1,3}}) key"
+)
+_WORTH_ROW = re.compile(
+    r"points( possible)?|possible points|max(imum)? (points|marks?|score)|out of|weight"
+)
+_SURELY_SUMMARY = re.compile(
+    r"(\w+ )?(averages?|avg|median|st(an)?d(ard)?\.? ?dev(iation)?)( \w+)?( ?\(.*\))?"
+    r"|(overall|class|group|item) (mean|totals?)|mean \w+"
+    r"|(percent(age)?|%|number|no\.?|#|total|n) ?(correct|right|wrong)|difficulty|p.value"
+)
+_MAYBE_SUMMARY = re.compile(r"mean|totals?|sum|count|min(imum)?|max(imum)?|sd|mode")
+_ABSENT = {"", "-", "abs", "absent", "excused", "sick", "did not sit", "not submitted"}
+_UNFINISHED = {"in progress", "never submitted", "overdue", "not started"}
+_ABOUT = {
+    "email": r"e ?mail( address)?|user ?name",
+    "id": r"(student |sis |user |zip ?grade |external )?id( number)?|sisid|student (no|number)",
+    "name": r"((student|pupil|first|last|full|given|family|your|what is your) ?)?name|surname"
+    r"|student|pupil",
+    "class": r"(quiz )?class|section( names)?|period|group",
+    "version": rf"((key|test|exam|quiz) ?)?{_VERSION_WORD}( (code|id|no|number|letter))?",
+    "attempt": r"attempt( number| no| #)?",
+    "time": r"submitted|timestamp|started( on)?|start time|completed|completion time",
+    "state": r"state|status",
+    "total": r"(total |overall |earned )?(score|points|marks?)|total|grade \d.*|num correct",
+}
+_TIMES = ("%Y-%m-%d %H:%M:%S", "%Y/%m/%d %I:%M:%S %p", "%d %B %Y %I:%M %p", "%B %d %Y %I:%M %p",
+          "%d %B %Y %H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d")  # fmt: skip
+
+
+class Respondent(NamedTuple):
+    row: Row
+    sheet: Sheet
+    details: dict[str, str]
+    """The cells that say who it is, by their headings."""
+    person: tuple[str, ...] | None
+    """Equal for one student's attempts. None where the sheet cannot tell."""
+    order: float
+    version: str
+    total: float | None
+    """The sheet's own."""
+
+    @property
+    def place(self) -> str:
+        return (
+            f"{self.row.number} of {self.sheet.tab}"
+            if "[" in self.sheet.name
+            else str(self.row.number)
+        )
+
+
+class Rows(NamedTuple):
+    students: list[Respondent]
+    absent: list[Respondent]
+    keys: dict[str, Row]
+    """By version. The name is empty for a key that holds for all."""
+    worths: Row | None
+    not_students: list[int]
+
+
+def sort_rows(sheet: Sheet, layout: Layout) -> Rows:
+    header, used = layout.header, {at for group in layout.groups for at in group.columns}
+    answers = [g.points if g.response is None else g.response for g in layout.groups]
+    width = len(header.cells) if header else min(used)
+    others = [at for at in range(width) if at not in used]
+    about = _about(header, others)
+    labelling = [at for at in others if at < min(used) or at in about["name"]]
+    labelling = [
+        at for at in labelling if at not in about["total"] + about["version"] + about["time"]
+    ]
+    kept, keys, worths, left = [], {}, None, []
+    for row in layout.body:
+        _refuse_slipped(sheet, row, header)
+        role, version = (
+            _role(row, labelling) if not header or row.cells != header.cells else ("header", "")
+        )
+        if role == "key":
+            keys[(version or _first(row, about["version"])).upper()] = row
+        worths = row if role == "worth" else worths
+        kept.append(row) if role == "student" else left.append(row.number)
+    while len(kept) > 2 and _is_unlabelled_summary(kept[-1], kept[:-1], answers, labelling):
+        left.append(kept.pop().number)
+    students, absent = list[Respondent](), list[Respondent]()
+    for row in kept:
+        is_absent = all(row.cell(at).casefold() in _ABSENT for at in answers)
+        is_out = is_absent or _first(row, about["state"]).casefold() in _UNFINISHED
+        (absent if is_out else students).append(_respondent(row, sheet, header, about))
+    return Rows(students, absent, keys, worths, sorted(left))
+
+
+def counted_attempts(
+    students: Sequence[Respondent], scores: Sequence[float], attempt: Attempt
+) -> list[int]:
+    """The positions of the rows that count."""
+    by_person: dict[object, list[int]] = defaultdict(list)
+    for at, student in enumerate(students):
+        by_person[at if attempt == "all" else student.person or at].append(at)
+    kept = []
+    for tries in by_person.values():
+        tries.sort(key=lambda at: students[at].order)
+        best = max(tries, key=scores.__getitem__)
+        kept.append(best if attempt == "best" else tries[-1 if attempt == "last" else 0])
+    return sorted(kept)
+
+
+def _about(header: Row | None, others: list[int]) -> dict[str, list[int]]:
+    names = {at: plain_name(header.cell(at)) if header else "" for at in others}
+    about = {
+        kind: [at for at, name in names.items() if re.fullmatch(pattern, name)]
+        for kind, pattern in _ABOUT.items()
+    }
+    if not (about["name"] or about["id"] or about["email"]):
+        taken = {at for columns in about.values() for at in columns}
+        about["name"] = [at for at in others if at not in taken][:2]
+    return about
+
+
+def _first(row: Row, columns: list[int]) -> str:
+    return row.cell(columns[0]) if columns else ""
+
+
+def _refuse_slipped(sheet: Sheet, row: Row, header: Row | None) -> None:
+    if header and sheet.has_slipped(row, header):
+        message = "This row has more cells than the header, so its answers may have slipped."
+        fix = "Remove the extra cell, or quote a name that holds the separator."
+        raise InvalidFile([Problem(sheet.name, row.number, message, fix)])
+
+
+def _role(row: Row, columns: list[int]) -> tuple[str, str]:
+    """Key and Mean are surnames too, so they must stand alone, or beside a dummy id."""
+    cells = [cell for at in columns if (cell := row.cell(at).rstrip(":")).strip("09-")]
+    labels = list(dict.fromkeys(cell.casefold() for cell in cells))
+    whole = " ".join(labels)
+    for label in (whole, *labels):
+        is_clear = label == whole or " " in label or label.upper() in cells
+        if is_clear and KEY_LABEL.fullmatch(label):
+            return "key", ""
+        if label in labels and (found := _KEY_OF_VERSION.fullmatch(label)):
+            return "key", found[1] or found[2]
+        if is_clear and _WORTH_ROW.fullmatch(label):
+            return "worth", ""
+        if _SURELY_SUMMARY.fullmatch(label) or (label == whole and _MAYBE_SUMMARY.fullmatch(label)):
+            return "summary", ""
+    is_key = {"answer", "key"} <= set(labels) or "key, answer" in labels
+    return "key" if is_key else "student", ""
+
+
+def _is_unlabelled_summary(
+    row: Row, above: list[Row], answers: list[int | None], labelling: list[int]
+) -> bool:
+    """A last row of figures that are its columns' means, or that bear no name where others do."""
+    figures = [parse_number(row.cell(at).rstrip("%")) for at in answers]
+    if None in figures or all(row.cell(at).isdecimal() for at in answers):
+        return False
+    if all(any(other.cell(at) == row.cell(at) for other in above) for at in answers):
+        return False
+    if not any(map(row.cell, labelling)) and all(any(map(r.cell, labelling)) for r in above[:3]):
+        return True
+    columns = ([parse_number(other.cell(at)) or 0 for other in above] for at in answers)
+    return all(abs(fmean(c) - (f or 0)) < 0.006 for c, f in zip(columns, figures, strict=True))
+
+
+def _respondent(
+    row: Row, sheet: Sheet, header: Row | None, about: dict[str, list[int]]
+) -> Respondent:
+    columns = sorted(about["name"] + about["id"] + about["email"] + about["class"])
+    details = {(header and header.cell(at)) or f"column {at + 1}": row.cell(at) for at in columns}
+    names = tuple(row.cell(at).casefold() for at in about["name"])
+    ids = tuple(filter(None, (row.cell(at).lstrip("0") for at in about["id"])))
+    address = _first(row, about["email"]).casefold()
+    person: tuple[str, ...] | None = None
+    if address and address != "anonymous":
+        person = (address,)
+    elif ids or (about["attempt"] and any(names)):  # two students may share a name
+        person = (sheet.name, *ids, *names, *map(row.cell, about["class"]))
+    tab_version = VERSION_NAME.fullmatch(sheet.tab.strip())
+    version = _first(row, about["version"]) or (tab_version[1] if tab_version else "")
+    total = parse_number(_first(row, about["total"]).partition("/")[0]) if about["total"] else None
+    order = parse_number(_first(row, about["attempt"])) if about["attempt"] else None
+    order = order or (person and _moment(_first(row, about["time"]))) or row.number
+    return Respondent(row, sheet, details, person, order, version.upper(), total)
+
+
+def _moment(text: str) -> float | None:
+    """None where the day and the month could be swapped. Forms, which write so, are in order."""
+    text = re.sub(
+        r" (?![AP]M$)[A-Z]{2,5}([+-][\d:]+)?$", "", " ".join(text.replace(",", " ").split())
+    )
+    for form in _TIMES if text else ():
+        with suppress(ValueError):
+            return (datetime.strptime(text, form) - datetime.min).total_seconds()
+    return None

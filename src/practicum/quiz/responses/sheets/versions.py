@@ -1,0 +1,79 @@
+"""A test that came in several versions is never marked against one key."""
+
+from collections import defaultdict
+
+from practicum.quiz.flaws.findings import listed, some
+from practicum.quiz.questions.marking import named_option
+from practicum.quiz.responses.sheets.choices import canonical
+from practicum.quiz.responses.sheets.layout import Headed
+from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
+from practicum.quiz.responses.sheets.tabs import AnswerTable
+from practicum.support.errors import PracticumError
+
+_ONE_AT_A_TIME = "analyse one at a time, as in --test-version {} with that version's key or quiz."
+
+
+def only_version(table: AnswerTable, version: str) -> AnswerTable:
+    kept = [at for at, s in enumerate(table.students) if s.version == version.strip().upper()]
+    if not kept:
+        names = sorted({student.version for student in table.students} - {""})
+        fix = f"It has: {some(names)}." if names else "Head a column Version, or leave this out."
+        raise PracticumError(f"The sheet has no version '{version}'.", fix)
+    return table.only(kept)
+
+
+def version_caution(table: AnswerTable) -> str:
+    """Empty if all sat the same test. An error if some would be marked by the wrong key."""
+    versions: dict[str, list[int]] = defaultdict(list)
+    for at, student in enumerate(table.students):
+        versions[student.version].append(at)
+    if len(versions) == 1 and len({student.sheet.name for student in table.students}) > 1:
+        return _tabs_caution(table)
+    if len(versions) == 1 or _is_in_words(table):
+        return ""
+    names = listed([name or "(blank)" for name in sorted(versions)][:20])
+    advice = _ONE_AT_A_TIME.format(
+        max(versions, key=lambda name: (bool(name), len(versions[name])))
+    )
+    if not all(item.is_scored for item in table.items):
+        raise PracticumError(
+            f"The sheet holds test versions {names}, but not a key for each.",
+            f"Add a row named KEY for each version, or {advice}",
+        )
+    firsts = [rows[0] for rows in versions.values()]
+    if not any(all(_agrees(item, at) for item in table.items) for at in firsts):
+        raise PracticumError(
+            f"The sheet holds test versions {names}, and your key is that of none of them.",
+            f"Leave your key out or, to correct a key, {advice}",
+        )
+    return (
+        f"Versions {names} are each marked by their own key, and pooled by question number. If "
+        f"they put the questions in different orders, {advice}"
+    )
+
+
+def _tabs_caution(table: AnswerTable) -> str:
+    if _is_in_words(table) or not any(has_several_keys(item) for item in table.items):
+        return ""
+    return (
+        "The tabs have different keys. Each is marked by its own, and they are pooled by question "
+        "number. If they put the questions in different orders, read one at a time with --tab."
+    )
+
+
+def has_several_keys(item: Cells) -> bool:
+    return len({canonical(key) for key in set(item.keys or ())} - {"", "-", NOT_SHOWN}) > 1
+
+
+def _is_in_words(table: AnswerTable) -> bool:
+    """Answers in words, under the questions' own text, mean the same in every version."""
+    cells = {cell for item in table.items for cell in (item.responses or ())[:50]}
+    return table.headed is Headed.BY_TEXT and sum(len(c) > 1 for c in cells) > len(cells) / 2
+
+
+def _agrees(item: Cells, student: int) -> bool:
+    if not item.wanted or item.keys is None or not (own := item.keys[student].strip()):
+        return True
+    if (question := item.wanted.question) and question.has_one_key:
+        return named_option(own, question.options) == question.key_index
+    return bool(question) or canonical(own) == canonical(item.wanted.key)
