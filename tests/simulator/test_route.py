@@ -113,6 +113,7 @@ WORKERS = """
     steps:
       - user: Compare the two towns.
         threads:
+          plan: {when: {contains_all: [two towns]}, reply: Oslo and Lima.}
           oslo: {when: {contains_all: [Oslo]}, reply: [{call: look}, Cold at 41 below.]}
           lima: {when: {contains_all: [Lima]}, reply: Mild at 19 above.}
           write: {when: {anywhere: [41 below, 19 above]}, reply: Lima.}
@@ -122,10 +123,11 @@ WORKERS = """
 @pytest.mark.parametrize("selected", [True, False])
 def test_threads_answer_in_any_order_and_a_writer_may_name_their_tasks(selected):
     model = Model(WORKERS, selected)
+    assert model("Compare the two towns.").content == "Oslo and Lima."
     call = model("Oslo?", tools=["look"])
     mild = model("Lima?").content
     cold = model("Oslo?", call, result_for(call.tool_calls[0], "-"), tools=["look"]).content
-    assert model(f"Oslo: {cold} Lima: {mild}").content == "Lima."
+    assert model(f"The two towns. Oslo: {cold} Lima: {mild}").content == "Lima."
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
     """What to play the steps again with, or None if nothing new would come of it."""
     balance: Counter[Caller] = Counter()
     for judged in steps:
+        if judged.step.ends_in_giving_up:
+            continue  # no conversation gets to an end, so none shows that it is the real one
         chosen = judged.verdict.conversations
         tried = {item.caller for item in judged.part.exchanges if item.thread and item.caller}
         suspects = tried.difference(*(talk.callers for talk in chosen))

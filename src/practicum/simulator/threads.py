@@ -82,18 +82,24 @@ class Threads:
         return turn.lost or (bool(turn.reply.calls) and is_result)
 
     def _claimed_by_when(self) -> Thread | None:
-        """The first in the file, except that one which waits for another's reply goes before it."""
+        """The first in the file, unless another waits for something that the model said later."""
         text = self.asked.text
         claiming = [one for one in self.step.threads if one.when and one.when.accepts(text)]
+        if len(claiming) < 2:
+            return next(iter(claiming), None)
+        said = {turn.transition.id: turn for turn in reversed(self.turns) if turn.thread}
 
-        def is_awaited(thread: Thread) -> bool:
-            said = normalise(" ".join(t.reply.text for t in self.turns if t.thread is thread))
-            others = (one.when for one in claiming if one.when and one is not thread)
-            assert thread.when is not None
-            own = thread.when.phrases
-            return any(p.found_in(said) for when in others for p in when.phrases if p not in own)
+        def supplied_by(thread: Thread) -> int:
+            phrases = thread.when.phrases if thread.when else ()
+            others = (turn for turn in said.values() if turn.thread is not thread)
+            suppliers = (
+                turn.number
+                for turn in others
+                if any(phrase.found_in(normalise(turn.reply.text)) for phrase in phrases)
+            )
+            return max(suppliers, default=0)
 
-        return min(claiming, key=is_awaited, default=None)
+        return max(claiming, key=supplied_by)
 
     def _waiting_for_it(self) -> Turn | None:
         """A turn whose next reply has a `when` that the request meets."""
