@@ -19,6 +19,7 @@ from practicum.classroom.missing_imports import first_missing, reported_missing
 from practicum.classroom.results import Marking, StepMark
 from practicum.classroom.source_text import source_texts
 from practicum.classroom.unpacking import Work, unpack
+from practicum.grading.extras import check_extras
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Run, new_attempt_id
 from practicum.grading.plan import plan
@@ -55,6 +56,7 @@ class Marker:
     def __init__(self, setup: Setup, checkpoint: Callable[[], None] = lambda: None) -> None:
         self._setup, self._checkpoint = setup, checkpoint
         self._lab = lab = parse_scenario(setup.lab_text, setup.lab_name)
+        check_extras(lab)
         spoken = any(step.browser is None for step in plan(lab))
         optional = lab.suite.command or (lab.suite.browser and not lab.suite.requires_harness)
         self._entry = entry_of(lab)

@@ -20,11 +20,12 @@ from practicum.runner.results import InfrastructureError
 from practicum.scenario.graph import Scenario
 from practicum.server.gateway import chat_api
 from practicum.server.host import Host
-from practicum.server.lab_service import LabService
+from practicum.server.lab_service import LabService, Mcp
 from practicum.server.model_service import ModelService
 from practicum.server.search_service import SearchService
 from practicum.simulator.route import Client
 from practicum.simulator.tools import tool_list
+from practicum.support.errors import MissingExtra
 from practicum.support.sockets import url_of
 from practicum.workspace.paths import INSTRUCTIONS
 
@@ -49,6 +50,13 @@ def play_built_in(new_session: Callable[[], GradedSession]) -> tuple[GradedSessi
     return session, session.trace
 
 
+def _load_mcp() -> None:
+    try:
+        Mcp.load()
+    except MissingExtra as error:
+        raise InfrastructureError(error.message, error.fix) from error
+
+
 class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
     def __init__(self, environment: RunEnvironment, scenario: Scenario, run: Run) -> None:
         self._environment = environment
@@ -66,19 +74,26 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
         self._host.__exit__()
 
     def __call__(self, new_session: Callable[[], GradedSession]) -> tuple[GradedSession, Trace]:
+        if self._scenario.needs_mcp:
+            _load_mcp()
         for _ in range(_MAX_TRIES):
             session = new_session()
             process = session.program = Process(self._environment, self._job(session))
+            lab = LabService(
+                self._scenario, session.session.id, self._urls[0], session, process.stop
+            )
             services = (
                 ModelService(session.simulation, graded=True),
-                LabService(self._scenario, session.session.id, self._urls[0], session),
+                lab,
                 SearchService(self._scenario.suite.search, session.searched),
             )
             for listener, service in zip(self._sockets, services, strict=True):
                 self._host.route(listener, service)
             result = process.wait(self._watcher(session, process))
             self._host.hang_up()
-            if not result.paused:
+            if lab.lacked_mcp:
+                _load_mcp()
+            elif not result.paused:
                 break
         return session, session.finish(result)
 

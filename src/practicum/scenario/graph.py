@@ -250,6 +250,11 @@ class Scenario(Struct, kw_only=True):
     warnings: tuple[Problem, ...] = ()
     redraw: Callable[[int], "Scenario"] | None = None
 
+    @property
+    def needs_mcp(self) -> bool:
+        """A step cannot be passed unless the lab's tools are served over MCP."""
+        return any(run.via == "mcp" for step in self.steps for run in step.expect.runs)
+
     def with_seed(self, seed: int | None) -> "Scenario":
         """The same scenario with its variables drawn from `seed`."""
         if seed is None or seed == self.seed or self.redraw is None:

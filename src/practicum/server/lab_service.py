@@ -1,9 +1,13 @@
 """What a graded program has besides the model: the user, who answers questions, and the tools."""
 
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from typing import Any, Literal, Protocol
 
 from practicum.chat.reply import ApiError
 from practicum.providers.body import parse_body
+from practicum.providers.delivery import Delivery
 from practicum.scenario.graph import Scenario
 from practicum.server.http import Request
 from practicum.server.user_service import UserService
@@ -23,14 +27,36 @@ class Lab(Protocol):
     ) -> ServiceCall: ...
 
 
+class Mcp:
+    """Its library is slow to import, so it is loaded only if wanted, and never during a run."""
+
+    #: Its `answer`, once it is loaded.
+    answer: Callable[..., Any] | None = None
+
+    @classmethod
+    def load(cls) -> None:
+        """Raises MissingExtra."""
+        cls.answer = import_module("practicum.server.mcp_tools").answer
+
+
 class LabService(UserService):
-    def __init__(self, scenario: Scenario, session_id: str, model_url: str, lab: Lab) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        session_id: str,
+        model_url: str,
+        lab: Lab,
+        stop_program: Callable[[str], None],
+    ) -> None:
         async def next_input() -> dict[str, Any] | None:
             return lab.next_input()
 
         super().__init__(session_id, model_url, next_input)
         self._scenario = scenario
         self._lab = lab
+        self._stop_program = stop_program
+        #: The program came for MCP before that was loaded, and was stopped. Load it and run again.
+        self.lacked_mcp = False
 
     async def is_complete(self) -> bool:
         return self._lab.is_complete()
@@ -43,6 +69,8 @@ class LabService(UserService):
                 arguments = parse_body(request.body or b"{}").fields
                 call = self._lab.call_tool(name, arguments, "function")
                 return {"result": call.result, "is_error": call.failed}
+            case _, ["mcp"] | ["mcp", ""]:
+                return await self._over_mcp(request)
             case "POST", ["confirm"]:
                 question = parse_body(request.body).fields.get("question")
                 if not isinstance(question, str):
@@ -50,3 +78,12 @@ class LabService(UserService):
                     raise ApiError(400, "invalid_request", message)
                 return {"approved": self._lab.confirm(question)}
         return await super().route(request)
+
+    async def _over_mcp(self, request: Request) -> Delivery:
+        if Mcp.answer is None:
+            self.lacked_mcp = True
+            self._stop_program("MCP was not ready")
+            raise ApiError(503, "not_ready", "MCP is not ready yet.")
+        call_tool = partial(self._lab.call_tool, via="mcp")
+        delivery: Delivery = await Mcp.answer(request, self._scenario, call_tool)
+        return delivery

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from practicum.chat.reply import ApiError
-from practicum.providers.delivery import reply_json
+from practicum.providers.delivery import Delivery, reply_json
 from practicum.providers.provider import no_such_route
 from practicum.server.http import Request, Service
 from practicum.version import __version__
@@ -31,7 +31,8 @@ class UserService(Service):
     async def handle(self, call: Request) -> None:
         try:
             call.check()
-            delivery = reply_json(await self.route(call))
+            reply = await self.route(call)
+            delivery = reply if isinstance(reply, Delivery) else reply_json(reply)
         except ApiError as refusal:
             error = _COMPONENT | {"code": refusal.code, "message": refusal.message}
             delivery = reply_json({"error": error}, refusal.status)

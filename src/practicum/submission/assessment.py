@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from practicum.chat.text import normalise
+from practicum.grading.extras import check_extras
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Outcome, Run, new_attempt_id
 from practicum.grading.plan import plan
@@ -51,6 +52,7 @@ class Assessment:
         self.scenario = load_scenario(self.path, options.seed, workspace.relative(self.path))
         self.steps = plan(self.scenario)
         check_suitable(self.scenario, self.lab, self.steps)
+        check_extras(self.scenario)
         harness = choose_harness(workspace, self.scenario, options.harness)
         self.submission = Submission(
             workspace.root,

@@ -42,12 +42,13 @@ def autograder_zip(lab: Scenario) -> bytes:
         secret=secrets.token_hex(32),
         modules=find_lab_code(file).modules,
     )
+    usual = _USUAL_REQUIREMENTS + "mcp\n" * bool(lab.tools)
     texts = {
         "setup.sh": (here / "setup.sh").read_text(),
         "run_autograder": (here / "run_autograder.sh").read_text(),
         settings.lab_file: read_text(file, MAX_FILE_BYTES),
         SETTINGS: msgspec.json.encode(settings).decode(),
-        "requirements.txt": read_text(listed, MIB) if listed.is_file() else _USUAL_REQUIREMENTS,
+        "requirements.txt": read_text(listed, MIB) if listed.is_file() else usual,
         "grader-requirements.txt": "".join(_our_requirements(lab)),
     }
     members = {name: text.encode() for name, text in texts.items()} | dict(_our_files())
@@ -63,9 +64,10 @@ def autograder_zip(lab: Scenario) -> bytes:
 
 
 def _our_requirements(lab: Scenario) -> Iterator[str]:
-    there = {"sys_platform": "linux", "extra": "browser" if lab.suite.browser else ""}
+    extras = ["", *["browser"] * bool(lab.suite.browser), *["mcp"] * bool(lab.tools)]
+    there = [{"sys_platform": "linux", "extra": extra} for extra in extras]
     for wanted in map(Requirement, requires("practicum") or ()):
-        if wanted.marker is None or wanted.marker.evaluate(there):
+        if wanted.marker is None or any(map(wanted.marker.evaluate, there)):
             yield f"{wanted.name}{wanted.specifier}\n"
 
 
