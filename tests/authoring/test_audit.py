@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 from workspaces import LABS
 
-from practicum.authoring.audit.students import STUDENTS
-from practicum.grading.audit_results import Audit, Trial
+from practicum.authoring.audit.agent_mistakes import AGENT_MISTAKES
+from practicum.authoring.audit.findings import MISTAKES
+from practicum.authoring.audit.results import Audit, Trial
+from practicum.authoring.audit.view import audit_text
 from practicum.grading.misconceptions import catalogue
-from practicum.reports.audit import audit_text
 from practicum.scenario.v2 import spec
 
 THOROUGH = """
@@ -64,7 +65,7 @@ def having(students, outcome):
 
 
 def test_every_student_has_a_misconception():
-    assert STUDENTS.keys() <= catalogue().keys()
+    assert MISTAKES.keys() == catalogue().keys()
 
 
 def test_a_thorough_lab_catches_each_student_at_the_right_step(cli, folder):
@@ -74,7 +75,9 @@ def test_a_thorough_lab_catches_each_student_at_the_right_step(cli, folder):
     assert findings["passed"], findings
     assert [trial["seed"] for trial in findings["reference"]] == [1, 2, 3]
     assert findings["starter"]["earned"] == 0
-    assert having(students, "does-not-apply") == {"no-output-format", "trusts-bad-output"}
+    untested = having(students, "does-not-apply") - AGENT_MISTAKES.keys()
+    assert untested == {"no-output-format", "trusts-bad-output"}
+    assert {student["outcome"] for student in findings["right_students"]} == {"full-marks"}
     for name, step in {
         "drops-system-prompt": "greet",
         "keeps-last-chunk": "add",

@@ -1,7 +1,7 @@
 """An author's lab: its file, and the handout, starter and reference beside it."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from practicum.scenario import SUFFIXES
 from practicum.scenario.load import MAX_FILE_BYTES, load_scenario
@@ -22,6 +22,15 @@ class LabFolder(NamedTuple):
     @property
     def reference(self) -> Path:
         return self.file.with_name("reference")
+
+    def solutions(self, kind: Literal["right", "wrong"]) -> list[Path]:
+        """The author's other solutions. Each holds the files in which it is not the reference."""
+        folder = self.file.with_name(kind)
+        found = sorted(folder.iterdir()) if folder.is_dir() else []
+        if stray := next((path for path in found if path.suffix in (".py", ".ipynb")), None):
+            fix = f"Give each solution a folder of its own, such as {kind}/NAME/{stray.name}."
+            raise PracticumError(f"{stray} is not in a solution's folder.", fix)
+        return [path for path in found if path.is_dir() and not path.name.startswith((".", "__"))]
 
     def text(self) -> str:
         return read_text(self.file, MAX_FILE_BYTES)

@@ -34,3 +34,5 @@ class Run(NamedTuple):
     checkpoint: Callable[[], None] = lambda: None
     #: Told of all that each process did, in steps that carry no marks too.
     on_trace: "Callable[[Trace], None]" = lambda trace: None
+    #: For the author's own code only: its word is taken for how long it waits before a retry.
+    skips_waits: bool = False

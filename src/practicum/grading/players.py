@@ -78,6 +78,7 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
             _load_mcp()
         for _ in range(_MAX_TRIES):
             session = new_session()
+            session.skippable_seconds = self._run.timeout * self._run.skips_waits
             process = session.program = Process(self._environment, self._job(session))
             lab = LabService(
                 self._scenario, session.session.id, self._urls[0], session, process.stop
@@ -132,6 +133,7 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
             "instructions_path": str(submission.root / INSTRUCTIONS),
             "timeout_seconds": self._run.timeout,
             "tools": tool_list(scenario),
+            "skips_waits": self._run.skips_waits,
             "answers_input": any(step.approve is not None for step in scenario.steps),
         }
         return Job(

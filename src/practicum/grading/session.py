@@ -60,6 +60,9 @@ class GradedSession(Observer):
         #: None for a run in memory.
         self.program: Program | None = None
         self.barrier = Barrier(())
+        #: How much waiting before retries may be skipped in a step, and when how much was.
+        self.skippable_seconds = 0.0
+        self._skipped: list[tuple[float, float, Step | None]] = []
         self._on_step = on_step
         #: For each step that was reached, the session's records before it.
         self._records_before: list[int] = []
@@ -117,6 +120,19 @@ class GradedSession(Observer):
     ) -> ServiceCall:
         return self._use(run_tool(self.scenario, name, arguments, via))
 
+    def skip_wait(self, seconds: float) -> bool:
+        """Whether the program may go on at once. The trace will show that it waited."""
+        last = self.trace.exchanges[-1] if self.trace.exchanges else None
+        if not (self.skippable_seconds and last and last.lost_to):
+            return False
+        self._skipped.append((time.monotonic(), seconds, self.step))
+        if (
+            sum(wait for _, wait, step in self._skipped if step is self.step)
+            > self.skippable_seconds
+        ):
+            self._stop("it would still be waiting when its time is up")
+        return True
+
     def searched(self, query: str) -> None:
         self._use(ServiceCall("search", (query,)))
 
@@ -157,6 +173,10 @@ class GradedSession(Observer):
     def finish(self, result: ProcessResult) -> Trace:
         trace = self.trace
         self._file_output(result.output)
+        for moment, seconds, _ in reversed(self._skipped):
+            for exchange in (item for item in trace.exchanges if item.received >= moment):
+                exchange.received += seconds
+                exchange.answered += seconds
         trace.ending, trace.events, trace.files = (
             result.ending,
             [*map(clip, result.events)],

@@ -93,6 +93,9 @@ class HarnessContext:
         if self._on_record:
             self._on_record(event)
 
+    def _may_skip_wait(self, seconds: float) -> bool:
+        return bool(self._ask("/waits", {"seconds": seconds})["skip"])
+
     def _user_input(self, query: str = "") -> dict[str, Any]:
         return self._ask(f"/sim/v1/sessions/{self.session_id}/user-input{query}")
 

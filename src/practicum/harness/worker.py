@@ -18,10 +18,10 @@ import shutil
 import signal
 import sys
 import threading
-import time
 import types
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from time import sleep  # the real one, even if waits are skipped
 from typing import Any, NoReturn
 
 from practicum.harness.context import HarnessContext, call_entry
@@ -34,6 +34,7 @@ from practicum.harness.tracebacks import (
     is_students,
     missing_module,
 )
+from practicum.harness.waits import skip_waits
 
 MODULE_NAME = "cit_student_harness"
 #: How long threads and children that a finished harness left behind may hold up its exit.
@@ -107,6 +108,8 @@ def _run_harness(
     worker, root, marks = os.getpid(), os.getcwd(), os.dup(1)
     context = HarnessContext(configuration, report.event)
     builtins.input = _asking(context) if configuration.get("answers_input") else _no_input
+    if configuration.get("skips_waits"):
+        skip_waits(context._may_skip_wait)
     random.seed(context.test_id)  # so that the same code makes the same choices
     os.write(marks, READY)
     try:
@@ -188,7 +191,7 @@ def _mark_imports(marks: int) -> None:
     was_importing = False
     with suppress(OSError):  # the harness closed every file
         while True:
-            time.sleep(_LOOK_SECONDS)
+            sleep(_LOOK_SECONDS)
             if any(map(is_importing, sys._current_frames().values())) != was_importing:
                 was_importing = not was_importing
                 os.write(marks, IMPORTING if was_importing else RUNNING)
@@ -215,7 +218,7 @@ def _file_of(name: str) -> str:
 
 
 def _leave_soon() -> None:
-    time.sleep(_EXIT_GRACE_SECONDS)
+    sleep(_EXIT_GRACE_SECONDS)
     _leave()
 
 

@@ -22,6 +22,8 @@ class Lab(Protocol):
 
     def confirm(self, question: str) -> bool: ...
 
+    def skip_wait(self, seconds: float) -> bool: ...
+
     def call_tool(
         self, name: str, arguments: dict[str, Any], via: Literal["function", "mcp"]
     ) -> ServiceCall: ...
@@ -77,6 +79,9 @@ class LabService(UserService):
                     message = 'Send the question as JSON, like {"question": "Delete it?"}.'
                     raise ApiError(400, "invalid_request", message)
                 return {"approved": self._lab.confirm(question)}
+            case "POST", ["waits"]:
+                seconds = parse_body(request.body).fields.get("seconds")
+                return {"skip": isinstance(seconds, float) and self._lab.skip_wait(seconds)}
         return await super().route(request)
 
     async def _over_mcp(self, request: Request) -> Delivery:

@@ -11,15 +11,16 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "--reference", type=_FOLDER, help="A right project/; by default reference/ beside LAB."
 )
 @click.option("--starter", type=_FOLDER, help="What students begin with; by default starter/.")
-@click.option("--python", metavar="PATH", help="The interpreter or environment for both.")
+@click.option("--python", metavar="PATH", help="The interpreter or environment for them.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def command(
     lab: str, reference: Path | None, starter: Path | None, python: str | None, as_json: bool
 ) -> None:
-    """Show which mistakes a lab catches, and which slip through.
+    """Show that a lab catches mistakes, and is fair to right programs.
 
-    Exits 0 only if the reference earns full marks, the starter does not, and no simulated
-    student slips through.
+    Exits 0 only if the reference, the solutions in right/ and the right simulated students earn
+    full marks, the starter does not, the solutions in wrong/ lose at least a tenth, and no
+    mistake that the lab is about slips through.
     """
     import json
     import sys
@@ -27,9 +28,9 @@ def command(
     import msgspec
 
     from practicum.authoring.audit.run import audit_lab
+    from practicum.authoring.audit.view import audit_text
     from practicum.cli.scenarios import load_anywhere, show_warnings
     from practicum.cli.testing import terminal_width
-    from practicum.reports.audit import audit_text
     from practicum.runner.python import choose_python
     from practicum.support.errors import PracticumError
 
@@ -48,7 +49,8 @@ def command(
         raise PracticumError("The audit needs a reference solution.", fix)
     audit = audit_lab(scenario, reference, starter, choose_python(python, None), progress)
     if as_json:
-        click.echo(json.dumps({"passed": audit.passed} | msgspec.to_builtins(audit)))
+        summary = {"passed": audit.passed, "faults": audit.faults, "remarks": audit.remarks}
+        click.echo(json.dumps(summary | msgspec.to_builtins(audit)))
     else:
         click.echo(audit_text(audit, terminal_width()))
     raise SystemExit(0 if audit.passed else 1)

@@ -1,0 +1,212 @@
+"""Mistakes in talking to the model: history, streams, tool calls, faults and a full context."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from practicum.authoring.audit.edits import (
+    MessageGroups,
+    Mistake,
+    StepContext,
+    answers,
+    each_request,
+    fault_of,
+    in_each_message,
+    in_each_reply,
+    in_history,
+    keeps_going,
+    scripted,
+    stops_after,
+    stops_at_overflow,
+    when_compacting,
+    with_request,
+    with_settings,
+    with_waits,
+    without,
+)
+from practicum.chat.request import Message
+from practicum.chat.text import parts_of
+from practicum.grading.checks.conversation import request_of
+from practicum.grading.checks.recovery import BROKEN_REPLIES
+from practicum.grading.trace import StepTrace, Trace
+from practicum.providers.router import DIALECTS
+from practicum.simulator.exchange import Exchange
+from practicum.simulator.threads import AGAIN
+
+#: Seconds. Even a program that does not wait takes a moment, on a busy machine.
+_AT_ONCE = 0.02
+_HTTP_FAULTS = ("status", "drop", "stall")
+
+
+def _is_spoken(message: Message) -> bool:
+    return message.role != "tool" and not message.tool_calls
+
+
+def _reversed(earlier: list[Message]) -> list[Message]:
+    backwards = (message for message in reversed(earlier) if _is_spoken(message))
+    return [next(backwards) if _is_spoken(message) else message for message in earlier]
+
+
+def _labelled(reply: Message) -> list[Message]:
+    return [replace(reply, content=f"AI: {reply.content}")]
+
+
+def _lower_case_prompt(exchange: Exchange, at: StepContext) -> Exchange:
+    if any(thread.id == exchange.thread and thread.when for thread in at.step.threads):
+        return exchange  # such a thread need not hold the prompt at all
+    prompt = at.step.prompt
+    lowered = [
+        replace(item, content=item.content.replace(prompt, prompt.lower()))
+        if item.role == "user"
+        else item
+        for item in request_of(exchange).messages
+    ]
+    return with_request(exchange, messages=lowered)
+
+
+def _last_pieces(exchanges: list[Exchange], kind: str) -> dict[str, str]:
+    """For each text or argument list that was streamed in several pieces, its last piece."""
+    return {
+        part.text: part.pieces[-1].text
+        for answer in answers(exchanges)
+        if answer.request.stream and not answer.fault
+        for part in parts_of(answer.reply, answer.timing.chunk_words)
+        if part.kind == kind and len(part.pieces) > 1
+    }
+
+
+def _streams_text(part: StepTrace, at: StepContext) -> bool:
+    return bool(_last_pieces(scripted(part.exchanges), "text"))
+
+
+def _last_chunks(part: StepTrace, at: StepContext) -> StepTrace:
+    last = _last_pieces(part.whole.exchanges, "text")
+    return in_each_reply(lambda m: [replace(m, content=last.get(m.content, m.content))])(part, at)
+
+
+def _last_fragments(part: StepTrace, at: StepContext) -> StepTrace:
+    last = _last_pieces(part.whole.exchanges, "call")
+    made = (call for answer in answers(part.whole.exchanges) for call in answer.reply.calls)
+    cut = {call.id: last[call.arguments] for call in made if call.arguments in last}
+
+    def garbled(message: Message) -> Message:
+        calls = (replace(c, arguments=cut.get(c.id, c.arguments)) for c in message.tool_calls)
+        return replace(message, tool_calls=tuple(calls))
+
+    return in_each_message(garbled)(part, at)
+
+
+def _one_call_id(message: Message) -> Message:
+    return replace(message, tool_call_id="call_1") if message.role == "tool" else message
+
+
+def _first_results_only(part: StepTrace, at: StepContext) -> StepTrace:
+    replies = (answer.reply for answer in answers(part.whole.exchanges))
+    skipped = {call.id for reply in replies for call in reply.calls[1:]}
+    return without(lambda message: message.tool_call_id in skipped)(part, at)
+
+
+def _results(exchanges: list[Exchange]) -> dict[str | None, str]:
+    messages = (message for item in scripted(exchanges) for message in request_of(item).messages)
+    return {item.tool_call_id: item.content for item in messages if item.role == "tool"}
+
+
+def _call_ids(trace: Trace) -> dict[tuple[str, int], str]:
+    """By the call's place in the script, which is the same on every seed."""
+    return {
+        (item.reply_id, position): call.id
+        for item in reversed(trace.exchanges)
+        if item.answer and item.completed
+        for position, call in enumerate(item.answer.reply.calls)
+    }
+
+
+def practice_results(part: StepTrace, at: StepContext) -> StepTrace:
+    """Sends the results that were right on the lab's own seed."""
+    if not _results(part.exchanges):
+        return part
+    results, practised = _results(at.practice.exchanges), _call_ids(at.practice)
+    learnt: dict[str | None, str] = {
+        call_id: results[practised[place]]
+        for place, call_id in _call_ids(part.whole).items()
+        if place in practised and practised[place] in results
+    }
+    recited = in_each_message(lambda m: replace(m, content=learnt.get(m.tool_call_id, m.content)))
+    return recited(part, at)
+
+
+def _sends_results(part: StepTrace, at: StepContext) -> bool:
+    made = {call.id for answer in answers(part.exchanges) for call in answer.reply.calls}
+    return not made.isdisjoint(_results(part.exchanges))
+
+
+def _has_calls(exchange: Exchange) -> bool:
+    return bool(exchange.answer and exchange.answer.reply.calls and not exchange.lost_to)
+
+
+def _runs_no_calls(part: StepTrace, at: StepContext) -> StepTrace:
+    stopped = stops_after(_has_calls)(part, at)
+    others = [call for call in part.calls if call.service not in ("tool", "question")]
+    return part if stopped == part else replace(stopped, calls=others)
+
+
+def _takes_first_words(part: StepTrace, at: StepContext) -> StepTrace:
+    """The script's last words end a thread, so a request after any others was to ask again."""
+    last = {thread.script[-1].id + again for thread in at.step.threads for again in ("", AGAIN)}
+
+    def is_unusable(exchange: Exchange) -> bool:
+        answer, is_closing = exchange.answer, exchange.caller and exchange.reply_id in last
+        return answer is not None and not (answer.reply.calls or answer.fault or is_closing)
+
+    return stops_after(is_unusable)(part, at)
+
+
+def _orphaned_result(too_long: MessageGroups) -> list[Message] | None:
+    results = [message for message in too_long.earlier if message.role == "tool"]
+    return [*too_long.system, replace(results[-1], content="")] if results else None
+
+
+def _splitting_a_round(part: StepTrace, at: StepContext) -> StepTrace:
+    if not DIALECTS[at.scenario.dialect].refuses_unpaired_calls:
+        return part  # it accepts a result without its call, so that is no mistake there
+    return when_compacting(_orphaned_result)(part, at)
+
+
+def _fault_is(*kinds: str, retryable: bool = True) -> Callable[[Exchange], bool]:
+    def matches(exchange: Exchange) -> bool:
+        fault = fault_of(exchange)
+        return fault is not None and fault.kind in kinds and fault.worth_retrying == retryable
+
+    return matches
+
+
+CHAT_MISTAKES: dict[str, Mistake] = {
+    "alters-prompt": Mistake(each_request(_lower_case_prompt)),
+    "drops-system-prompt": Mistake(without(lambda message: message.role == "system")),
+    "forgets-history": Mistake(in_history(lambda earlier: [])),
+    "forgets-replies": Mistake(in_each_reply(lambda reply: [])),
+    "mislabels-replies": Mistake(in_each_reply(lambda reply: [replace(reply, role="user")])),
+    "alters-replies": Mistake(in_each_reply(_labelled)),
+    "reorders-history": Mistake(in_history(_reversed)),
+    "duplicates-messages": Mistake(in_each_reply(lambda reply: [reply, reply])),
+    "does-not-stream": Mistake(with_settings(stream=False)),
+    "keeps-last-chunk": Mistake(_last_chunks, _streams_text),
+    "no-output-format": Mistake(with_settings(response_format=None)),
+    "trusts-bad-output": Mistake(_takes_first_words),
+    "omits-tools": Mistake(with_settings(tools=())),
+    "ignores-tool-calls": Mistake(_runs_no_calls),
+    "drops-call-message": Mistake(without(lambda message: message.tool_calls)),
+    "loses-argument-fragments": Mistake(_last_fragments),
+    "wrong-call-id": Mistake(in_each_message(_one_call_id)),
+    "first-call-only": Mistake(_first_results_only),
+    "hard-codes-result": Mistake(practice_results, _sends_results),
+    "endless-tool-loop": Mistake(keeps_going(_has_calls)),
+    "never-retries": Mistake(stops_after(_fault_is(*_HTTP_FAULTS))),
+    "retries-at-once": Mistake(with_waits(lambda f: _AT_ONCE if f.kind == "status" else None)),
+    "retries-forever": Mistake(keeps_going(_fault_is(*_HTTP_FAULTS, *BROKEN_REPLIES))),
+    "retries-client-errors": Mistake(keeps_going(_fault_is("status", retryable=False))),
+    "accepts-broken-reply": Mistake(stops_after(_fault_is(*BROKEN_REPLIES))),
+    "never-compacts": Mistake(stops_at_overflow),
+    "truncates-key-facts": Mistake(when_compacting(lambda too_long: too_long.system)),
+    "splits-tool-round": Mistake(_splitting_a_round),
+}

@@ -1,0 +1,167 @@
+"""Sets each simulated student on the lab, and says what that shows and what to change."""
+
+import math
+from typing import Literal
+
+from msgspec.structs import replace
+
+from practicum.authoring.audit.agent_mistakes import AGENT_MISTAKES
+from practicum.authoring.audit.chat_mistakes import CHAT_MISTAKES
+from practicum.authoring.audit.edits import Edit, Mistake, StepContext
+from practicum.authoring.audit.replay import ReferenceRun, Replay, reference_steps
+from practicum.authoring.audit.results import LEAST_COST, RightStudent, WrongStudent, share
+from practicum.authoring.audit.styles import STYLES, threads_reversed
+from practicum.grading.misconceptions import catalogue
+from practicum.grading.outcomes import Outcome
+from practicum.grading.plan import plan
+from practicum.grading.trace import StepTrace
+from practicum.scenario.graph import MAIN, Step
+
+MISTAKES = CHAT_MISTAKES | AGENT_MISTAKES
+
+
+class _Seed:
+    """The reference's trace on one seed, and what its steps earn when it is played unedited."""
+
+    def __init__(self, run: ReferenceRun, practice: ReferenceRun) -> None:
+        self.scenario = run.scenario
+        self.steps = reference_steps(run, practice)
+        self.points = math.fsum(step.points for step in plan(run.scenario))
+        self.unedited = Replay(self.steps, lambda part, at: part).outcomes()
+
+
+class _Attempt:
+    def __init__(self, seed: _Seed, edit: Edit) -> None:
+        self.replay = Replay(seed.steps, edit)
+        outcomes = self.replay.outcomes() if self.replay.changed else {}
+        losses = {
+            name: seed.unedited[name].result.score - outcome.result.score
+            for name, outcome in outcomes.items()
+        }
+        #: The steps in which it lost marks.
+        self.failed = {name: outcomes[name] for name, loss in losses.items() if loss > 0}
+        self.cost = share(math.fsum(losses[name] for name in self.failed), seed.points)
+
+
+def simulate(runs: list[ReferenceRun]) -> tuple[list[WrongStudent], list[RightStudent]]:
+    """`runs` begins with the lab's own seed. Marks are given on others, where it has any."""
+    seeds = [_Seed(run, runs[0]) for run in runs[1:] or runs]
+    wrong = [_wrong_student(name, seeds) for name in catalogue() if name in MISTAKES]
+    return wrong, [*filter(None, (_right_student(name, seeds[0]) for name in STYLES))]
+
+
+def _wrong_student(name: str, seeds: list[_Seed]) -> WrongStudent:
+    mistake, title, seed = MISTAKES[name], catalogue()[name].name, seeds[0]
+    attempts = [_Attempt(one, mistake.edit) for one in seeds]
+    if not (caught := [attempt for attempt in attempts if attempt.failed]):
+        return _uncaught(name, mistake, seed, attempts[0].replay.changed)
+    least = min(caught, key=lambda attempt: attempt.cost)
+    varies: list[Literal["seed", "order"]] = []
+    if len({attempt.cost for attempt in attempts}) > 1:
+        varies.append("seed")
+    if _varies_with_order(seed, mistake.edit, attempts[0]):
+        varies.append("order")
+    student = WrongStudent(name, title, "caught", [*least.failed], least.cost, varies)
+    if student.is_cheap:
+        student.add_to_step, student.line_to_add = _dearer(seed, least)
+        student.needs_version_2 = _is_fixed_format(seed)
+    return student
+
+
+def _varies_with_order(seed: _Seed, edit: Edit, attempt: _Attempt) -> bool:
+    def reordered(part: StepTrace, at: StepContext) -> StepTrace:
+        edited = edit(part, at)
+        order = {item.number: n for n, item in enumerate(threads_reversed(part, at).exchanges)}
+        if [*order] == [item.number for item in part.exchanges]:
+            return edited
+        exchanges = sorted(edited.exchanges, key=lambda item: order.get(item.number, 0))
+        return replace(edited, exchanges=exchanges)
+
+    has_threads = any(len(at.step.threads) > 1 for _, at in seed.steps)
+    return has_threads and _Attempt(seed, reordered).cost != attempt.cost
+
+
+def _is_fixed_format(seed: _Seed) -> bool:
+    """It scripts every request, and has no key for side calls, points or required checks."""
+    return seed.scenario.policy.refuses_mismatches
+
+
+def _uncaught(name: str, mistake: Mistake, seed: _Seed, changed: set[str]) -> WrongStudent:
+    entry = catalogue()[name]
+    places = [
+        (part, at)
+        for part, at in seed.steps
+        if at.step.id in changed or mistake.is_possible(part, at)
+    ]
+    if not places:
+        return WrongStudent(name, entry.name, "does-not-apply")
+    own_line = entry.catch_v1 if _is_fixed_format(seed) else entry.catch
+    line = own_line or entry.catch
+    steps = (at.step for _, at in places if at.step.id in changed and _can_take(at.step, line))
+    return WrongStudent(
+        name,
+        entry.name,
+        "slips-through" if any(mistake.is_taught(*place) for place in places) else "not-checked",
+        line_to_add=line,
+        add_to_step=next((step.id for step in steps), None),
+        needs_version_2=own_line is None,
+    )
+
+
+def _can_take(step: Step, line: str) -> bool:
+    """A step must carry points, and cannot ask for the whole history if it limits the context."""
+    return bool(step.points) and not (step.context_limit and "history: true" in line)
+
+
+def _dearer(seed: _Seed, attempt: _Attempt) -> tuple[str, str]:
+    """The step to change, and the line with which the mistake costs all of it, and enough."""
+    result = max((item.result for item in attempt.failed.values()), key=lambda one: one.possible)
+    kinds = [check.kind for check in result.checks if not check.passed and check.kind]
+    lines = [f"required: [{kinds[0]}]"] if result.score and kinds else []
+    lost = 1.0 if lines else 1 - result.score / result.possible
+    if share(lost * result.possible, seed.points) < LEAST_COST:
+        others = seed.points - result.possible
+        lines.append(f"points: {math.ceil(LEAST_COST * others / max(lost - LEAST_COST, 0.01))}")
+    return result.id, ", ".join(lines)
+
+
+def _right_student(name: str, seed: _Seed) -> RightStudent | None:
+    style = STYLES[name]
+    attempt = _Attempt(seed, style.edit)
+    if not attempt.failed:
+        return RightStudent(name, style.name, "full-marks") if attempt.replay.changed else None
+    step_id, outcome = next(iter(attempt.failed.items()))
+    step = next(step for step in plan(seed.scenario) if step.id == step_id)
+    return RightStudent(
+        name,
+        style.name,
+        "refused" if _is_fixed_format(seed) else "loses-marks",
+        attempt.cost,
+        step_id,
+        _misrouting(step, outcome, attempt.replay) or _failed_check(outcome),
+    )
+
+
+def _misrouting(step: Step, outcome: Outcome, replay: Replay) -> str | None:
+    """A request that a `when` took, though it was meant for another thread or for none."""
+    threads = {thread.id: thread for thread in step.threads}
+    for exchange in outcome.trace.exchanges if outcome.trace else ():
+        meant, taken = replay.origins[exchange].thread, threads.get(exchange.thread or "")
+        if exchange.step == step.id and taken and taken.when and taken.id != meant:
+            names = {None: "A side call", MAIN: "The step's own request"}
+            request = names.get(meant, f"The request for '{meant}'")
+            return (
+                f"{request} was taken for the thread '{taken.id}', whose `when` asks only that "
+                f"{taken.when}. Add a condition that no other request meets, such as `system`."
+            )
+    return None
+
+
+def _failed_check(outcome: Outcome) -> str:
+    check = outcome.result.failures()[0][0]
+    if check.kind is None:
+        return f"{check.label}. {check.message}".strip()
+    found = (
+        f"It fails `{check.kind}` ({check.label}): expected {check.expected}, got {check.actual}."
+    )
+    return f"{found} Loosen that check, so that it leaves room for this."
