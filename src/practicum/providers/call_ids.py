@@ -32,7 +32,7 @@ class Pairing:
         self._count += 1
         self._has_ids |= bool(sent_id)
         text = json.dumps(arguments, ensure_ascii=False)
-        self._open.append(call := ToolCall(sent_id or f"call_{self._count}", name, text))
+        self._open.append(call := ToolCall(sent_id or f"unnamed_{self._count}", name, text))
         return call
 
     def result(self, sent_id: str | None, name: str | None) -> str:

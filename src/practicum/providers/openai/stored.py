@@ -60,7 +60,7 @@ class Stored:
         fields = answer.request.body
         if answer.request.store:
             items = self.whole_input(fields)
-            contents = (fields, len(items) * "item", answer.reply)
+            contents = (fields | {"input": items}, answer.reply)
             self.responses.put(f"resp_{answer.token}", StoredResponse(answer, items), contents)
         if name := conversation_in(fields):
             # A name that was never created starts a conversation.
