@@ -1,17 +1,17 @@
 """Grades a Python function as the program, with the real router and checks and no process."""
 
-import itertools
 import json
 import textwrap
 
 from msgspec.structs import replace
 
 from practicum.chat.request import ChatRequest, Message, OutputFormat, Tool
+from practicum.grading.files import watched_files
 from practicum.grading.outcomes import Run
 from practicum.grading.plan import plan
 from practicum.grading.results import Score
 from practicum.grading.runs import run_steps
-from practicum.runner.results import Ending, ProcessResult
+from practicum.runner.results import Ending, FileChange, ProcessResult
 from practicum.scenario.load import parse_scenario
 from practicum.simulator.exchange import ServiceCall
 
@@ -49,20 +49,29 @@ class Context:
     def __init__(self, session):
         self.session = session
         self.output = []
-        self.clock = itertools.count()
+        self.now = 0.0
+        #: What it has written, by path.
+        self.files = {}
+
+    def tick(self):
+        self.now += 0.001
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
 
     def prompts(self):
         while reply := self.session.next_input():
             yield reply["message"]["content"]
 
     def chat(self, *messages, **settings):
-        exchange = self.session.send(request_of(*messages, **settings), next(self.clock) * 10)
+        exchange = self.session.send(request_of(*messages, **settings), self.tick())
         if exchange.rejection or exchange.lost_to:
             raise Failed(exchange.rejection or exchange.lost_to)
         return exchange.answer.reply.as_message()
 
     def at_once(self, *requests):
-        now = next(self.clock) * 10
+        now = self.tick()
         return [self.session.send(item, now).answer.reply.text for item in requests]
 
     def run(self, call, via="function"):
@@ -100,7 +109,11 @@ class Graded:
                 ending = Ending("failed", "Runaway", str(error))
             except (Failed, ValueError, LookupError) as error:
                 ending = Ending("failed", type(error).__name__, str(error))
-            return session, session.finish(ProcessResult(ending, output=context.take_output()))
+            files = {
+                path: FileChange(b"", path in context.files, context.files.get(path), True)
+                for path in watched_files(session.steps)
+            }
+            return session, session.finish(ProcessResult(ending, [], files, context.take_output()))
 
         run = Run("attempt", 30, on_trace=self.traces.append)
         outcomes = run_steps(self.scenario, plan(self.scenario), play, run)

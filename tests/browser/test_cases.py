@@ -63,6 +63,7 @@ def test_faulty_pages_fail_with_their_cause_and_spoil_no_other_case(chromium, br
         "late.html": '<script>fetch("/api/config").then(() => fetch("/api/nope"))</script>',
         "throws.html": "<script>missing()</script>",
         "empty.html": '<a download="a.txt" href="data:,">Save</a>',
+        "other.html": '<a download="a.txt" href="data:,Kim">Save</a>',
         "typo.html": '<script src="typo.js"></script>',
         "typo.js": "let a;\nlet b;\nlet = = 1;",
         "logs.html": "<p>\n<script>console.error('Oh')</script>",
@@ -79,6 +80,10 @@ def test_faulty_pages_fail_with_their_cause_and_spoil_no_other_case(chromium, br
         late=[QUIET],
         throws=[QUIET],
         empty=[{"assert": "download", "selector": "a"}],
+        other=[
+            {"assert": "download", "selector": "a", "contains": "Em", "required": True},
+            QUIET,
+        ],
         typo=[QUIET],
         logs=[QUIET],
         injects=[{"action": "fill", "selector": "input", "value": "A <img src=x> b"}, QUIET],
@@ -97,6 +102,7 @@ def test_faulty_pages_fail_with_their_cause_and_spoil_no_other_case(chromium, br
         ("logs", "actual", "Oh (/logs.html, line 2)"),
         ("injects", "message", 'into HTML: <img src="x">, inside #out'),
         ("empty", "actual", "0 bytes"),
+        ("other", "actual", "without 'Em'"),
     ]:
         assert (steps[name]["status"], steps[name]["score"]) == ("failed", 0)
         assert said in steps[name]["checks"][0][field]

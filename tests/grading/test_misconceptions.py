@@ -1,7 +1,7 @@
 """A wrong harness for each misconception is caught, rightly named, and loses nothing else."""
 
 import pytest
-from grading import test_judge
+from grading import test_handout_checks, test_judge
 from scripted_labs import EVERY_SKILL, EXAMPLE, failures, grade, named
 
 from practicum.grading.misconceptions import catalogue
@@ -170,6 +170,7 @@ WRONG = [
 
 def test_the_whole_catalogue_is_covered():
     in_memory = {row[0] for row in test_judge.WRONG} | {row[3] for row in test_judge.EXPECTED}
+    in_memory |= {row[0] for row in test_handout_checks.WRONG}
     assert {name for name, _, _ in WRONG} | in_memory - {None} == set(catalogue())
 
 

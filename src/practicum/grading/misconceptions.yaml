@@ -68,6 +68,10 @@ trusts-bad-output:
     will not do, say what was wrong and ask again.
   catch: "reply: ['{\"cut\": ', {json: {whole: true}}]"
   catch_v1: "expect: {conversation_log: true}"
+saves-too-much:
+  name: Saves what it should not
+  hint: Check a record before you save it, and save it once, outside any loop that asks again.
+  catch: "expect: {artifacts: [{path: FILE, format: jsonl, record_counts: [{where: {...}, count: 1}]}]}"
 
 omits-tools:
   name: Does not offer its tools
@@ -117,6 +121,12 @@ retries-at-once:
   name: Retries at once
   hint: Read the Retry-After header, and wait at least that many seconds.
   catch: "reply: [{fault: {status: 429, retry_after: 0.2}}, Some closing words.]"
+no-backoff:
+  name: Does not wait longer after each failure
+  hint: >-
+    A server in trouble needs time. Unless it sends Retry-After, wait before the first retry, and
+    double the wait for each one after it.
+  catch: "expect: {backoff: 0.05}"
 retries-forever:
   name: Retries without limit
   hint: Count your attempts. After a few, report the failure and move on.
@@ -131,6 +141,16 @@ accepts-broken-reply:
     A reply is whole only if it parses and ends with a finish reason. If it does not, throw away
     what you have of it and ask again.
   catch: "reply: [{fault: cut_stream}, Some closing words.]"
+keeps-half-a-reply:
+  name: Keeps part of a lost reply
+  hint: >-
+    Start each attempt with an empty reply, and add it to the history only once it has arrived
+    whole.
+  catch: "reply: [{fault: cut_stream}, Some closing words.]"
+stops-after-failure:
+  name: Stops when one prompt fails
+  hint: Catch the error inside your loop over the prompts, tell the user, and take the next prompt.
+  catch: "expect: {carries_on: true}"
 
 never-compacts:
   name: Lets the history outgrow the context
@@ -212,6 +232,10 @@ asks-too-late:
   name: Asks after it has acted
   hint: Ask first, and run the tool only if the answer is yes.
   catch: "expect: {asks: true}"
+asks-vaguely:
+  name: Does not say what the user is agreeing to
+  hint: Put the call's own arguments in the question, so that the user can see what would happen.
+  catch: "expect: {question: [ONE OF THE CALL'S ARGUMENTS]}"
 ignores-refusal:
   name: Goes ahead when the user says no
   hint: When the answer is no, do not run the tool. Send the model a result that says so.

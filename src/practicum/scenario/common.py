@@ -56,6 +56,8 @@ CheckKind = Literal[
     "history",
     "keeps",
     "max_requests",
+    "backoff",
+    "carries_on",
     "max_tokens",
     "sends",
     "never_sends",
@@ -64,6 +66,7 @@ CheckKind = Literal[
     "embeds",
     "searches",
     "asks",
+    "question",
     "runs",
     "never_runs",
     "together",
@@ -87,6 +90,13 @@ class TurnText(Section, frozen=True):
     content: str
 
 
+class RecordCount(Section, frozen=True):
+    """Exactly so many of the new records have these values."""
+
+    count: Annotated[int, Meta(ge=0)]
+    where: dict[str, Any] = field(default_factory=dict)
+
+
 class ArtifactRule(Section, frozen=True):
     """A file that the harness must write under the lab's logs folder."""
 
@@ -97,6 +107,7 @@ class ArtifactRule(Section, frozen=True):
     record_matches: Annotated[
         list[Annotated[dict[str, Any], Meta(min_length=1)]], Meta(min_length=1, max_length=50)
     ] = field(default_factory=list)
+    record_counts: Annotated[list[RecordCount], Meta(max_length=50)] = field(default_factory=list)
     contains: list[str] = field(default_factory=list)
     not_contains: list[str] = field(default_factory=list)
 
@@ -165,6 +176,7 @@ class BrowserStep(Section, frozen=True):
     contains: Annotated[str, Meta(max_length=16_000)] = ""
     equals: Annotated[int, Meta(ge=0, le=10_000)] = 0
     filename_contains: Annotated[str, Meta(max_length=128)] = ""
+    required: Annotated[bool, Meta(description="Without it, the case earns nothing.")] = False
     requirement_id: Requirement | None = None
 
 

@@ -31,8 +31,10 @@ class Expect(Struct, frozen=True):
     history: bool = False
     keeps: tuple[Phrase, ...] = ()
     max_requests: int | None = None
+    backoff: float | None = None
 
     prints: tuple[Phrase, ...] = ()
+    prints_anything: bool = False
     never_prints: tuple[Phrase, ...] = ()
     #: None asks for nothing, and no phrases for anything at all.
     embeds: tuple[Phrase, ...] | None = None
@@ -41,12 +43,14 @@ class Expect(Struct, frozen=True):
     asks: bool | None = None
     #: The tools that need the question first. With none named, all do.
     asks_before: tuple[str, ...] = ()
+    question: tuple[Phrase, ...] = ()
     runs: tuple[ExpectedRun, ...] = ()
     in_order: bool = False
     never_runs: tuple[ExpectedRun, ...] = ()
     together: tuple[str, ...] = ()
     log: Literal["success", "error"] | None = None
     status: Literal["completed", "failed"] | None = None
+    carries_on: bool = False
     events: tuple[str, ...] = ()
     event_counts: tuple[tuple[str, int], ...] = ()
     artifacts: tuple[ArtifactRule, ...] = ()

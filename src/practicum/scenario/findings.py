@@ -80,8 +80,9 @@ def check_artifacts(found: Findings, place: Place, expect: Data, key: str) -> No
         check_phrases(found, at, rule, "contains", "not_contains")
         if rule.get("format") == "jsonl":
             continue
-        if "record_matches" in rule:
-            found.error((*at, "record_matches"), "This needs records.", "Add `format: jsonl`.")
+        for name in ("record_matches", "record_counts"):
+            if name in rule:
+                found.error((*at, name), "This needs records.", "Add `format: jsonl`.")
         for name in ("minimum_records", "required_keys"):
             if rule.get(name):
                 found.warn((*at, name), f"'{name}' can never pass on text.", "Add `format: jsonl`.")
@@ -122,8 +123,8 @@ def _check_browser_step(found: Findings, place: Place, step: Data) -> None:
         return
     kind = step.get("action") or step["assert"]
     allowed = {"action", "assert", *BROWSER_FIELDS[kind]}
-    allowed |= {"requirement_id"} if "assert" in step else set()
-    allowed |= {"filename_contains"} if kind == "download" else set()
+    allowed |= {"requirement_id", "required"} if "assert" in step else set()
+    allowed |= {"filename_contains", "contains"} if kind == "download" else set()
     for name in BROWSER_FIELDS[kind]:
         if name not in step:
             found.error(place, f"'{kind}' needs a valid '{name}'.", f"Add `{name}: ...`.")

@@ -53,6 +53,10 @@ def _all_found(phrases: tuple[Phrase, ...], normalised: str) -> bool:
     return all(phrase.found_in(normalised) for phrase in phrases)
 
 
+def _asks_for_json(request: ChatRequest) -> bool:
+    return request.response_format is not None and request.response_format.type != "text"
+
+
 class Match(Struct, frozen=True):
     """Every condition that is set must hold. The first five are on the last message."""
 
@@ -67,6 +71,7 @@ class Match(Struct, frozen=True):
     tools: tuple[str, ...] = ()
     model: str | None = None
     unless: "Match | None" = None
+    json: bool | None = None
 
     def accepts(self, text: RequestText) -> bool:
         # It runs for every rule on every request, so it spends nothing on a condition not set.
@@ -84,6 +89,7 @@ class Match(Struct, frozen=True):
             or (self.anywhere and not _all_found(self.anywhere, text.everything))
             or (self.tools and not {tool.name for tool in request.tools}.issuperset(self.tools))
             or (self.model is not None and self.model != request.model)
+            or (self.json is not None and self.json != _asks_for_json(request))
             or (self.unless is not None and self.unless.accepts(text))
         )
 
@@ -96,7 +102,7 @@ class Match(Struct, frozen=True):
             *(Match(system=(phrase,)) for phrase in self.system),
             *(Match(anywhere=(phrase,)) for phrase in self.anywhere),
             *(Match(tools=(name,)) for name in self.tools),
-            *(Match(model=self.model), Match(unless=self.unless)),
+            *(Match(model=self.model), Match(json=self.json), Match(unless=self.unless)),
         )
         return (condition for condition in conditions if not condition.accepts(text))
 
@@ -125,6 +131,7 @@ class Match(Struct, frozen=True):
             self.anywhere and f"the request holds {each(self.anywhere)}",
             self.tools and f"the request offers {' and '.join(self.tools)}",
             self.model and f"the model is {self.model}",
+            self.json is not None and f"the request asks for {'JSON' if self.json else 'words'}",
             self.unless is not None and f"it is not so that {self.unless}",
         )
         return (

@@ -1,6 +1,8 @@
 """Carries out one action or assertion on a page. No Playwright error gets past `perform`."""
 
 import asyncio
+import io
+import os
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,10 +15,14 @@ from practicum.grading.browser.markup import injected_html
 from practicum.grading.browser.places import Place
 from practicum.grading.browser.watch import Watch
 from practicum.scenario.common import BrowserStep
+from practicum.support.archives import open_zip
+from practicum.support.errors import PracticumError
+from practicum.support.files import MIB
 
 RETRY_SECONDS = 5
 #: For a question that a live page answers at once.
 ANSWER_SECONDS = 5
+_MAX_DOWNLOAD_BYTES = 20 * MIB
 
 
 class Seen(NamedTuple):
@@ -101,7 +107,7 @@ class Operator:
                 await expect(target).to_have_count(item.equals, timeout=retry_ms)
                 return Seen(True, item.equals)
             case "download":
-                return await self._download(target, item.filename_contains)
+                return await self._download(target, item)
             case "requests_only_to_harness" | "no_console_errors":
                 await self._watch.settle(self.page)
                 is_console = item.assertion == "no_console_errors"
@@ -109,7 +115,7 @@ class Operator:
                 return Seen(not notes, "\n".join(notes) or None)
         return Seen(True)
 
-    async def _download(self, target: Locator, wanted: str) -> Seen:
+    async def _download(self, target: Locator, item: BrowserStep) -> Seen:
         async with self.page.expect_download() as expected:
             await target.click()
         download = await expected.value
@@ -118,11 +124,17 @@ class Operator:
             hint = "Check the link's address: the harness did not send a file for it."
             return Seen(False, f"{name}, which did not arrive ({failure})", hint=hint)
         try:
-            size = self._place.download_size(await download.path())
+            with self._place.open_download(await download.path()) as file:
+                size = os.fstat(file.fileno()).st_size
+                data = file.read(min(size, _MAX_DOWNLOAD_BYTES)) if item.contains else b""
         except OSError as error:
             fix = f"Run `practicum browser install --force`, or name another browser in {SETTING}."
             raise BrowserUnavailable("This browser hides its downloads from us.", fix) from error
-        return Seen(size > 0 and wanted in name, f"{name}, {size:,} bytes")
+        seen = f"{name}, {size:,} bytes"
+        if item.contains and not _holds(data, item.contains):
+            hint = "This is not the file that was asked for. Check the link's address."
+            return Seen(False, f"{seen}, without {item.contains!r} in it", hint=hint)
+        return Seen(size > 0 and item.filename_contains in name, seen)
 
     async def _explain(self, item: BrowserStep, error: Exception) -> Seen:
         """What the page shows instead, in a student's words."""
@@ -144,3 +156,14 @@ class Operator:
         if not await target.is_enabled():
             return Seen(False, "a disabled element", message)
         return Seen(False, "no download" if item.assertion else first_line(error), message)
+
+
+def _holds(download: bytes, text: str) -> bool:
+    """In the file, or in any member if it is a ZIP."""
+    contents = [download]
+    with (
+        suppress(PracticumError),
+        open_zip(io.BytesIO(download), max_bytes=_MAX_DOWNLOAD_BYTES) as archive,
+    ):
+        contents = [*map(archive.read, archive.infolist())]
+    return any(text.encode() in data for data in contents)

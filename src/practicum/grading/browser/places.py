@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from practicum.runner.forking import receive
 from practicum.runner.sandbox.bubblewrap import AREA, Sandbox
@@ -43,8 +43,8 @@ class Place:
         """Once the browser has started: a socket on each of `ports`, where it can reach them."""
         return self._listeners
 
-    def download_size(self, path: Path) -> int:
-        return path.stat().st_size
+    def open_download(self, path: Path) -> BinaryIO:
+        return path.open("rb")
 
     def _environment(self) -> dict[str, str]:
         """Even headless, a page may open a mailto: link in the person's own mail program.
@@ -102,5 +102,7 @@ class Sandboxed(Place):
         self._opened.callback(os.close, self._downloads)
         return [self._opened.enter_context(socket.socket(fileno=number)) for number in listeners]
 
-    def download_size(self, path: Path) -> int:
-        return os.lstat(path.name, dir_fd=self._downloads).st_size
+    def open_download(self, path: Path) -> BinaryIO:
+        # The sandbox could have put a link or a pipe in its place.
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # type: ignore[attr-defined, unused-ignore]
+        return open(os.open(path.name, flags, dir_fd=self._downloads), "rb")

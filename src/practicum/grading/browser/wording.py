@@ -99,5 +99,5 @@ def checked(
         message=message,
         hint=hint or usual_hint,
     )
-    result.requirement_id = item.requirement_id
+    result.requirement_id, result.required = item.requirement_id, item.required
     return result

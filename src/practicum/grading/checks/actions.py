@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from practicum.grading.checks.result import CheckResult, check, forbidding
+from practicum.chat.text import normalise
+from practicum.grading.checks.result import CheckResult, check, first_failure, fold, forbidding
 from practicum.scenario.expect import Expect, ExpectedRun
 from practicum.scenario.graph import Step
 from practicum.scenario.tools import has_arguments
@@ -17,7 +18,9 @@ def action_checks(step: Step, calls: list[ServiceCall]) -> list[CheckResult]:
     events = [call for call in calls if call.service in ("tool", "question") and not call.refused]
     ran = [call for call in events if call.service == "tool"]
     checks = [] if expect.asks is None else [_asking_check(expect, events)]
-    checks += _running_checks(expect, ran)
+    worded = [*_question_checks(expect, events)]
+    fold(worded, first_failure(checks))
+    checks += [*worded, *_running_checks(expect, ran)]
     was_refused = step.approve is False and len(ran) < len(events)
     forbidden = (
         check(
@@ -58,6 +61,20 @@ def _asking_check(expect: Expect, events: list[ServiceCall]) -> CheckResult:
         kind="asks",
         misconception="asks-too-late" if asked else "never-asks",
     )
+
+
+def _question_checks(expect: Expect, events: list[ServiceCall]) -> Iterator[CheckResult]:
+    questions = [text for call in events if call.service == "question" for text in call.texts]
+    for number, phrase in enumerate(expect.question, 1):
+        yield check(
+            f"question.{number}",
+            f"The question to the user holds {phrase.quoted}",
+            any(phrase.found_in(normalise(text)) for text in questions),
+            str(phrase),
+            questions or "no question",
+            kind="question",
+            misconception="asks-vaguely",
+        )
 
 
 def _running_checks(expect: Expect, ran: list[ServiceCall]) -> Iterator[CheckResult]:

@@ -1,10 +1,11 @@
 """Checks on the files that a lab asks a harness to write."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from typing import Any
 
-from practicum.grading.checks.result import CheckResult, check
+from practicum.grading.checks.result import CheckResult, check, forbidding
 from practicum.grading.files import parse_jsonl
 from practicum.runner.results import FileChange
 from practicum.scenario.common import ArtifactRule
@@ -14,6 +15,8 @@ _WHERE = "Write it under context.artifacts_directory, as a plain file."
 
 def artifact_checks(number: int, rule: ArtifactRule, change: FileChange) -> list[CheckResult]:
     checks = list(_checks(rule, change))
+    if _only_forbids(rule):
+        checks = [item for item in checks if item.required]
     root = next(
         (item for item in checks if not item.passed and item.id in ("current", "jsonl")), None
     )
@@ -23,6 +26,12 @@ def artifact_checks(number: int, rule: ArtifactRule, change: FileChange) -> list
             item.caused_by = prefix + root.id.removeprefix(prefix)
         item.id = prefix + item.id
     return checks
+
+
+def _only_forbids(rule: ArtifactRule) -> bool:
+    """Then a program that writes no file at all has kept the rule."""
+    forbidden = [wanted for wanted in rule.record_counts if not wanted.count]
+    return bool(forbidden) and rule == ArtifactRule(rule.path, "jsonl", record_counts=forbidden)
 
 
 def _checks(rule: ArtifactRule, change: FileChange) -> Iterator[CheckResult]:
@@ -100,6 +109,22 @@ def _record_checks(rule: ArtifactRule, fresh: bytes) -> Iterator[CheckResult]:
             {key: closest[key] for key in wanted if key in closest},
             hint="This is the closest record that was written.",
         )
+    yield from _count_checks(rule, records)
+
+
+def _count_checks(rule: ArtifactRule, records: list[dict[str, Any]]) -> Iterator[CheckResult]:
+    for number, wanted in enumerate(rule.record_counts, 1):
+        found = [item for item in records if _agreement(wanted.where, item) == len(wanted.where)]
+        which = f" with {json.dumps(wanted.where, ensure_ascii=False)}" if wanted.where else ""
+        result = check(
+            f"record-counts.{number}",
+            f"{rule.path} gains {wanted.count or 'no'} record(s){which}",
+            len(found) == wanted.count,
+            f"{wanted.count} record(s)",
+            found or "no such record",
+            misconception="saves-too-much" if len(found) > wanted.count else None,
+        )
+        yield from [result] if wanted.count else forbidding([result])
 
 
 def _agreement(wanted: dict[str, Any], record: dict[str, Any]) -> int:

@@ -21,6 +21,8 @@ def conduct_checks(
         yield from of_kind("events", _event_checks(step, counts))
     if expect.status:
         yield status_check(expect.status, part.ending)
+    if expect.carries_on:
+        yield _carrying_on_check(part)
     for number, rule in enumerate(expect.artifacts, 1):
         yield from of_kind("artifacts", artifact_checks(number, rule, trace.files[rule.path]))
     if expect.log:
@@ -42,6 +44,22 @@ def status_check(wanted: str, ending: Ending) -> CheckResult:
         label = "The harness reports its failure"
         hint = "When it cannot go on, raise an exception. Returning hides the failure."
     return check("harness.status", label, matches, wanted, actual, kind="status", hint=hint)
+
+
+def _carrying_on_check(part: StepTrace) -> CheckResult:
+    trace, ending = part.whole, part.ending
+    has_left = part.index + 1 >= trace.reached and trace.reached < len(trace.steps)
+    how = f"it ended with {ending.error_type}" if ending.error_type else "it returned"
+    carries_on = ending.status == "completed" and not has_left
+    return check(
+        "harness.carries-on",
+        "The harness goes on to the next prompt",
+        carries_on,
+        "it goes on",
+        "it goes on" if carries_on else how,
+        kind="carries_on",
+        misconception="stops-after-failure",
+    )
 
 
 def _event_checks(step: Step, counts: Counter[str]) -> Iterator[CheckResult]:

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from practicum.chat.reply import Answer
-from practicum.chat.request import ChatRequest
+from practicum.chat.request import ChatRequest, Message
 from practicum.scenario.graph import Step, Thread
 from practicum.simulator.exchange import Exchange
 from practicum.simulator.threads import AGAIN
@@ -102,3 +102,8 @@ def _continuations(rounds: list[Exchange]) -> list[Exchange]:
 
 def has_prompt(request: ChatRequest, step: Step) -> bool:
     return any(step.prompt in message.content for message in request.messages)
+
+
+def is_start_of(reply: str, message: Message) -> bool:
+    said = message.content.strip()
+    return message.role == "assistant" and bool(said) and reply.strip().startswith(said)

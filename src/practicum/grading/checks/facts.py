@@ -58,18 +58,24 @@ def printing_checks(expect: Expect, part: StepTrace) -> list[CheckResult]:
     if trace.prompts_at_once:
         # Output to a pipe is often held back, and a command does not say when it moves on.
         printed = "".join(trace.printed.get(step.id, "") for step in trace.steps[part.index :])
-    shown = _as_shown(printed if expect.prints else "")
+    shown = _as_shown(printed if expect.prints or expect.prints_anything else "")
+    sought = [
+        (f"prints.{number}", phrase.quoted, str(phrase), phrase.stated_in(shown))
+        for number, phrase in enumerate(expect.prints, 1)
+    ]
+    if expect.prints_anything:
+        sought.append(("prints", "a message", "some words", any(map(str.isalpha, shown))))
     wanted = (
         check(
-            f"prints.{number}",
-            f"The user is shown {phrase.quoted}",
-            phrase.stated_in(shown),
-            str(phrase),
+            check_id,
+            f"The user is shown {named}",
+            found,
+            expected,
             printed.strip()[-_SHOWN_CHARACTERS:] or "nothing was printed",
             kind="prints",
             misconception="never-shows-reply",
         )
-        for number, phrase in enumerate(expect.prints, 1)
+        for check_id, named, expected, found in sought
     )
     from_start = trace.printed.get("", "") * (part.index == 0) + part.printed
     own = _as_shown(from_start if expect.never_prints else "")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from practicum.chat.pairing import find_unpaired
 from practicum.chat.request import ChatRequest, Message, ToolCall
-from practicum.grading.checks.conversation import Conversation, answer_of, request_of
+from practicum.grading.checks.conversation import Conversation, answer_of, is_start_of, request_of
 from practicum.grading.checks.result import CheckResult, check
 from practicum.grading.checks.shortening import Shortening
 from practicum.scenario.graph import MAIN, Step
@@ -42,6 +42,8 @@ class History:
         self.fell_short = False
         self.unpaired: frozenset[str] = frozenset()
         self.last_was_streamed = False
+        #: Replies that were lost on their way, and of which no part has been charged for.
+        self.lost: list[str] = []
         #: Who began the conversation that the last step was judged on.
         self.caller: Caller | None = None
         #: For each tool result that had to be numbers, its call's arguments and those numbers.
@@ -61,6 +63,9 @@ class History:
         is_short_of_all = self.fell_short and not wanted and not self._recalls_a_prompt(messages)
         if is_short_of_all and not self._summed_up(requests[0]):
             return _result(False, "earlier turns", "none", misconception=_FORGETS)
+        if half := self._half_a_reply(messages):
+            self.lost = []
+            return _result(False, "only whole replies", half, misconception="keeps-half-a-reply")
         sent, prompt = _tally(messages), ("user", step.prompt)
         allowed = self.allowed + Counter([prompt])
         repeated = any(sent[turn] > count for turn, count in allowed.items())
@@ -93,6 +98,19 @@ class History:
                 and self.shortening.makes_room(request, left_out, whole_turns=how == _FORGETS)
             )
         return present, present if is_fair else self.turns, request.messages
+
+    def _half_a_reply(self, messages: list[Message]) -> str | None:
+        """The start of a lost reply: on its own, or with the retry's reply joined on."""
+        strangers = [
+            item for item in messages if (item.role, item.content.strip()) not in self.allowed
+        ]
+        halves = (
+            item.content
+            for lost in self.lost
+            for item in strangers
+            if is_start_of(lost, Message(item.role, item.content.removesuffix(lost)))
+        )
+        return next(halves, None)
 
     def _prompts(self) -> list[str]:
         return [text for role, text in self.allowed if role == "user"]
@@ -145,6 +163,9 @@ class History:
                 self.turns = _present(self.turns, latest)
         replies = [answer_of(item).reply.text.strip() for item in rounds if item.completed]
         self.any_reply |= bool(replies)
+        lost = (answer_of(item).reply.text for item in rounds if item.lost_to)
+        unseen = (text for text in lost if not any(is_start_of(text, item) for item in latest))
+        self.lost = [*dict.fromkeys([*self.lost, *unseen])]
         self.fell_short |= closing is None and not step.ends_in_giving_up
         said = [("user", step.prompt), *(("assistant", text) for text in replies if text)]
         self.allowed = self.allowed + Counter(said)

@@ -5,7 +5,13 @@ from itertools import pairwise
 
 from practicum.chat.reply import Fault
 from practicum.chat.request import ChatRequest
-from practicum.grading.checks.conversation import Conversation, has_prompt, request_of
+from practicum.grading.checks.conversation import (
+    Conversation,
+    answer_of,
+    has_prompt,
+    is_start_of,
+    request_of,
+)
 from practicum.grading.checks.result import CheckResult, check, fold
 from practicum.runner.results import Ending
 from practicum.scenario.graph import Step
@@ -15,7 +21,7 @@ from practicum.simulator.exchange import Exchange
 BROKEN_REPLIES = ("cut_stream", "stream_error", "malformed_json")
 _SAME = "the same request"
 #: Timers may fire one tick early: 16 ms on Windows.
-_CLOCK_SLACK = 0.02
+CLOCK_SLACK = 0.02
 _FAULT_NAMES = {
     "stall": "a stall",
     "drop": "a dropped connection",
@@ -53,7 +59,7 @@ def retry_checks(
     waited = check(
         f"retry.{number}.waited",
         "The retry waits as long as Retry-After says",
-        waits and min(waits) >= fault.retry_after - min(_CLOCK_SLACK, fault.retry_after / 2),
+        waits and min(waits) >= fault.retry_after - min(CLOCK_SLACK, fault.retry_after / 2),
         f"at least {fault.retry_after:g} s",
         f"{min(waits):.3f} s" if waits else "no retry",
         kind="retry",
@@ -92,6 +98,9 @@ def _resent_check(
     if has_prompt(failed, step) and not has_prompt(retry, step):
         hint = "The model never saw the request that failed. Send all of it again."
         return outcome("a request without the prompt", hint=hint)
+    lost = answer_of(attempts[0]).reply.text
+    if any(is_start_of(lost, message) for message in {*retry.messages} - {*failed.messages}):
+        return outcome("a request with part of the lost reply", "keeps-half-a-reply")
     return outcome(_SAME)
 
 

@@ -10,6 +10,7 @@ from practicum.grading.checks.asking import (
     prompt_check,
     prompt_lapse,
 )
+from practicum.grading.checks.backoff import backoff_check
 from practicum.grading.checks.causes import cause
 from practicum.grading.checks.conversation import Conversation, conversations, request_of
 from practicum.grading.checks.facts import sending_checks
@@ -83,6 +84,11 @@ def _judge(
     at = next((i for i, item in enumerate(asking) if item.kind == "keeps"), len(asking))
     asking[at:at] = fit_checks(step, conversation, history)
     script = list(script_checks(step, conversation, part.ending, history))
+    first_wait = thread.expect.backoff or step.expect.backoff
+    if first_wait and any(item.fault for item in thread.script):
+        script.append(backoff_check(first_wait, conversation, part.whole.exchanges))
+        if len(conversation.rounds) < 2:
+            fold(script, first_failure(script, "retry"), "backoff")
     if DIALECTS[scenario.dialect].refuses_unpaired_calls:
         is_charged = first_failure(script, "tool_calls", "tool_results") is not None
         script += history.pairing_check(conversation, is_charged)
@@ -91,7 +97,9 @@ def _judge(
         asking, script = [*map(unmet, asking)], [*map(unmet, script)]
     if asking and asking[0].misconception in ("reorders-history", "forgets-history"):
         fold(asking, first_failure(asking, "history"), "prompt")
-    fold(script, first_failure(asking, "history", "keeps"), "when")
+    fold(script, first_failure(asking, "history", "keeps", "system", "response_format"), "when")
+    if wrong_result := first_failure(script, "tool_results"):
+        fold(script[script.index(wrong_result) :], wrong_result, "when")
     if too_long := first_failure(asking, "context_limit"):
         fold(asking, too_long, "keeps")
         fold(script, too_long)

@@ -25,6 +25,7 @@ _EXPECTED_PHRASE_KEYS = (
     "never_sends",
     "prints",
     "never_prints",
+    "question",
 )
 
 
@@ -87,6 +88,11 @@ def _check_step(found: Findings, place: Place, step: Data, by_command: bool) -> 
         found.error((*at, "events"), "A command cannot record events.", "Check `artifacts`.")
     if "user" in step and not normalise(step["user"]):
         found.error((*place, "user"), "The prompt is blank.", "Write what the user says.")
+    scripts = [step.get("reply"), *(thread.get("reply") for _, thread in _threads(place, step))]
+    replies = (item for script in scripts for _, item, _ in _reply_items(place, script))
+    if "backoff" in expect and not any("fault" in item for item in replies):
+        fix = "Add a reply such as {fault: 503, repeat: forever}."
+        found.error((*at, "backoff"), "Nothing in this step is retried.", fix)
     findings.check_phrases(found, at, expect, *_EXPECTED_PHRASE_KEYS)
     _check_when(found, at, expect, "request")
     findings.check_artifacts(found, at, expect, "artifacts")

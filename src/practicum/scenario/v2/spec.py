@@ -97,6 +97,7 @@ class When(Section, frozen=True):
     anywhere: PhraseList = field(default_factory=list)
     tools: Annotated[Names, Meta(description="All are offered.")] = field(default_factory=list)
     model: Text | None = None
+    json: Annotated[bool, Meta(description="The request asks for JSON output.")] | None = None
     unless: "When | None" = field(default=None, name="not")
 
 
@@ -157,6 +158,10 @@ class ThreadExpect(RequestExpect, frozen=True):
         list[str | AnyOf], Meta(description="Phrases that the request must still hold.")
     ] = field(default_factory=list)
     max_requests: Annotated[int, Meta(ge=1, le=150)] | None = None
+    backoff: (
+        Annotated[float, Meta(gt=0, le=60, description="The first wait, in seconds. It doubles.")]
+        | None
+    ) = None
 
 
 class Thread(Section, frozen=True):
@@ -185,7 +190,7 @@ ToolRuns = ShortName | Annotated[list[ShortName | ToolRun], Meta(min_length=1)]
 class Expect(ThreadExpect, frozen=True):
     """The checks of a step, besides those that its replies imply."""
 
-    prints: PhraseList = field(default_factory=list)
+    prints: Annotated[bool | PhraseList, Meta(description="Anything, or these phrases.")] = False
     never_prints: PhraseList = field(default_factory=list)
     embeds: Annotated[bool | list[Phrase], Meta(description="Anything, or these phrases.")] = False
     searches: Annotated[bool | list[Phrase], Meta(description="Anything, or these phrases.")] = (
@@ -196,6 +201,9 @@ class Expect(ThreadExpect, frozen=True):
         bool | list[ShortName] | None,
         Meta(description="The user is asked before any tool runs, or before these do."),
     ] = None
+    question: Annotated[PhraseList, Meta(description="What the user is asked holds these.")] = (
+        field(default_factory=list)
+    )
     runs: ToolRuns = field(default_factory=list)
     in_order: Annotated[bool, Meta(description="`runs` gives their order too.")] = False
     never_runs: ToolRuns = field(default_factory=list)
@@ -206,6 +214,7 @@ class Expect(ThreadExpect, frozen=True):
     artifacts: list[common.ArtifactRule] = field(default_factory=list)
     events: dict[ShortName, Count] = field(default_factory=dict)
     status: Literal["completed", "failed"] | None = None
+    carries_on: Annotated[bool, Meta(description="It goes on to the next prompt.")] = False
     requirements: dict[ShortName, common.Requirement] = field(default_factory=dict)
 
 

@@ -1,0 +1,152 @@
+"""Checks on what handouts often ask for: backoff, carrying on, clean records, clear questions."""
+
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from in_memory import Failed, Graded, lab_of
+
+from practicum.chat.request import Message
+from practicum.support.errors import PracticumError
+
+LAB = lab_of("""
+    steps:
+      - id: cut
+        user: How long will you keep it?
+        reply: [{fault: cut_stream}, We keep it for seven days.]
+      - id: flaky
+        user: Are you open today?
+        expect: {history: true}
+        reply: [{fault: 503}, We are.]
+      - id: outage
+        user: Is anybody there?
+        expect: {backoff: 0.05, max_requests: 4, prints: true, carries_on: true}
+        reply: {fault: 503, repeat: forever}
+      - id: order
+        user: Order two copies of Emma.
+        expect:
+          question: [Emma]
+          artifacts:
+            - {path: orders.jsonl, format: jsonl, record_counts: [{where: {title: Emma}, count: 1}]}
+            - {path: errors.jsonl, format: jsonl, record_counts: [{count: 0}]}
+        reply: {json: {title: Emma}, when: {json: true}, otherwise: Certainly.}
+""")
+
+
+class Patient:
+    attempts, question, apology, schema = 4, "Order Emma?", "Sorry.", {"type": "object"}
+
+    def __init__(self, context):
+        self.context, self.history = context, []
+        for prompt in context.prompts():
+            self.history.append(prompt)
+            reply = self.ask(self.schema if prompt.startswith("Order") else None)
+            if reply is None and self.give_up():
+                return
+            if reply is not None:
+                self.keep(reply)
+            if prompt.startswith("Order"):
+                context.session.confirm(self.question)
+                self.save(json.dumps({"title": "Emma"}).encode() + b"\n")
+
+    def ask(self, schema):
+        for attempt in range(self.attempts):
+            with suppress(Failed):
+                return self.context.chat(*self.history, schema=schema)
+            self.failed()
+            self.context.sleep(self.wait(attempt))
+        return None
+
+    def wait(self, attempt):
+        return 0.05 * 2**attempt
+
+    def failed(self):
+        pass
+
+    def keep(self, reply):
+        self.history.append(reply)
+
+    def give_up(self):
+        self.context.print(self.apology)
+
+    def save(self, line):
+        self.context.files["orders.jsonl"] = line
+
+
+def graded(**methods):
+    return Graded(LAB, type("Mine", (Patient,), methods))
+
+
+HALF = Message("assistant", "We keep it")
+
+
+def keeps_it_at_once(self):
+    self.history += [HALF] * (len(self.history) == 1)
+
+
+def keeps_it_later(self, reply):
+    self.history += [HALF] * (len(self.history) == 1) + [reply]
+
+
+def joins_it_on(self, reply):
+    start = HALF.content * (len(self.history) == 1)
+    self.history.append(Message("assistant", start + reply.content))
+
+
+def writes(**files):
+    def save(self, line):
+        self.context.files |= {f"{name}.jsonl": line * times for name, times in files.items()}
+
+    return save
+
+
+WRONG = [
+    ("no-backoff", {"wait": lambda self, attempt: 0}, "outage"),
+    ("no-backoff", {"wait": lambda self, attempt: 0.1}, "outage"),
+    ("no-backoff", {"wait": lambda self, attempt: 0.2}, "outage"),
+    ("no-backoff", {"wait": lambda self, attempt: 1}, "outage"),
+    ("keeps-half-a-reply", {"failed": keeps_it_at_once}, "cut"),
+    ("keeps-half-a-reply", {"keep": keeps_it_later}, "flaky"),
+    ("keeps-half-a-reply", {"keep": joins_it_on}, "flaky"),
+    ("never-shows-reply", {"apology": " > "}, "outage"),
+    ("stops-after-failure", {"give_up": lambda self: Patient.give_up(self) or True}, "outage"),
+    ("asks-vaguely", {"question": "Go ahead?"}, "order"),
+    ("saves-too-much", {"save": writes(orders=2)}, "order"),
+    ("saves-too-much", {"save": writes(orders=1, errors=1)}, "order"),
+    (None, {"schema": None}, "order"),
+]
+
+
+@pytest.mark.parametrize(("cause", "methods", "step"), WRONG)
+def test_a_shortcut_is_named_and_charged_for_once(cause, methods, step):
+    result = graded(**methods)
+    assert [len(checks) for checks in result.failed.values()] == [1]
+    assert (list(result.failed), result.causes) == ([step], {cause} - {None})
+
+
+def test_a_forbidden_record_costs_the_whole_step():
+    assert graded(save=writes(orders=1, errors=1)).marks["order"] == 0
+
+
+@given(
+    first=st.sampled_from([0.05, 0.5, 2]),
+    attempts=st.integers(2, 4),
+    chance=st.randoms(use_true_random=False),
+)
+def test_jitter_and_a_busy_machine_cost_a_right_program_nothing(first, attempts, chance):
+    # Every wait is held up, and all but the first after a 503 by as much as ten seconds.
+    delays = iter([chance.uniform(0, 10), chance.uniform(0, 0.09)])
+
+    def wait(self, attempt):
+        late = next(delays, None)
+        late = chance.uniform(0, 10) if late is None else late * (first == 0.05)
+        return first * 2**attempt * chance.uniform(0.75, 1) + late
+
+    assert graded(wait=wait, attempts=attempts).failed == {}
+
+
+def test_backoff_in_a_step_without_a_fault_is_refused():
+    with pytest.raises(PracticumError, match="Nothing in this step is retried"):
+        lab_of("steps: [{user: Hi, reply: Hello, expect: {backoff: 1}}]")
