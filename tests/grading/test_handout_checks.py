@@ -107,6 +107,7 @@ WRONG = [
     ("no-backoff", {"wait": lambda self, attempt: 0.1}, "outage"),
     ("no-backoff", {"wait": lambda self, attempt: 0.2}, "outage"),
     ("no-backoff", {"wait": lambda self, attempt: 1}, "outage"),
+    ("no-backoff", {"attempts": 2}, "outage"),
     ("keeps-half-a-reply", {"failed": keeps_it_at_once}, "cut"),
     ("keeps-half-a-reply", {"keep": keeps_it_later}, "flaky"),
     ("keeps-half-a-reply", {"keep": joins_it_on}, "flaky"),
@@ -132,7 +133,7 @@ def test_a_forbidden_record_costs_the_whole_step():
 
 @given(
     first=st.sampled_from([0.05, 0.5, 2]),
-    attempts=st.integers(2, 4),
+    attempts=st.integers(3, 4),
     chance=st.randoms(use_true_random=False),
 )
 def test_jitter_and_a_busy_machine_cost_a_right_program_nothing(first, attempts, chance):

@@ -26,7 +26,9 @@ def backoff_check(first: float, conversation: Conversation, run: list[Exchange])
     """`run` has all the exchanges of the process."""
     series = max(_series(conversation.rounds), key=len, default=[])[:_JUDGED_WAITS]
     waits = [_wait(*pair) for pair in series]
-    due = [first * 2**attempt for attempt in range(len(waits) or 1)]
+    # One wait cannot show growth, so a fault that never ends calls for two.
+    fewest = 2 if conversation.thread.script[-1].repeats_forever else 1
+    due = [first * 2**attempt for attempt in range(max(len(waits), fewest))]
     is_long_enough = all(
         wait >= min(_JITTER * least, least - CLOCK_SLACK)
         for wait, least in zip(waits, due, strict=False)
@@ -38,7 +40,7 @@ def backoff_check(first: float, conversation: Conversation, run: list[Exchange])
     return check(
         "retry.backoff",
         "Each wait before a retry is twice as long as the last",
-        waits and is_long_enough and grows,
+        len(waits) >= fewest and is_long_enough and grows,
         f"growing waits of at least {_listed(due)}",
         _listed(waits) if waits else "no retry",
         kind="backoff",
