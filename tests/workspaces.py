@@ -61,7 +61,7 @@ class Desk:
         environment |= {"PYTHONIOENCODING": "utf-8"} | (env or {})
         defaults = {"cwd": self.root, "capture_output": True, "encoding": "utf-8", "timeout": 120}
         result = subprocess.run(
-            self.command(*arguments), input="", env=environment, **defaults | options
+            self.command(*arguments), env=environment, **{"input": ""} | defaults | options
         )
         assert "Traceback (most recent" not in result.stderr, result.stderr
         return result

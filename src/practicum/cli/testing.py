@@ -1,8 +1,10 @@
 """Runs a lab's tests in the terminal: live progress, then feedback and the score."""
 
+import codecs
 import json
 import shutil
 import sys
+from contextlib import suppress
 
 import click
 import msgspec
@@ -11,6 +13,9 @@ from practicum.cli.scenarios import show_warnings
 from practicum.grading.results import RunRecord, StepResult
 from practicum.reports.feedback import notices
 from practicum.reports.terminal import run_feedback, step_line
+from practicum.runner.debugging import DebugEnvironment
+from practicum.runner.environment import RunEnvironment
+from practicum.runner.programs import Submission
 from practicum.scenario.graph import Step
 from practicum.submission.assessment import Assessment
 from practicum.submission.state import EVIDENCE, REPORT, SUMMARY, as_saved
@@ -23,13 +28,26 @@ def terminal_width() -> int:
     return max(50, min(110, shutil.get_terminal_size((100, 24)).columns - 1))
 
 
+def open_for_debugging(submission: Submission, model_name: str) -> RunEnvironment:
+    # The program writes UTF-8, which a Windows console may not expect.
+    decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+
+    def show(data: bytes) -> None:
+        with suppress(OSError):  # the program's output must still be read
+            click.echo(decode(data), nl=False)
+
+    return DebugEnvironment(submission, model_name, show)
+
+
 def run_with_feedback(assessment: Assessment) -> RunRecord:
     width, live = terminal_width(), sys.stdout.isatty()
     id_width = min(28, max(len(step.id) for step in assessment.steps))
     order = {step.id: number for number, step in enumerate(assessment.selected, 1)}
 
     def started(step: Step) -> None:
-        if live:
+        if assessment.options.debug:
+            click.secho(printable(f"Step {step.id}"), dim=True)
+        elif live:
             line = printable(f"  running {order[step.id]} of {len(order)}: {step.id}")[:width]
             click.echo(_CLEAR_LINE + click.style(line, dim=True), nl=False)
 

@@ -9,13 +9,16 @@ from pathlib import Path
 import click
 
 from practicum.cli.failures import plain_failures
+from practicum.runner.standby import Standby
 from practicum.submission.assessment import Assessment, TestOptions
 from practicum.support.errors import PracticumError
 from practicum.support.terminal import printable
 from practicum.tui.changes import Stamps, changed, stamps
 from practicum.workspace.paths import Workspace
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.03
+#: A project with many files is looked at less often, so that watching stays cheap.
+_REST_PER_LOOK = 20
 
 
 def keep_testing(
@@ -32,15 +35,16 @@ def keep_testing(
         return stamps(workspace, named)
 
     rewritten: list[Path] = []
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), Standby() as standby:
         while True:
             before = look()
-            _attempt(lambda: run(Assessment(workspace, scenario, options)))
+            _attempt(lambda: run(Assessment(workspace, scenario, options, standby.open)))
             after = look()
             # A save during the run counts. A file that every run rewrites is the harness's own.
             earlier, rewritten = rewritten, [p for p in changed(before, after) if p in before]
             saved = [path for path in rewritten if path.suffix == ".py" or path not in earlier]
             if not saved:
+                _attempt(standby.get_ready)
                 click.secho("\nWatching for changes. Ctrl+C stops.", dim=True, err=True)
                 saved = _next_save(after, look)
             if sys.stdout.isatty():
@@ -61,9 +65,11 @@ def _attempt(test: Callable[[], object]) -> None:
 
 def _next_save(before: Stamps, look: Callable[[], Stamps]) -> list[Path]:
     """Waits until the files rest, since an editor may save in several steps."""
-    latest = before
+    latest, rest = before, _POLL_SECONDS
     while True:
-        time.sleep(_POLL_SECONDS)
+        time.sleep(rest)
+        started = time.thread_time()
         previous, latest = latest, look()
+        rest = max(_POLL_SECONDS, _REST_PER_LOOK * (time.thread_time() - started))
         if latest == previous and (paths := changed(before, latest)):
             return paths

@@ -1,8 +1,10 @@
 """What `run_harness(context)` is given."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime, timezone
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -103,6 +105,9 @@ class HarnessContext:
         # Not urllib, which would send a loopback request to the system's proxy.
         from http.client import HTTPConnection, HTTPException
 
+        # What was printed belongs to the step that is ending, even if the harness buffers it.
+        with suppress(AttributeError, OSError, ValueError):
+            sys.stdout.flush()
         data = None if body is None else json.dumps(body).encode()
         address = urlsplit(self.user_simulator_url).netloc
         connection = HTTPConnection(address, timeout=self.timeout_seconds)

@@ -1,6 +1,5 @@
 """On Linux: imports a harness's libraries once, then forks a clean worker for each job."""
 
-import gc
 import os
 import signal
 import socket
@@ -87,13 +86,9 @@ class ForkSupervisor:
 
 
 def preload_for_forks(libraries: Sequence[str]) -> None:
-    gc.disable()
     preload(libraries)
     if threading.active_count() > 1:
         os._exit(1)  # a library's own thread would not exist in a fork
-    # The collector would otherwise write to every shared page, and each fork would copy them.
-    gc.freeze()
-    gc.enable()
 
 
 def reap(options: int) -> dict[int, int]:

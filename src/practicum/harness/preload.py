@@ -1,5 +1,6 @@
 """Imports a harness's libraries ahead of time. None of the student's own code is run."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -20,6 +21,7 @@ _FIRST_USE = {
 
 
 def preload(libraries: Iterable[str]) -> None:
+    gc.disable()
     already = set(sys.modules)
     # What fails here fails again in the harness, where the student sees why.
     for name in (*_ALWAYS, *libraries):
@@ -30,6 +32,9 @@ def preload(libraries: Iterable[str]) -> None:
         if sdk in sys.modules and sdk not in already:
             with suppress(Exception), getattr(sys.modules[sdk], client_class)() as client:
                 attrgetter(*parts)(client)
+    # Each collection would otherwise go through all of them, and make a fork copy every page.
+    gc.freeze()
+    gc.enable()
 
 
 def _is_library(package: str) -> bool:

@@ -1,6 +1,7 @@
 """The script that the grader starts in the student's interpreter, where Practicum may be absent.
 
 start.py spawn [LIBRARY ...]             one worker, which imports these while it waits for its job
+start.py debug JOB_FILE                  one worker, whose input is the terminal
 start.py fork CHANNEL [LIBRARY ...]      a fork supervisor on that socket
 start.py keep CHANNEL                    the same, as the first process of a sandbox
 start.py template CHANNEL [LIBRARY ...]  forks such sandboxes
@@ -29,7 +30,7 @@ def main(mode: str, *arguments: str) -> None:
         sys.exit("A harness needs Python 3.10 or newer, and " + sys.executable + " is older.")
     del sys.path[0]
     sys.meta_path.insert(0, _OurPackages)  # type: ignore[arg-type]
-    from practicum.harness.worker import load_entry, work
+    from practicum.harness.worker import load_entry, work, work_at_terminal
 
     if mode == "live":
         from practicum.harness.live import run_live_harness
@@ -41,6 +42,8 @@ def main(mode: str, *arguments: str) -> None:
         run_browser(*arguments)
     if mode == "spawn":
         work(arguments)
+    elif mode == "debug":
+        work_at_terminal(arguments[0])
     else:
         _supervise(mode, int(arguments[0]), arguments[1:])
         work(())

@@ -6,25 +6,24 @@ The worker answers in a file of JSON lines, so that what it wrote survives being
 
 import _thread
 import atexit
-import builtins
 import codecs
 import gc
 import io
 import json
 import os
 import random
-import re
 import shutil
 import signal
 import sys
 import threading
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from time import sleep  # the real one, even if waits are skipped
 from typing import Any, NoReturn
 
 from practicum.harness.context import HarnessContext, call_entry
+from practicum.harness.keyboard import take_over_input
 from practicum.harness.marks import IMPORTING, MAX_REPORT_BYTES, READY, RUNNING
 from practicum.harness.preload import preload
 from practicum.harness.tracebacks import (
@@ -76,18 +75,34 @@ def work(libraries: Sequence[str]) -> None:
     with open(control, "rb", closefd=False) as reader:
         if not (line := reader.readline()):
             os._exit(0)
-    job = json.loads(line)
+    _do(json.loads(line), control)
+
+
+def work_at_terminal(job_file: str) -> None:
+    while not os.path.exists(job_file):
+        sleep(_LOOK_SECONDS)
+    with open(job_file, "rb") as source:
+        job = json.load(source)
+    _do(job, None)
+
+
+def _do(job: dict[str, Any], control: int | None) -> None:
     report, root, worker = Report(job["report"]), os.getcwd(), os.getpid()
     coroutines: list[Any] = []
-    # Unknown to `threading`, so a harness that joins every thread does not wait for this one.
-    _thread.start_new_thread(_stop_when_told, (control, report, coroutines, root))
+    if control is not None:
+        # Unknown to `threading`, so a harness that joins every thread does not wait for this one.
+        _thread.start_new_thread(_stop_when_told, (control, report, coroutines, root))
     os.environ.update(job["environment"])
     _write_data(os.environ["PRACTICUM_DATA"], job["data"])
     program = job["program"]
     if program["type"] == "command":
         _run_command(program["words"], job["input"], report)
     elif program["type"] == "harness":
-        _run_harness(program["path"], job["context"], report, coroutines)
+        context = HarnessContext(job["context"], report.event)
+        take_over_input(context, job["context"].get("answers_input", False), control is None)
+        if job["context"].get("skips_waits"):
+            skip_waits(context._may_skip_wait)
+        _run_harness(program["path"], context, report, coroutines)
     _finished[worker] = root
     _thread.start_new_thread(_leave_soon, ())
 
@@ -102,14 +117,8 @@ def _write_data(folder: str, files: dict[str, str]) -> None:
             file.write(text.encode(errors="replace"))
 
 
-def _run_harness(
-    path: str, configuration: dict[str, Any], report: Report, coroutines: list[Any]
-) -> None:
+def _run_harness(path: str, context: HarnessContext, report: Report, coroutines: list[Any]) -> None:
     worker, root, marks = os.getpid(), os.getcwd(), os.dup(1)
-    context = HarnessContext(configuration, report.event)
-    builtins.input = _asking(context) if configuration.get("answers_input") else _no_input
-    if configuration.get("skips_waits"):
-        skip_waits(context._may_skip_wait)
     random.seed(context.test_id)  # so that the same code makes the same choices
     os.write(marks, READY)
     try:
@@ -148,21 +157,6 @@ def load_entry(path: str) -> Any:
     if not callable(entry := getattr(module, "run_harness", None)):
         raise AttributeError(f"{os.path.basename(path)} must define run_harness(context).")
     return entry
-
-
-def _asking(context: HarnessContext) -> Callable[..., str]:
-    def typed_answer(prompt: object = "") -> str:
-        """In full if the question spells it out, as "(yes/no)" does, and otherwise one letter."""
-        answer = "yes" if context.confirm(str(prompt)) else "no"
-        answer = answer if re.search(r"\byes\b", str(prompt), re.IGNORECASE) else answer[0]
-        print(f"{prompt}{answer}")
-        return answer
-
-    return typed_answer
-
-
-def _no_input(prompt: object = "") -> str:
-    raise RuntimeError("Nobody types under test. Use context.get_user_prompt(), not input().")
 
 
 def _run_command(command: list[str], prompts: str, report: Report) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -24,12 +24,17 @@ class RunEnvironment:
 
     #: Once student code has run, a worker that cannot start is that code's doing.
     distrusts = False
+    #: A person is at the terminal, and no time limit holds.
+    is_debugging = False
     launcher: Launcher
+    #: Those that are imported ahead of the program.
+    libraries: Sequence[str] = ()
 
     def __init__(self, submission: Submission, model_name: str) -> None:
         #: With paths as its own processes see them.
         self.submission = submission
-        self.student_code_ran = False
+        self.model_name = model_name
+        self.processes_run = 0
         self._numbers = itertools.count()
         with ExitStack() as made:
             self._open(made, model_name)
@@ -64,9 +69,12 @@ class RunEnvironment:
         self.model, self.user, self.search = (made.enter_context(listen()) for _ in range(3))
         environment = harness_environment(self.home)
         environment |= self._services(model_name, url_of(self.model), url_of(self.search))
-        libraries = leading_imports(self.submission.harness)
-        self.launcher = start_launcher(self._launch(environment), libraries)
+        self.libraries = leading_imports(self.submission.harness)
+        self.launcher = self._start_launcher(self._launch(environment), self.libraries)
         made.callback(self.launcher.close)
+
+    def _start_launcher(self, launch: Launch, libraries: Sequence[str]) -> Launcher:
+        return start_launcher(launch, libraries)
 
     def _launch(self, environment: dict[str, str]) -> Launch:
         return Launch(self.submission.python, self.submission.root, environment)

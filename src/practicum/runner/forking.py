@@ -49,6 +49,9 @@ class ForkClient(ABC):
         self.await_ready(checkpoint)
         return _Forked(self)
 
+    def expect(self, workers: int) -> None:  # noqa: B027  (a fork needs no notice)
+        pass
+
     def close(self) -> None:
         self._shut_down()
 

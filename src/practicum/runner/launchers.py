@@ -13,6 +13,9 @@ from practicum.runner.worker import Worker
 class Launcher(Protocol):
     def worker(self, checkpoint: Callable[[], None]) -> Worker: ...
 
+    def expect(self, workers: int) -> None:
+        """That many will be wanted soon."""
+
     def close(self) -> None: ...
 
 

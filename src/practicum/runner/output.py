@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 from practicum.harness.marks import IMPORTING, LENGTH, READY, RUNNING, mark
@@ -21,6 +22,8 @@ class Output:
         source, self.sink = os.pipe()
         #: What the worker's marks have said so far.
         self.ready, self.importing = False, True
+        #: Is given all that is printed, as it comes.
+        self.echo: Callable[[bytes], None] = lambda data: None
         self._cut = mark(os.urandom(7).hex())
         self._marks = re.compile(b"(%b)" % b"|".join([READY, IMPORTING, RUNNING, self._cut]))
         self._pending, self._last = _Excerpt(), b""
@@ -76,6 +79,7 @@ class Output:
         self._ended.set()
 
     def _keep(self, data: bytes) -> None:
+        self.echo(data)
         self._pending.add(data)
         self._last = (self._last + data)[-4 * ENDING_CHARACTERS :]
 

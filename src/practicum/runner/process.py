@@ -51,7 +51,7 @@ class Process:
             python = environment.submission.python
             message = f"Your code could not be started with {python}: {error}"
             raise InfrastructureError(message) from None
-        environment.student_code_ran = True
+        environment.processes_run += 1
         return result
 
     def _run(self, checkpoint: Callable[[], None]) -> ProcessResult:
@@ -67,14 +67,17 @@ class Process:
         finally:
             output = worker.end()
         if not worker.stdout.ready:
-            if not (environment.distrusts and environment.student_code_ran):
+            if not (environment.distrusts and environment.processes_run):
                 raise CannotStart(output[1], f"exit code {worker.exit_code}")
             stopped = Stop("Damage", "an earlier step left nothing in which this one could start")
         if worker.overran:
             stopped = Stop("LimitExceeded", worker.overran)
         saved = environment.from_outside(report)
         ending, events = read_report(saved, worker.exit_code, stopped, output)
-        return ProcessResult(ending, events, log_changes(), self.take_output(), clock.pauses > 0)
+        if ending.error_type == "BdbQuit" and environment.is_debugging:
+            raise KeyboardInterrupt  # `q` in the debugger ends the whole run
+        paused = clock.pauses > 0 and not environment.is_debugging
+        return ProcessResult(ending, events, log_changes(), self.take_output(), paused)
 
     def _orders(self, report: Path) -> bytes:
         job, data_folder = self._job, str(self._environment.scratch / "data")
@@ -105,6 +108,8 @@ class Process:
             else:
                 step_seconds += seconds
                 self.seconds_used += seconds
+            if self._environment.is_debugging:
+                continue
             if import_seconds > job.import_timeout:
                 doing = "had sent no request" if is_command else "was still being imported"
                 return Stop("SlowImport", f"it {doing} after {job.import_timeout:g} seconds")

@@ -10,6 +10,7 @@ from practicum.support.errors import PracticumError
 
 _INHERITED = ["PATH", "PATHEXT", "COMSPEC", "LOCALAPPDATA", "SYSTEMDRIVE", "SYSTEMROOT"]
 _INHERITED += ["TEMP", "TMP", "TMPDIR", "VIRTUAL_ENV", "WINDIR"]
+_CERTIFICATES = Path("/etc/ssl/certs")
 
 
 def choose_python(typed: str | None, root: Path | None) -> str:
@@ -34,6 +35,9 @@ def _python_in(folder: Path) -> str | None:
 def harness_environment(home: Path, *, inherit: bool = True) -> dict[str, str]:
     """No key or setting of the person's reaches student code."""
     inherited = {name: os.environ[name] for name in _INHERITED if inherit and name in os.environ}
+    # From here certificates are read when needed. Loading them all costs each HTTP client 30 ms.
+    if sys.platform == "linux" and any(_CERTIFICATES.glob("*.0")):
+        inherited["SSL_CERT_DIR"] = str(_CERTIFICATES)
     return inherited | {
         "HOME": str(home),
         "USERPROFILE": str(home),

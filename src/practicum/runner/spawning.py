@@ -15,6 +15,9 @@ from practicum.runner.worker import Worker
 from practicum.support.errors import PracticumError
 
 START_SCRIPT = str(Path(practicum.harness.__file__).with_name("start.py"))
+_NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+#: Each may hold 100 MiB of libraries.
+_MAX_WAITING = 8
 
 
 class Launch(NamedTuple):
@@ -26,9 +29,11 @@ class Launch(NamedTuple):
     script: str = START_SCRIPT
     #: A user and group number for root to run it under.
     account: int | None = None
+    #: It shares this terminal, and gets its Ctrl+C.
+    attached: bool = False
 
     def start(
-        self, arguments: list[str], streams: Sequence[int], pass_fds: Sequence[int] = ()
+        self, arguments: list[str], streams: Sequence[int | None], pass_fds: Sequence[int] = ()
     ) -> tuple["subprocess.Popen[bytes]", str]:
         """Returns the process, and the marker that all which it starts will inherit."""
         marker = os.urandom(12).hex()
@@ -45,8 +50,8 @@ class Launch(NamedTuple):
                 group=self.account,
                 extra_groups=None if self.account is None else [],
                 # Ctrl+C is for the grader, which then ends the workers in order.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                start_new_session=not self.attached,
+                creationflags=0 if self.attached else _NEW_GROUP,
             )
         except OSError as error:
             message = f"Cannot start {self.python}: {error.strerror}."
@@ -59,26 +64,36 @@ class Spawning:
 
     def __init__(self, launch: Launch, libraries: Sequence[str]) -> None:
         self._launch, self._libraries = launch, libraries
-        self._waiting = [_Spawned(launch, libraries)]
-        self._used = False
+        self._waiting: list[Worker] = []
+        self._used = self._is_guessing = False
+        self.expect(1)
 
     def worker(self, checkpoint: Callable[[], None]) -> Worker:
         # Most runs need one worker. A run that needs a second will probably need a third.
-        while self._used and len(self._waiting) < 2:
-            self._waiting.append(_Spawned(self._launch, self._libraries))
+        if self._used and (self._is_guessing or not self._waiting):
+            self._is_guessing = True
+            self.expect(2)
         self._used = True
         return self._waiting.pop(0)
+
+    def expect(self, workers: int) -> None:
+        while len(self._waiting) < min(workers, _MAX_WAITING):
+            worker = Spawned(self._launch)
+            worker.start(["spawn", *self._libraries], worker.streams)
+            self._waiting.append(worker)
 
     def close(self) -> None:
         while self._waiting:
             self._waiting.pop().end()
 
 
-class _Spawned(Worker):
-    def __init__(self, launch: Launch, libraries: Sequence[str]) -> None:
+class Spawned(Worker):
+    def __init__(self, launch: Launch) -> None:
         super().__init__()
-        self._strays = Strays()
-        self._process, self._marker = launch.start(["spawn", *libraries], self.streams)
+        self._launch, self._strays = launch, Strays()
+
+    def start(self, arguments: list[str], streams: Sequence[int | None]) -> None:
+        self._process, self._marker = self._launch.start(arguments, streams)
 
     def processes(self) -> list[psutil.Process]:
         first = psutil.Process(self._process.pid)

@@ -13,6 +13,7 @@ from practicum.grading.grade import grade
 from practicum.grading.outcomes import Outcome, Run, new_attempt_id
 from practicum.grading.plan import plan
 from practicum.grading.results import RunRecord, StepResult, unmarked
+from practicum.runner.environment import RunEnvironment
 from practicum.runner.files import FileWatch
 from practicum.runner.programs import Submission, program_for
 from practicum.runner.python import choose_python
@@ -39,12 +40,21 @@ class TestOptions(NamedTuple):
     timeout: float | None = None
     python: str | None = None
     seed: int | None = None
+    #: The run has no time limits, so it cannot be handed in.
+    debug: bool = False
 
 
 class Assessment:
     """Making one checks that the run can start, and raises PracticumError if it cannot."""
 
-    def __init__(self, workspace: Workspace, scenario: str | None, options: TestOptions) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        scenario: str | None,
+        options: TestOptions,
+        open_environment: Callable[[Submission, str], RunEnvironment] = RunEnvironment,
+    ) -> None:
+        self._open_environment = open_environment
         self.workspace = workspace
         self.options = options
         self.lab, self.path = workspace.scenario(scenario)
@@ -83,7 +93,10 @@ class Assessment:
             traces: list[Trace] = []
             run = Run(record.attempt_id, timeout, on_start, checkpoint, traces.append)
             outcomes: dict[str, Outcome] = {}
-            with closing(grade(self.scenario, self.selected, self.submission, run)) as graded:
+            graded = grade(
+                self.scenario, self.selected, self.submission, run, self._open_environment
+            )
+            with closing(graded):
                 for outcome in graded:
                     outcomes[outcome.result.id] = outcome
                     on_result(self._annotated(outcome.result, record))
@@ -167,7 +180,10 @@ class Assessment:
                 f"{changed} changed during the run, so it cannot be packaged. If your harness "
                 "writes there, write under context.artifacts_directory instead."
             )
-        record.submission_ready = self.mode == "full" and record.score.complete and not changed
+        if self.options.debug:
+            record.warnings.append("Before you package your work, test it once without --debug.")
+        is_whole = self.mode == "full" and record.score.complete
+        record.submission_ready = is_whole and not (changed or self.options.debug)
         result_files.write_results(self.lab, record, outcomes)
         save_record(self.lab, record)
 

@@ -18,6 +18,7 @@ from practicum.cli.options import PositiveNumber
 @click.option("--seed", type=click.IntRange(0), help="Draw the lab's variables from this seed.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
 @click.option("--watch", is_flag=True, help="Test again whenever you save, until Ctrl+C.")
+@click.option("--debug", is_flag=True, help="Stop at breakpoint(), with no time limit.")
 @click.option(
     "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML here."
 )
@@ -29,6 +30,7 @@ def command(
     SCENARIO is a lab's name, such as lab01, or a scenario file; by default, Lab 00.
     """
     from practicum.cli import testing
+    from practicum.runner.environment import RunEnvironment
     from practicum.submission.assessment import Assessment, TestOptions
     from practicum.workspace.paths import Workspace
 
@@ -48,9 +50,12 @@ def command(
         return assessment.succeeded(record)
 
     workspace, chosen = Workspace.find(), TestOptions(**options)
+    if chosen.debug and (watch or as_json):
+        raise click.UsageError("--debug needs the terminal, so leave out --watch and --json.")
+    opener = testing.open_for_debugging if chosen.debug else RunEnvironment
     if watch:
         from practicum.cli.watching import keep_testing
 
         keep_testing(workspace, scenario, chosen, passes)
-    elif not passes(Assessment(workspace, scenario, chosen)):
+    elif not passes(Assessment(workspace, scenario, chosen, opener)):
         raise SystemExit(1)

@@ -67,8 +67,6 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "TZ": "UTC",
             "USER": "student",
-            # Without it, each new HTTP client takes 30 ms to load certificates that it cannot use.
-            "SSL_CERT_DIR": "/etc/ssl/certs",
             # Numerical libraries would start a thread for each core, which may pass the limit.
             "OMP_NUM_THREADS": "1",
         }
