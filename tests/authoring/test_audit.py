@@ -76,7 +76,8 @@ def test_a_thorough_lab_catches_each_student_at_the_right_step(cli, folder):
     assert [trial["seed"] for trial in findings["reference"]] == [1, 2, 3]
     assert findings["starter"]["earned"] == 0
     untested = having(students, "does-not-apply") - AGENT_MISTAKES.keys()
-    assert untested == {"no-output-format", "trusts-bad-output"}
+    assert untested == {"no-output-format", "trusts-bad-output", "saves-too-much"}
+    assert having(students, "not-checked") == {"no-backoff", "stops-after-failure"}
     assert {student["outcome"] for student in findings["right_students"]} == {"full-marks"}
     for name, step in {
         "drops-system-prompt": "greet",
@@ -85,6 +86,7 @@ def test_a_thorough_lab_catches_each_student_at_the_right_step(cli, folder):
         "first-call-only": "add",
         "retries-at-once": "busy",
         "accepts-broken-reply": "cut",
+        "keeps-half-a-reply": "cut",
         "never-compacts": "long",
         "truncates-key-facts": "long",
         "retries-client-errors": "denied",

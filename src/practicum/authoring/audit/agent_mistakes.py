@@ -33,6 +33,7 @@ from practicum.simulator.tools import run_tool
 
 #: A shorter line could be part of another text by chance.
 _SHORTEST_LINE = 12
+_VAGUE = "May I?"
 
 
 def _said(exchanges: list[Exchange]) -> list[str]:
@@ -46,7 +47,8 @@ def _uses(calls: list[ServiceCall], service: str) -> list[ServiceCall]:
 
 def _prints_nothing(part: StepTrace, at: StepContext) -> StepTrace:
     shows_reply = any(text in part.printed for text in _said(part.exchanges)[-1:])
-    return replace(part, printed="") if shows_reply or at.step.expect.prints else part
+    is_checked = at.step.expect.prints or at.step.expect.prints_anything
+    return replace(part, printed="") if shows_reply or is_checked else part
 
 
 def _prints_everything(part: StepTrace, at: StepContext) -> StepTrace:
@@ -183,6 +185,11 @@ def _asks_afterwards(part: StepTrace, at: StepContext) -> StepTrace:
     return replace(part, calls=sorted(part.calls, key=lambda call: call.service == "question"))
 
 
+def _asks_vaguely(part: StepTrace, at: StepContext) -> StepTrace:
+    vague = (replace(c, texts=(_VAGUE,)) if c.service == "question" else c for c in part.calls)
+    return replace(part, calls=[*vague])
+
+
 def _ignores_refusal(part: StepTrace, at: StepContext) -> StepTrace:
     return _runs_all(part, at) if _is_refused(part, at) else part
 
@@ -195,7 +202,7 @@ def _asks_about_all(part: StepTrace, at: StepContext) -> StepTrace:
     is_occasion = _uses(part.calls, "tool") and _uses(part.whole.calls, "question")
     if _asks(part) or not (is_occasion or at.step.expect.asks is False):
         return part
-    return replace(part, calls=[ServiceCall("question", ("May I?",), step=at.step.id), *part.calls])
+    return replace(part, calls=[ServiceCall("question", (_VAGUE,), step=at.step.id), *part.calls])
 
 
 def _has_approval(part: StepTrace, at: StepContext) -> bool:
@@ -215,6 +222,7 @@ AGENT_MISTAKES: dict[str, Mistake] = {
     "runs-any-call": Mistake(_runs_any_call),
     "never-asks": Mistake(_never_asks, is_taught=_has_approval),
     "asks-too-late": Mistake(_asks_afterwards, is_taught=_has_approval),
+    "asks-vaguely": Mistake(_asks_vaguely, is_taught=never),
     "ignores-refusal": Mistake(_ignores_refusal, _asks_before_a_tool, _has_approval),
     "asks-needlessly": Mistake(_asks_about_all, is_taught=never),
 }

@@ -1,41 +1,35 @@
-"""Mistakes in talking to the model: history, streams, tool calls, faults and a full context."""
+"""Mistakes in talking to the model: history, streams, output formats and tool calls."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
 
 from practicum.authoring.audit.edits import (
-    MessageGroups,
     Mistake,
     StepContext,
     answers,
     each_request,
-    fault_of,
     in_each_message,
     in_each_reply,
     in_history,
     keeps_going,
+    never,
     scripted,
     stops_after,
-    stops_at_overflow,
-    when_compacting,
     with_request,
     with_settings,
-    with_waits,
     without,
 )
 from practicum.chat.request import Message
 from practicum.chat.text import parts_of
 from practicum.grading.checks.conversation import request_of
-from practicum.grading.checks.recovery import BROKEN_REPLIES
+from practicum.grading.files import parse_jsonl
 from practicum.grading.trace import StepTrace, Trace
-from practicum.providers.router import DIALECTS
 from practicum.simulator.exchange import Exchange
 from practicum.simulator.threads import AGAIN
-
-#: Seconds. Even a program that does not wait takes a moment, on a busy machine.
-_AT_ONCE = 0.02
-_HTTP_FAULTS = ("status", "drop", "stall")
 
 
 def _is_spoken(message: Message) -> bool:
@@ -161,23 +155,27 @@ def _takes_first_words(part: StepTrace, at: StepContext) -> StepTrace:
     return stops_after(is_unusable)(part, at)
 
 
-def _orphaned_result(too_long: MessageGroups) -> list[Message] | None:
-    results = [message for message in too_long.earlier if message.role == "tool"]
-    return [*too_long.system, replace(results[-1], content="")] if results else None
+def _saves_every_reply(part: StepTrace, at: StepContext) -> StepTrace:
+    """To each file that holds one of the model's JSON replies, it adds those that were unfit."""
+    files = {**part.whole.files}
+    for path in {rule.path for rule in at.step.expect.artifacts if rule.format == "jsonl"}:
+        saving = {s.id for s in at.step.path() for rule in s.expect.artifacts if rule.path == path}
+        records = parse_jsonl(files[path].fresh)
+        replies = _json_replies(item for item in part.whole.exchanges if item.step in saving)
+        unfit = [one for one in replies if not any(one.items() <= r.items() for r in records)]
+        if len(unfit) < len(replies) and any(one in unfit for one in _json_replies(part.exchanges)):
+            lines = "".join(f"\n{json.dumps(one)}" for one in unfit).encode()
+            files[path] = replace(files[path], after=(files[path].after or b"") + lines)
+    is_same = files == part.whole.files
+    return part if is_same else replace(part, whole=replace(part.whole, files=files))
 
 
-def _splitting_a_round(part: StepTrace, at: StepContext) -> StepTrace:
-    if not DIALECTS[at.scenario.dialect].refuses_unpaired_calls:
-        return part  # it accepts a result without its call, so that is no mistake there
-    return when_compacting(_orphaned_result)(part, at)
-
-
-def _fault_is(*kinds: str, retryable: bool = True) -> Callable[[Exchange], bool]:
-    def matches(exchange: Exchange) -> bool:
-        fault = fault_of(exchange)
-        return fault is not None and fault.kind in kinds and fault.worth_retrying == retryable
-
-    return matches
+def _json_replies(exchanges: Iterable[Exchange]) -> list[dict[str, Any]]:
+    found = []
+    for answer in answers(item for item in scripted(exchanges) if item.completed):
+        with suppress(ValueError):
+            found.append(json.loads(answer.reply.text))
+    return [value for value in found if isinstance(value, dict)]
 
 
 CHAT_MISTAKES: dict[str, Mistake] = {
@@ -193,6 +191,7 @@ CHAT_MISTAKES: dict[str, Mistake] = {
     "keeps-last-chunk": Mistake(_last_chunks, _streams_text),
     "no-output-format": Mistake(with_settings(response_format=None)),
     "trusts-bad-output": Mistake(_takes_first_words),
+    "saves-too-much": Mistake(_saves_every_reply, is_taught=never),
     "omits-tools": Mistake(with_settings(tools=())),
     "ignores-tool-calls": Mistake(_runs_no_calls),
     "drops-call-message": Mistake(without(lambda message: message.tool_calls)),
@@ -201,12 +200,4 @@ CHAT_MISTAKES: dict[str, Mistake] = {
     "first-call-only": Mistake(_first_results_only),
     "hard-codes-result": Mistake(practice_results, _sends_results),
     "endless-tool-loop": Mistake(keeps_going(_has_calls)),
-    "never-retries": Mistake(stops_after(_fault_is(*_HTTP_FAULTS))),
-    "retries-at-once": Mistake(with_waits(lambda f: _AT_ONCE if f.kind == "status" else None)),
-    "retries-forever": Mistake(keeps_going(_fault_is(*_HTTP_FAULTS, *BROKEN_REPLIES))),
-    "retries-client-errors": Mistake(keeps_going(_fault_is("status", retryable=False))),
-    "accepts-broken-reply": Mistake(stops_after(_fault_is(*BROKEN_REPLIES))),
-    "never-compacts": Mistake(stops_at_overflow),
-    "truncates-key-facts": Mistake(when_compacting(lambda too_long: too_long.system)),
-    "splits-tool-round": Mistake(_splitting_a_round),
 }

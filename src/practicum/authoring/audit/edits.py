@@ -35,7 +35,7 @@ def never(part: StepTrace, at: StepContext) -> bool:
 
 class Mistake(NamedTuple):
     edit: Edit
-    #: For one that may leave no mark in the trace: whether the step gives a chance to make it.
+    #: Whether the step gives a chance to make it, where the edit alone does not show that.
     is_possible: StepTest = never
     #: Whether the lab sets out to teach it. Only then must it cost marks.
     is_taught: StepTest = always

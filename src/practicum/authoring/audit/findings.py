@@ -3,11 +3,10 @@
 import math
 from typing import Literal
 
-from msgspec.structs import replace
-
 from practicum.authoring.audit.agent_mistakes import AGENT_MISTAKES
 from practicum.authoring.audit.chat_mistakes import CHAT_MISTAKES
 from practicum.authoring.audit.edits import Edit, Mistake, StepContext
+from practicum.authoring.audit.recovery_mistakes import RECOVERY_MISTAKES
 from practicum.authoring.audit.replay import ReferenceRun, Replay, reference_steps
 from practicum.authoring.audit.results import LEAST_COST, RightStudent, WrongStudent, share
 from practicum.authoring.audit.styles import STYLES, threads_reversed
@@ -17,7 +16,7 @@ from practicum.grading.plan import plan
 from practicum.grading.trace import StepTrace
 from practicum.scenario.graph import MAIN, Step
 
-MISTAKES = CHAT_MISTAKES | AGENT_MISTAKES
+MISTAKES = CHAT_MISTAKES | RECOVERY_MISTAKES | AGENT_MISTAKES
 
 
 class _Seed:
@@ -46,7 +45,7 @@ class _Attempt:
 def simulate(runs: list[ReferenceRun]) -> tuple[list[WrongStudent], list[RightStudent]]:
     """`runs` begins with the lab's own seed. Marks are given on others, where it has any."""
     seeds = [_Seed(run, runs[0]) for run in runs[1:] or runs]
-    wrong = [_wrong_student(name, seeds) for name in catalogue() if name in MISTAKES]
+    wrong = [_wrong_student(name, seeds) for name in MISTAKES]
     return wrong, [*filter(None, (_right_student(name, seeds[0]) for name in STYLES))]
 
 
@@ -70,12 +69,7 @@ def _wrong_student(name: str, seeds: list[_Seed]) -> WrongStudent:
 
 def _varies_with_order(seed: _Seed, edit: Edit, attempt: _Attempt) -> bool:
     def reordered(part: StepTrace, at: StepContext) -> StepTrace:
-        edited = edit(part, at)
-        order = {item.number: n for n, item in enumerate(threads_reversed(part, at).exchanges)}
-        if [*order] == [item.number for item in part.exchanges]:
-            return edited
-        exchanges = sorted(edited.exchanges, key=lambda item: order.get(item.number, 0))
-        return replace(edited, exchanges=exchanges)
+        return edit(threads_reversed(part, at), at)
 
     has_threads = any(len(at.step.threads) > 1 for _, at in seed.steps)
     return has_threads and _Attempt(seed, reordered).cost != attempt.cost
@@ -97,6 +91,7 @@ def _uncaught(name: str, mistake: Mistake, seed: _Seed, changed: set[str]) -> Wr
         return WrongStudent(name, entry.name, "does-not-apply")
     own_line = entry.catch_v1 if _is_fixed_format(seed) else entry.catch
     line = own_line or entry.catch
+    places.sort(key=lambda place: not mistake.is_possible(*place))
     steps = (at.step for _, at in places if at.step.id in changed and _can_take(at.step, line))
     return WrongStudent(
         name,

@@ -23,6 +23,7 @@ from practicum.scenario.graph import Scenario, Step
 from practicum.simulator.callers import parsed_arguments
 from practicum.simulator.exchange import Exchange, ServiceCall
 from practicum.simulator.route import Client
+from practicum.simulator.threads import AGAIN
 
 
 class ReferenceRun(NamedTuple):
@@ -111,31 +112,33 @@ class _Program:
 
     def run(self, parts: dict[str, tuple[StepTrace, StepTrace]]) -> ProcessResult:
         session, ending = self._session, FINISHED
-        recorded = next(iter(parts.values()))[0].whole
-        if recorded.prompts_at_once:
-            session.give_all_prompts()
+        first, edited = next(iter(parts.values()))
+        recorded = first.whole
+        files = recorded.files
         try:
-            for step in session.steps:
-                if step.id in parts:
-                    original, edited = parts[step.id]
-                    self._play(step, original, edited)
-                    if original.index + 1 == recorded.reached:
-                        raise _Ended(edited.ending)
+            self._start_up(first, edited)
+            for step in (step for step in session.steps if step.id in parts):
+                original, edited = parts[step.id]
+                files = files if edited.whole is recorded else edited.whole.files
+                self._play(step, original, edited)
+                if original.index + 1 == recorded.reached or edited.ending.status == "failed":
+                    raise _Ended(edited.ending)
         except _Ended as end:
             ending = end.ending
         except ApiError as error:  # a prompt or a request was refused, which few programs survive
             ending = Ending("failed", "HTTPError", error.message)
-        files = self._heard.in_files(recorded.files)
-        return ProcessResult(ending, recorded.events, files, self.take_output())
+        return ProcessResult(ending, recorded.events, self._heard.in_files(files), self._output)
 
-    def _play(self, step: Step, original: StepTrace, edited: StepTrace) -> None:
-        session = self._session
+    def _start_up(self, original: StepTrace, edited: StepTrace) -> None:
+        if original.whole.prompts_at_once:
+            self._session.give_all_prompts()
         self._send_all([item for item in edited.exchanges if not item.step], original)
         self._use_all([call for call in edited.calls if not call.step])
-        if not original.index:
-            self._output += original.whole.printed.get("", "")
+        self._output += original.whole.printed.get("", "")
+
+    def _play(self, step: Step, original: StepTrace, edited: StepTrace) -> None:
         if not original.whole.prompts_at_once:
-            session.give(step)
+            self._session.give(step)
         got = self._send_all([item for item in edited.exchanges if item.step], original)
         self._heard.miss(original.exchanges)
         unmade = [call for call in _calls_in(original.exchanges) if call not in _calls_in(got)]
@@ -185,7 +188,7 @@ class _Program:
         client = self._client
         if request.api == OTHER_API:
             client = replace(client, call_id=lambda token: f"toolu_{token[:24]}")
-        self._now = max(self._now, recorded.received)
+        self._now = max(item.received for item in (recorded, *self._held.values()))
         exchange = self._session.send(request, recorded.received, client)
         self._origins[exchange] = self._held[exchange] = recorded
         self._session.release(exchange, partial(self._receive, exchange))
@@ -209,4 +212,5 @@ def _calls_in(exchanges: list[Exchange]) -> list[tuple[str, object]]:
 
 def _closings(step: Step, exchanges: list[Exchange]) -> set[str]:
     last = {thread.script[-1].id for thread in step.threads}
-    return last.intersection(i.reply_id for i in exchanges if i.completed and not i.put_off)
+    given = (item.reply_id for item in exchanges if item.completed and not item.put_off)
+    return last.intersection(name.removesuffix(AGAIN) for name in given)

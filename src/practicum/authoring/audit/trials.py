@@ -1,44 +1,110 @@
-"""Grades the author's own programs for real, each in a copy."""
+"""Grades the author's own programs for real, each in a fresh copy."""
 
+import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Self
 
 from practicum.authoring.audit.results import Trial
 from practicum.grading.grade import grade
 from practicum.grading.outcomes import Outcome, Run, new_attempt_id
 from practicum.grading.results import Score
+from practicum.runner.environment import RunEnvironment
+from practicum.runner.imports import leading_imports
 from practicum.runner.programs import Submission, program_for
 from practicum.scenario.graph import Scenario, Step
 from practicum.workspace.init import init_workspace
-from practicum.workspace.paths import DEFAULT_HARNESS, Lab
+from practicum.workspace.paths import DEFAULT_HARNESS, Lab, Workspace
 
 _SKIPPED = shutil.ignore_patterns(".venv", "venv", ".git", "__pycache__")
 
 
-def run_project(
-    scenario: Scenario, steps: list[Step], layers: Sequence[Path], python: str, *, skip_waits: bool
-) -> list[Outcome]:
-    """project/ is made of `layers`, each laid over the one before it."""
-    with tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True) as scratch:
-        workspace = init_workspace(Path(scratch)).workspace
+class _KeptEnvironment(RunEnvironment):
+    """Outlasts a run, so that the next need not start Python and import its libraries again."""
+
+    def __init__(self, submission: Submission, model_name: str) -> None:
+        super().__init__(submission, model_name)
+        self._listeners = (self.model, self.user, self.search)
+
+    def __enter__(self) -> Self:
+        # A run's server closes the sockets that it is given.
+        self.model, self.user, self.search = (listener.dup() for listener in self._listeners)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    def close(self) -> None:
+        super().__exit__()
+
+
+class Trials(ExitStack):
+    """A scratch workspace, in which one program after another is graded."""
+
+    def __init__(self, python: str) -> None:
+        super().__init__()
+        self._python = python
+        scratch = tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True)
+        self._scratch = Path(self.enter_context(scratch)).resolve()
+        self._blank = init_workspace(self._scratch / "blank").workspace
+        self._workspace = Workspace(self._scratch / "course")
+        self._environments: dict[object, RunEnvironment] = {}
+
+    def run(
+        self, scenario: Scenario, steps: list[Step], layers: Sequence[Path], *, is_right: bool
+    ) -> tuple[Trial, list[Outcome]]:
+        """project/ is made of `layers`, each laid over the one before it."""
+        replies = (item for step in steps for thread in step.threads for item in thread.script)
+        may_wait = bool(scenario.random_faults) or any(item.fault for item in replies)
+        for skips_waits in (True, False) if may_wait else (False,):
+            run = Run(new_attempt_id(), scenario.suite.timeout_seconds, skips_waits=skips_waits)
+            submission = self._lay_out(scenario, layers)
+            outcomes = [*grade(scenario, steps, submission, run, self._environment)]
+            results = [outcome.result for outcome in outcomes]
+            failures = [result for result in results if result.status != "passed"]
+            # Otherwise it may be one that watches the clock, and has to wait for real.
+            if is_right != bool(failures):
+                break
+        score = Score.of(results)
+        return Trial(scenario.seed, score.earned, score.possible, failures), outcomes
+
+    def _lay_out(self, scenario: Scenario, layers: Sequence[Path]) -> Submission:
+        workspace = self._workspace
+        for path in [*workspace.root.glob("*")]:  # the folder stays, as kept interpreters are in it
+            remove = shutil.rmtree if path.is_dir() and not path.is_symlink() else os.unlink
+            remove(path)
+        _copy(self._blank.root, workspace.root)
         for folder in layers:
-            shutil.copytree(
-                folder, workspace.project, False, _SKIPPED, shutil.copyfile, dirs_exist_ok=True
-            )
+            _copy(folder, workspace.project)
         harness, lab = workspace.root / DEFAULT_HARNESS, Lab(workspace.root, "lab01")
         # A missing file is graded as a harness that fails, not as no harness being wanted.
         suite = scenario.suite
         wanted = not suite.command and (suite.requires_harness or harness.exists())
         program = program_for(harness if wanted else None, suite.command)
-        submission = Submission(workspace.root, program, python, lab.logs, lab.results)
-        run = Run(new_attempt_id(), suite.timeout_seconds, skips_waits=skip_waits)
-        return [*grade(scenario, steps, submission, run)]
+        return Submission(workspace.root, program, self._python, lab.logs, lab.results)
+
+    def _environment(self, submission: Submission, model_name: str) -> RunEnvironment:
+        key = submission, model_name, *leading_imports(submission.harness)
+        if key not in self._environments:
+            self._environments[key] = environment = _KeptEnvironment(submission, model_name)
+            self.callback(environment.close)
+        return self._environments[key]
 
 
-def trial_of(scenario: Scenario, outcomes: list[Outcome]) -> Trial:
-    results = [outcome.result for outcome in outcomes]
-    score = Score.of(results)
-    failures = [result for result in results if result.status != "passed"]
-    return Trial(scenario.seed, score.earned, score.possible, failures)
+def _copy(source: Path, target: Path) -> None:
+    shutil.copytree(source, target, ignore=_SKIPPED, copy_function=_copy_file, dirs_exist_ok=True)
+    for folder, _, _ in os.walk(target):
+        _make_writable(folder)
+
+
+def _copy_file(source: str, target: str) -> None:
+    _make_writable(shutil.copy(source, target))
+
+
+def _make_writable(path: str) -> None:
+    """An installed lab may be read-only."""
+    os.chmod(path, os.stat(path).st_mode | stat.S_IWUSR)

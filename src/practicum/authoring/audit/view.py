@@ -58,12 +58,11 @@ def _programs(audit: Audit, width: int) -> Iterator[str]:
 
 
 def _what_it_is_told(solution: Solution) -> str:
-    causes = [
-        catalogue()[root.misconception].name if root.misconception else root.label
-        for step in solution.worst.failed_steps
-        for root, _ in step.failures()[:1]
-    ]
-    told = f"Loses marks for: {'; '.join(dict.fromkeys(causes))}. " * bool(causes)
+    causes: list[str] = []
+    for step in solution.worst.failed_steps:
+        named = [catalogue()[name].name for name in step.misconceptions]
+        causes += named or [f'Fails "{root.label}"' for root, _ in step.failures()[:1]]
+    told = f"{'. '.join(dict.fromkeys(causes))}. " * bool(causes)
     return told + "A wrong solution must lose at least a tenth." * (not solution.passed)
 
 
