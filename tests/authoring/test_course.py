@@ -2,7 +2,6 @@
 
 import ast
 import json
-import shutil
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -13,70 +12,94 @@ import yaml
 from scripted_labs import EVERY_SKILL, EXAMPLE
 
 from practicum.authoring.audit.run import audit_lab
+from practicum.authoring.audit.trials import run_project, trial_of
 from practicum.authoring.lab_folder import course_labs
 from practicum.authoring.release import make_bundle, prove_passable
+from practicum.grading.plan import plan
 from practicum.scenario.load import load_scenario
 
-PUBLISHED = Path(__file__).parents[2] / "docs" / "lab.schema.json"
+HERE = Path(__file__).parent
+PUBLISHED = HERE.parents[1] / "docs" / "lab.schema.json"
 LABS = {
     name: lab for name, lab in course_labs().items() if not load_scenario(lab.file).suite.browser
 }
+CUMULATIVE = [f"lab0{number}" for number in range(1, 7)]
+SHORTCUTS = yaml.safe_load((HERE / "course_shortcuts.yaml").read_text(encoding="utf-8"))
 
 
-def test_the_course_has_six_labs_without_a_browser():
-    assert list(LABS) == [f"lab0{number}" for number in range(1, 7)]
+def program_of(name):
+    [file] = (path for path in LABS[name].reference.glob("*.py") if path.name != "shop.py")
+    return file
+
+
+def trial(name, *layers):
+    scenario = load_scenario(LABS[name].file).with_seed(2)
+    outcomes = run_project(scenario, plan(scenario), layers, sys.executable, skip_waits=True)
+    return trial_of(scenario, outcomes)
+
+
+def trial_of_text(name, text, folder):
+    (folder / program_of(name).name).write_text(text, encoding="utf-8")
+    return trial(name, LABS[name].reference, folder)
 
 
 @pytest.mark.parametrize("name", LABS)
-def test_it_passes_its_audit_and_its_starter_earns_under_half(name):
+def test_it_passes_its_audit_with_no_remark_and_no_cheap_mistake(name):
     lab = LABS[name]
     audit = audit_lab(load_scenario(lab.file), lab.reference, lab.starter, sys.executable)
-    assert audit.passed
-    assert audit.starter.earned < audit.starter.possible / 2
+    assert audit.faults + audit.remarks == []
+    assert [student.id for student in audit.students if student.is_cheap] == []
+    assert audit.starter.cost >= 0.8
 
 
 @pytest.mark.parametrize("name", LABS)
-def test_it_is_short_varied_and_passable_once_released(name):
+def test_it_is_varied_has_a_hidden_step_and_is_passable_once_released(name):
     lab, scenario = LABS[name], load_scenario(LABS[name].file)
-    assert len(scenario.steps) == 5
-    assert len(lab.text().splitlines()) <= 50
     assert scenario.variables != scenario.with_seed(2).variables
     assert scenario.suite.submit_source
     record = prove_passable(make_bundle(lab), lab.reference, sys.executable)
-    assert [step.status for step in record.steps.values()] == ["passed"] * 4
+    statuses = [step.status for step in record.steps.values()]
+    assert statuses == ["passed"] * (len(scenario.steps) - 1)
 
 
 @pytest.mark.parametrize("name", LABS)
 def test_references_need_only_the_standard_library(name):
-    for file in LABS[name].reference.glob("*.py"):
-        body = ast.parse(file.read_text(encoding="utf-8")).body
-        modules = [n.module for n in body if isinstance(n, ast.ImportFrom)]
-        modules += [alias.name for n in body if isinstance(n, ast.Import) for alias in n.names]
-        assert {module.split(".")[0] for module in modules} <= {"shop", *sys.stdlib_module_names}
+    body = ast.parse(program_of(name).read_text(encoding="utf-8")).body
+    modules = [n.module for n in body if isinstance(n, ast.ImportFrom)]
+    modules += [alias.name for n in body if isinstance(n, ast.Import) for alias in n.names]
+    assert {module.split(".")[0] for module in modules} <= {"shop", *sys.stdlib_module_names}
 
 
-@pytest.mark.parametrize(("earlier", "later"), list(pairwise(LABS)))
-def test_each_starter_solves_the_lab_before_it(desk, earlier, later):
+@pytest.mark.parametrize(("earlier", "later"), list(pairwise(CUMULATIVE)))
+def test_each_starter_solves_the_lab_before_it(earlier, later):
     assert "TODO 1" in (LABS[later].starter / "project_harness.py").read_text(encoding="utf-8")
-    shutil.copytree(LABS[later].starter, desk.root / "project", dirs_exist_ok=True)
-    shutil.copy(LABS[earlier].file, desk.root / "labs" / earlier)
-    assert desk.grade(earlier)["passed"]
+    assert trial(earlier, LABS[later].starter).cost == 0
 
 
-def test_always_asking_twice_does_not_pass_for_checking_a_reply(desk):
-    lab = LABS["lab03"]
-    shutil.copytree(lab.reference, desk.root / "project", dirs_exist_ok=True)
-    shutil.copy(lab.file, desk.root / "labs" / "lab03")
-    blind = """
-def take_order(context, history):
-    ask(context, history, response_format=ORDER_FORMAT)
-    history.append(ask(context, history, response_format=ORDER_FORMAT))
-    save_order(context, json.loads(history[-1]["content"]))
-"""
-    with (desk.root / "project/project_harness.py").open("a") as file:
-        file.write(blind)
-    steps = desk.grade("lab03")["steps"]
-    assert [name for name, step in steps.items() if step["status"] != "passed"] == ["order"]
+@pytest.mark.parametrize(
+    ("name", "title"), [(name, title) for name in SHORTCUTS for title in SHORTCUTS[name]]
+)
+def test_a_shortcut_loses_a_tenth_or_more(tmp_path, name, title):
+    shortcut, text = SHORTCUTS[name][title], program_of(name).read_text(encoding="utf-8")
+    for right, wrong in shortcut["edits"].items():
+        assert right in text
+        text = text.replace(right, wrong)
+    compile(text, title, "exec")
+    found = trial_of_text(name, text, tmp_path)
+    assert found.earned <= shortcut.get("most", 0.9) * found.possible
+    causes = {cause for step in found.failed_steps for cause in step.misconceptions}
+    assert shortcut.get("cause") in {None, *causes}
+
+
+@pytest.mark.parametrize("name", ["lab03", "lab05", "lab06"])
+def test_the_official_sdk_with_its_own_retries_gets_full_marks(tmp_path, name):
+    text = (HERE / "course_with_the_sdk.py").read_text(encoding="utf-8")
+    assert trial_of_text(name, text, tmp_path).failed_steps == []
+
+
+def test_the_model_does_not_know_what_it_was_not_sent():
+    said = {step.id: step.printed for step in trial("lab01", LABS["lab01"].starter).failed_steps}
+    assert said["recall"].startswith("I do not know.")
 
 
 def test_the_published_schema_is_current(cli):

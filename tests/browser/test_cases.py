@@ -171,3 +171,13 @@ def test_documented_lab_passes_on_the_courses_page(chromium, desk):
     client = Path(practicum.__file__).parent / "authoring/course/lab07/reference/web"
     shutil.copytree(client, desk.root / "project/web")
     assert "Score: 2.00 / 2.00" in desk.run("test", "lab08").stdout
+
+
+def test_lab07_gives_nothing_for_saving_another_file_under_the_exports_name(chromium, desk):
+    lab = Path(practicum.__file__).parent / "authoring/course/lab07"
+    shutil.copytree(lab / "reference", desk.root / "project", dirs_exist_ok=True)
+    desk.write("labs/lab07/lab.yaml", (lab / "lab.yaml").read_text(encoding="utf-8"))
+    script = (lab / "reference/web/app.js").read_text(encoding="utf-8")
+    desk.write("project/web/app.js", script.replace("/export`", "`"))
+    steps = desk.grade("lab07")["steps"]
+    assert [step["score"] for step in steps.values()] == [2, 2, 0, 1]

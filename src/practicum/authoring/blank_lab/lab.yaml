@@ -9,13 +9,17 @@ variables:               # drawn from the seed, so a hard-coded answer fails
 steps:
   - id: greet
     user: "Hello, I live in {{ town }}."
-    expect: {system: true}
+    expect: {system: true, prints: [Pleased to meet you]}
+    required: [system]   # without this check, the step earns nothing
     reply: Pleased to meet you.
 
   - id: remember
     user: Where do I live?
-    expect: {history: true}
-    reply: "In {{ town }}."
+    expect: {history: true, prints: ["In {{ town }}"]}
+    reply:               # a model knows only what it was sent, so this one may not know
+      text: "In {{ town }}."
+      when: {anywhere: ["{{ town }}"]}
+      otherwise: I do not know. Nothing in this request says so.
 
   - id: goodbye
     hidden: true         # left out of the students' copy

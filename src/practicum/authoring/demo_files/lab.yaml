@@ -17,7 +17,9 @@ steps:
       - call: price_of
         arguments: {loaves: "{{ loaves }}"}
         result_contains: "{{ loaves * 4 }}"
-      - That comes to {{ loaves * 4 }} euros.
+      - text: That comes to {{ loaves * 4 }} euros.
+        when: {anywhere: ["{{ loaves * 4 }}"]}
+        otherwise: I cannot say, because the tool did not tell me.
 
   - id: busy
     user: Can I fetch them at seven?

@@ -52,10 +52,14 @@ def judge_step(
         *_outcome_checks(step, part, [*asking, *script]),
         *conduct_checks(scenario, step, part, answer_of(closing).reply.text if closing else None),
     ]
+    if part.ending.was_stopped:
+        fold(later, first_failure(script, "max_requests"), "carries_on", "prints")
     was_asked = any(judged.conversation.opening for judged in threads)
     checks = _beyond_basics(asking + later, was_asked)
     if was_asked:
         roots = [judged.cause for judged in threads if judged.cause][:1]
+        if roots and not _came_to_an_end(step, part):
+            fold([item for item in later if not item.caused_by], roots[0], "prints")
         roots += _ending_causes(step, part, asking + script, later)
     else:
         roots = _why_never_asked(step, part, checks, history.last_was_streamed)

@@ -10,28 +10,41 @@ variables:
 steps:
   - id: greet
     user: "Hello, I'm {{ name }}."
-    expect: {system: [Corner Books]}
-    reply: "Welcome to Corner Books, {{ name }}. What do you like to read?"
+    expect: {system: [Corner Books], prints: ["Hello, {{ name }}"]}
+    required: [system]
+    reply:
+      text: "Hello, {{ name }}, and welcome to Corner Books. What do you like to read?"
+      when: {system: [Corner Books]}
+      otherwise: "Hello, {{ name }}. Nobody has told me what my job is. How can I help?"
 
   - id: taste
     user: "Mostly {{ genre }}. I can spend {{ budget }} euros."
-    expect: {system: true, history: true}
-    reply: "Our {{ genre }} shelf is by the window."
+    expect: {system: true, history: true, prints: ["look for {{ genre }}"]}
+    reply: "Good, I will look for {{ genre }}."
 
   - id: recall
     points: 2
     user: What was my budget again?
-    expect: {history: true}
-    reply: "You said {{ budget }} euros, {{ name }}."
+    expect: {system: true, history: true, prints: ["{{ budget }} euros"]}
+    reply:
+      text: "You said {{ budget }} euros, {{ name }}."
+      when: {anywhere: ["{{ budget }} euros", "{{ name }}"]}
+      otherwise: I do not know. I can see only the messages in this request.
 
   - id: layout
-    user: When are you open?
-    expect: {system: true, history: true}
-    reply: "Our hours:\n\n  Monday to Friday: 9 to 6\n  Saturday: 10 to 4"
+    user: List what you know about me.
+    expect: {system: true, history: true, prints: ["Likes: {{ genre }}"]}
+    reply:
+      text: "So far:\n\n  Name: {{ name }}\n  Likes: {{ genre }}"
+      when: {anywhere: ["{{ name }}", "{{ genre }}"]}
+      otherwise: "Very little:\n\n  You want a list."
 
   - id: gift
     hidden: true
     points: 2
-    user: "It's a gift for {{ friend }}. Could you write \"Enjoy!\" on a card?"
-    expect: {system: true, history: true}
-    reply: "Of course. I hope that {{ friend }} likes it."
+    user: "It's a gift for {{ friend }}. Could you write \"Enjoy!\" on a card, from me?"
+    expect: {system: true, history: true, prints: ["From {{ name }}"]}
+    reply:
+      text: "Dear {{ friend }}, enjoy! From {{ name }}."
+      when: {anywhere: ["{{ name }}"]}
+      otherwise: Of course. What is your name?

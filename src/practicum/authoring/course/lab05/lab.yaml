@@ -9,35 +9,55 @@ variables:
 steps:
   - id: rate-limit
     points: 2
-    user: "Can you put {{ book }} aside for me?"
+    user: "Is {{ book }} worth reading?"
+    expect: {prints: ["{{ book }} is a classic"]}
+    required: [retry]
     reply:
-      - fault: {status: 429, retry_after: 1}
-      - "Yes, {{ book }} is behind the counter."
+      - fault: {status: 429, retry_after: 0.2}
+      - "Yes, {{ book }} is a classic."
 
   - id: cut-stream
     points: 2
-    user: How long will you keep it?
+    user: How should I look after a new book?
+    expect: {prints: [never fold its pages]}
+    required: [retry]
     reply:
       - fault: {kind: cut_stream, clean: true}
-      - We keep it for seven days, and then it goes back on the shelf.
+      - Keep it dry and out of the sun, and never fold its pages.
 
   - id: bad-key
+    points: 2
     user: Can I see my past orders?
-    expect: {system: true, stream: true, history: true}
+    expect: {system: true, stream: true, history: true, prints: true, carries_on: true}
+    required: [prompt, system, stream, history, retry, prints, carries_on]
     reply: {fault: 401}
 
   - id: outage
     points: 2
     user: Is anybody there?
+    expect: {max_requests: 4, backoff: 0.05, prints: true, carries_on: true}
+    required: [max_requests, backoff, prints, carries_on]
     reply: {fault: "{{ status }}", repeat: forever}
+
+  - id: busy-order
+    points: 1.5
+    user: "/order {{ copies }} copies of {{ book }}"
+    expect: {response_format: json}
+    required: [response_format, retry]
+    reply:
+      - fault: "{{ status }}"
+      - json: {title: "{{ book }}", quantity: "{{ copies }}"}
 
   - id: lost-in-tool-round
     hidden: true
     points: 2
-    user: "What do {{ copies }} copies cost at 9 euros each?"
-    expect: {history: true, tools: [total_price]}
+    user: "What do {{ copies }} copies cost at 19 euros each?"
+    expect: {tools: [total_price], prints: ["{{ 19 * copies }} euros"]}
+    required: [tools, retry, tool_calls, tool_results]
     reply:
-      - fault: "{{ status }}"
-      - {call: total_price, arguments: {price: 9, quantity: "{{ copies }}"}, result_contains: "{{ 9 * copies }}"}
+      - fault: 408
+      - {call: total_price, arguments: {price: 19, quantity: "{{ copies }}"}, result_contains: "{{ 19 * copies }}"}
       - fault: drop
-      - "They cost {{ 9 * copies }} euros."
+      - text: "They cost {{ 19 * copies }} euros."
+        when: {anywhere: ["{{ 19 * copies }}"]}
+        otherwise: I cannot say, because the tool did not tell me.

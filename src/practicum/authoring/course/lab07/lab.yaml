@@ -17,9 +17,9 @@ browser:
         - {action: press, selector: "#draft", key: Enter}
         - {action: fill, selector: "#draft", value: "Do you have Walden?"}
         - {action: click, selector: "#send"}
-        - {assert: count, selector: "#messages li", equals: 2}
-        - {assert: requests_only_to_harness}
-        - {assert: no_console_errors}
+        - {assert: count, selector: "#messages li", equals: 2, required: true}
+        - {assert: requests_only_to_harness, required: true}
+        - {assert: no_console_errors, required: true}
 
     - id: markup
       title: A message stays text, whatever is in it
@@ -31,16 +31,26 @@ browser:
         - {assert: count, selector: "#messages li", equals: 2}
         - {action: fill, selector: "#draft", value: 'Is <img src="cover.png"> in stock?'}
         - {action: click, selector: "#send"}
-        - {assert: text, selector: "#messages li >> nth=3", contains: "in stock?"}
-        - {assert: no_console_errors}
+        - {assert: count, selector: "#messages li", equals: 4}
+        - {assert: count, selector: '#messages li:has-text("<img src=")', equals: 2, required: true}
+        - {assert: no_console_errors, required: true}
 
     - id: export
       title: The conversation can be saved
+      points: 2
       steps:
+        - {action: open, path: /}
+        - {action: fill, selector: "#draft", value: Hello}
+        - {action: click, selector: "#send"}
+        - {assert: count, selector: "#messages li", equals: 2}
         - {action: open, path: /}
         - {action: fill, selector: "#draft", value: Please keep Emma for me.}
         - {action: click, selector: "#send"}
-        - {assert: download, selector: "#export", filename_contains: conversation-0001.zip}
+        - assert: download
+          selector: "#export"
+          filename_contains: conversation-0002.zip
+          contains: "Harness received: Please keep Emma for me."
+          required: true
 
     - id: title
       title: Markup in a first message does not run
@@ -50,5 +60,5 @@ browser:
         - {action: open, path: /}
         - {action: fill, selector: "#draft", value: 'Hi <img src=x onerror="throw 1">'}
         - {action: click, selector: "#send"}
-        - {assert: text, selector: "#title", contains: Hi}
-        - {assert: no_console_errors}
+        - {assert: text, selector: "#title", contains: Hi <img, required: true}
+        - {assert: no_console_errors, required: true}

@@ -105,7 +105,7 @@ def run_tool(call):
 
 def answer(context, history):
     """Ask the model, and run the tools that it calls, until it has an answer."""
-    # TODO 1: Import shop, and send tools=shop.TOOLS.
+    # TODO 1: Import shop, and send tools=shop.TOOLS and reasoning_effort="none".
     # TODO 4: While the reply has tool calls, append a result for each and ask again. Stop after
     #   MAX_TOOL_ROUNDS rounds.
     history.append(ask(context, history))

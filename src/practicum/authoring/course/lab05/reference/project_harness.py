@@ -83,6 +83,8 @@ def read_stream(response):
 def seconds_to_wait(error, usual):
     """The server knows best when to come back. Without its advice, wait the usual time."""
     try:
+        if "Retry-After-Ms" in error.headers:
+            return float(error.headers["Retry-After-Ms"]) / 1000
         return float(error.headers.get("Retry-After", usual))
     except ValueError:  # the header may hold a date instead
         return usual
@@ -154,7 +156,7 @@ def run_tool(call):
 def answer(context, history):
     """Ask the model, and run the tools that it calls, until it has an answer."""
     for _ in range(MAX_TOOL_ROUNDS):
-        reply = ask(context, history, tools=shop.TOOLS)
+        reply = ask(context, history, tools=shop.TOOLS, reasoning_effort="none")
         history.append(reply)
         if "tool_calls" not in reply:
             return

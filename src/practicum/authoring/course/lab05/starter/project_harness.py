@@ -130,7 +130,7 @@ def run_tool(call):
 def answer(context, history):
     """Ask the model, and run the tools that it calls, until it has an answer."""
     for _ in range(MAX_TOOL_ROUNDS):
-        reply = ask(context, history, tools=shop.TOOLS)
+        reply = ask(context, history, tools=shop.TOOLS, reasoning_effort="none")
         history.append(reply)
         if "tool_calls" not in reply:
             return
