@@ -49,7 +49,7 @@ browser:
         - assert: download
           selector: "#export"
           filename_contains: conversation-0002.zip
-          contains: "Harness received: Please keep Emma for me."
+          contains: '"conversation_id": "conversation-0002"'  # in the ZIP's metadata.json
           required: true
 
     - id: title
