@@ -19,7 +19,7 @@ from practicum.authoring.release import make_bundle
 from practicum.authoring.scaffold import new_lab
 from practicum.grading.plan import plan
 from practicum.scenario.load import parse_scenario
-from practicum.scenario.student_copy import released_digest, released_text
+from practicum.scenario.student_copy import student_copy
 from practicum.support.errors import PracticumError
 from practicum.workspace.paths import Workspace
 
@@ -65,7 +65,7 @@ def lab(tmp_path):
 
 
 def test_nothing_of_a_hidden_part_is_released_and_the_rest_is_unchanged():
-    text = released_text(SECRETIVE, "lab.yaml")
+    text = student_copy(SECRETIVE, "lab.yaml").text
     assert "secret" not in text.lower()
     whole, copy = (parse_scenario(each, "lab.yaml", 5) for each in (SECRETIVE, text))
     assert {step.id: step.after for step in copy.steps} == {
@@ -78,8 +78,8 @@ def test_nothing_of_a_hidden_part_is_released_and_the_rest_is_unchanged():
         (s.entry.option, s.entry.reply) for s in whole.steps if not s.hidden
     ]
     assert (len(copy.rules), len(copy.suite.search), plan(copy)[-1].id) == (1, 1, "browser.seen")
-    assert released_digest(SECRETIVE, "lab.yaml") == copy.digest != whole.digest
-    assert released_text(text, "lab.yaml") == text
+    assert student_copy(SECRETIVE, "lab.yaml").load().digest == copy.digest != whole.digest
+    assert student_copy(text, "lab.yaml").text == text
 
 
 @given(st.lists(st.text() | st.sampled_from(["no", "~", "1e3", "0x1F", "<<", "=", "1:30"])))
@@ -90,7 +90,7 @@ def test_any_text_survives_release(texts):
         "steps": [{"user": "Hi", "reply": {"json": texts}}],
     }
     text = json.dumps(lab)
-    assert released_digest(text, "lab.json") == parse_scenario(text, "lab.json").digest
+    assert student_copy(text, "lab.json").load().digest == parse_scenario(text, "lab.json").digest
 
 
 def test_a_version_1_lab_is_released_as_it_is_unless_it_hides_a_case():
@@ -100,7 +100,7 @@ def test_a_version_1_lab_is_released_as_it_is_unless_it_hides_a_case():
     [file] = LABS.glob("lab04-*/lab04.yaml")
     data = yaml.safe_load(file.read_text(encoding="utf-8"))
     data["browser_tests"]["cases"][0] |= {"hidden": True, "title": "SECRET"}
-    text = released_text(yaml.safe_dump(data), "lab04.yaml")
+    text = student_copy(yaml.safe_dump(data), "lab04.yaml").text
     assert "SECRET" not in text
     assert parse_scenario(text, "lab.yaml").format_version == 1
 
@@ -124,7 +124,10 @@ def test_from_release_to_a_students_run(desk, lab):
     assert (desk.root / "labs/week-2/evaluation.md").is_file()
     record = desk.grade("week-2")
     assert (list(record["steps"]), record["earned"]) == (["greet", "remember"], 0)
-    assert record["scenario_digest"] == released_digest(find_lab(str(lab)).text(), "lab.yaml")
+    assert (
+        record["scenario_digest"]
+        == student_copy(find_lab(str(lab)).text(), "lab.yaml").load().digest
+    )
 
 
 def test_hidden_steps_without_source_get_a_warning(cli, lab):
@@ -164,7 +167,7 @@ def test_add_never_overwrites_work(desk):
     assert [path.read_text() for path in mine] == ["mine"] * 4
     assert (desk.root / "project/shop.py").is_file()
     assert "TODO" in (desk.root / "labs/lab04/starter/project_harness.py").read_text()
-    assert "hidden" not in (desk.root / "labs/lab04/lab.yaml").read_text()
+    assert "hidden:" not in (desk.root / "labs/lab04/lab.yaml").read_text()
 
 
 def test_add_does_not_write_through_a_link(desk, tmp_path):

@@ -17,13 +17,13 @@ from classroom import cohort
 from classroom.cohort import LAB, MISTAKEN, RIGHT, SECRETS, read_csv, repackaged, unzipped, zipped
 from workspaces import Desk
 
-from practicum.scenario.student_copy import released_text
+from practicum.scenario.student_copy import student_copy
 from practicum.submission.assessment import Assessment
 from practicum.submission.assessment import TestOptions as Options
 from practicum.submission.package import package_lab
 from practicum.workspace.paths import Workspace
 
-RELEASED = released_text(LAB, "lab.yaml")
+RELEASED = student_copy(LAB, "lab.yaml").text
 EVALUATION = "## What did you learn?\n<script>alert(1)</script> Retries matter.\n"
 
 

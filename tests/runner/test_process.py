@@ -65,10 +65,10 @@ def test_data_and_variables_are_for_one_process(runner, as_command):
     run_harness = id
     """
     runner.load(code, as_command=as_command)
-    first = runner.process(data={"a/b.md": "€"}, environment={"EXTRA": "1"}).wait()
+    first = runner.process(data={"a/b.md": "€".encode()}, environment={"EXTRA": "1"}).wait()
     assert (first.output, runner.process().wait().output) == ("1 ['€']\n", "None []\n")
     with pytest.raises(InfrastructureError, match="outside its folder"):
-        runner.process(data={"../b.md": ""}).wait()
+        runner.process(data={"../b.md": b""}).wait()
 
 
 def test_a_stopped_process_gives_its_reason_and_a_result_that_can_be_saved(runner):

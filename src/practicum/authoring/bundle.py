@@ -9,12 +9,15 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import msgspec
 
+from practicum.scenario import DATA, PLAIN_DATA, PROVIDED
 from practicum.scenario.common import NAME
+from practicum.scenario.graph import Scenario
 from practicum.scenario.load import parse_scenario
 from practicum.support.archives import open_zip
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, decode_text
-from practicum.workspace.inputs import MAX_FILES, is_litter
+from practicum.support.litter import is_litter
+from practicum.workspace.inputs import MAX_FILES
 from practicum.workspace.paths import GUIDE_LAB
 
 FORMAT_VERSION = 1
@@ -22,6 +25,8 @@ MANIFEST = "bundle.json"
 LAB_FILES = ("lab.yaml", "lab.json")
 HANDOUTS = ("handout.md", "handout.pdf", "handout.html")
 STARTER = "starter/"
+#: They hold the files that the lab itself names.
+LAB_FOLDERS = (DATA, PLAIN_DATA, PROVIDED)
 MAX_BYTES = 100 * MIB
 _ASK_AGAIN = "Ask your instructor for the file that `practicum lab release` made."
 # What some system would not take as the plain name of one file.
@@ -45,6 +50,13 @@ class Bundle(NamedTuple):
     lab_id: str
     files: dict[str, Member]
 
+    def lab(self, label: str = "the bundle") -> Scenario:
+        """It can name no file outside the bundle."""
+        [name] = (name for name in LAB_FILES if name in self.files)
+        named = {path: member.content for path, member in self.files.items() if is_named(path)}
+        text = decode_text(self.files[name].content, name)
+        return parse_scenario(text, f"{label}/{name}", None, named)
+
     def zipped(self) -> bytes:
         """The same bytes for the same files, whenever it is made."""
         manifest = Member(msgspec.json.encode(Manifest(FORMAT_VERSION, self.lab_id)))
@@ -55,6 +67,11 @@ class Bundle(NamedTuple):
                 entry.external_attr = (stat.S_IFREG | (0o755 if member.executable else 0o644)) << 16
                 archive.writestr(entry, member.content, ZIP_DEFLATED)
         return buffer.getvalue()
+
+
+def is_named(name: str) -> bool:
+    """Whether this member is one of the files that the lab names."""
+    return name.startswith(tuple(f"{folder}/" for folder in LAB_FOLDERS))
 
 
 def check_lab_name(name: str) -> None:
@@ -71,7 +88,7 @@ def check_names(names: list[str], label: str, fix: str) -> None:
     folders = {str(folder) for name in folded for folder in PurePosixPath(name).parents}
     seen: set[str] = set()
     for name, key in zip(names, folded, strict=True):
-        belongs = name in (*LAB_FILES, *HANDOUTS) or name.startswith(STARTER)
+        belongs = name in (*LAB_FILES, *HANDOUTS) or name.startswith(STARTER) or is_named(name)
         if not belongs or any(map(_UNSAFE_PART.fullmatch, name.split("/"))):
             raise PracticumError(f"{label} holds {name[:200]!r}, which a bundle may not.", fix)
         if key in seen or key in folders:
@@ -101,8 +118,8 @@ def read_bundle(path: Path) -> Bundle:
     labs = [name for name in LAB_FILES if name in files]
     if len(labs) != 1:
         raise PracticumError(f"{path} does not hold exactly one lab.", _ASK_AGAIN)
-    parse_scenario(decode_text(files[labs[0]].content, labs[0]), f"{path}/{labs[0]}")
-    return Bundle(lab_id, files)
+    (bundle := Bundle(lab_id, files)).lab(str(path))
+    return bundle
 
 
 def _is_clutter(entry: ZipInfo) -> bool:

@@ -5,11 +5,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from practicum.authoring.bundle import LAB_FILES, STARTER, Bundle, Member, read_bundle
+from practicum.authoring.bundle import LAB_FILES, LAB_FOLDERS, STARTER, Bundle, Member, read_bundle
 from practicum.support.errors import PracticumError
 from practicum.support.files import write_atomic
 from practicum.workspace.init import evaluation_template
+from practicum.workspace.inputs import project_files
 from practicum.workspace.paths import INSTRUCTIONS, Lab, Workspace
+from practicum.workspace.provided import PutBack, put_back
+from practicum.workspace.questions import ask_questions
 
 _STOCK_INSTRUCTIONS = files("practicum.workspace") / "starter" / "instructions.md"
 
@@ -22,6 +25,8 @@ class Added(NamedTuple):
     kept: list[Path]
     #: Where an earlier copy of the lab's own files went.
     backups: list[Path]
+    provided: PutBack
+    hidden_points: float
 
 
 def named_bundle(typed: str) -> Bundle:
@@ -39,15 +44,20 @@ def add_bundle(workspace: Workspace, bundle: Bundle, *, update: bool = False) ->
     known = {lab.id.casefold(): lab for lab in workspace.labs()}
     lab = known.get(bundle.lab_id.casefold(), Lab(workspace.root, bundle.lab_id))
     own = {lab.folder / name: member for name, member in bundle.files.items()}
+    suite = bundle.lab().suite
     starter = {
         workspace.project / name.removeprefix(STARTER): member
         for name, member in bundle.files.items()
-        if name.startswith(STARTER)
+        if name.startswith(STARTER) and name.removeprefix(STARTER) not in suite.provided
     }
     for path in (*own, *starter, lab.evaluation, lab.logs, lab.results):
         workspace.checked(path)
 
-    outdated = [path for path, member in own.items() if _differs(path, member)]
+    # The lab reads all that is in these folders, so no old file may stay in one.
+    whole = [lab.folder / name for name in LAB_FOLDERS]
+    outdated = [folder for folder in whole if _has_changed(folder, own)]
+    loose = (path for path in own if not any(map(path.is_relative_to, whole)))
+    outdated += [path for path in loose if _differs(path, own[path])]
     # A second scenario file would leave it unclear which one is the lab.
     outdated += [path for path in lab.scenario_files() if _is_rival(path, lab, own)]
     if outdated and not update:
@@ -66,7 +76,15 @@ def add_bundle(workspace: Workspace, bundle: Bundle, *, update: bool = False) ->
     for folder in (lab.logs, lab.results):
         folder.mkdir(exist_ok=True)
     kept = [path for path in starter if not path.exists() or _differs(path, starter[path])]
-    return Added(lab, free, kept, backups)
+    ask_questions(lab, suite)
+    return Added(lab, free, kept, backups, put_back(lab, suite.provided), suite.hidden_points)
+
+
+def _has_changed(folder: Path, own: dict[Path, Member]) -> bool:
+    if not any(path.is_relative_to(folder) for path in own):
+        return False
+    there = project_files(folder)
+    return folder.is_file() or any(path not in own or _differs(path, own[path]) for path in there)
 
 
 def _differs(path: Path, member: Member) -> bool:

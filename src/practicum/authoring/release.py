@@ -9,62 +9,57 @@ from practicum.authoring import bundle
 from practicum.authoring.bundle import Bundle, Member
 from practicum.authoring.install import add_bundle
 from practicum.authoring.lab_folder import LabFolder
+from practicum.authoring.shipped_keys import check_no_credentials
 from practicum.grading.results import RunRecord
 from practicum.scenario.graph import Scenario
-from practicum.scenario.load import parse_scenario
-from practicum.scenario.student_copy import released_text
+from practicum.scenario.student_copy import student_copy
 from practicum.scenario.v2.spec import UNNAMED
 from practicum.submission.assessment import Assessment, TestOptions
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, is_link, read_bytes
+from practicum.support.litter import any_name_of
 from practicum.workspace.init import init_workspace
-from practicum.workspace.inputs import (
-    ENV_FILES,
-    MAX_FILE_BYTES,
-    MAX_FILES,
-    any_name_of,
-    project_files,
-)
+from practicum.workspace.inputs import ENV_FILES, MAX_FILE_BYTES, MAX_FILES, project_files
 
 _HOLDS_KEYS = any_name_of(ENV_FILES)
 _SHOWS_THE_FORM = any_name_of(["*example*", "*sample*", "*template*"])
 
 
 def make_bundle(lab: LabFolder, starter: Path | None = None) -> Bundle:
-    text, name = lab.text(), str(lab.file)
-    released = released_text(text, name)
-    file = "lab.json" if released is text and lab.file.suffix.lower() == ".json" else "lab.yaml"
-    scenario = parse_scenario(released, f"the students' {file}")
+    copy = student_copy(lab.text(), str(lab.file), lab.file.parent)
+    scenario = copy.load()
     lab_id = _name_of(scenario, lab.file)
     bundle.check_lab_name(lab_id)
-    files = {file: Member(released.encode())}
+    files = {copy.name: Member(copy.text.encode())}
+    files |= {name: Member(content) for name, content in copy.files.items()}
     for handout in filter(Path.is_file, map(lab.file.with_name, bundle.HANDOUTS)):
         files[handout.name] = Member(read_bytes(handout, bundle.MAX_BYTES))
     starter = starter or lab.starter
     if lab.file.resolve().is_relative_to(starter.resolve()):
         fix = "Name a folder that holds only what students begin with."
         raise PracticumError(f"The starter, {starter}, holds the lab with its hidden steps.", fix)
-    files |= {bundle.STARTER + path: member for path, member in _project(starter).items()}
+    files |= _as_starter(starter, scenario)
     bundle.check_names(list(files), str(lab.file.parent), "Rename it, so that every system can.")
     if len(files) > MAX_FILES or sum(len(m.content) for m in files.values()) > bundle.MAX_BYTES:
         limit = f"{MAX_FILES:,} files or {bundle.MAX_BYTES // MIB} MiB"
         raise PracticumError(f"The bundle passes the limit of {limit}.", "Leave data out of it.")
+    check_no_credentials({name: m.content for name, m in files.items()}, lab.text().encode())
     return Bundle(lab_id, files)
 
 
 def prove_passable(made: Bundle, reference: Path, python: str) -> RunRecord:
     """Runs the reference on the bundle as a student would. Raises PracticumError if it fails."""
-    solution = _project(reference)
-    if solution and all(made.files.get(bundle.STARTER + k) == v for k, v in solution.items()):
+    solution = _as_starter(reference, made.lab())
+    if solution and all(made.files.get(name) == item for name, item in solution.items()):
         message = "The starter is the same as the reference, so it would give the answer away."
         raise PracticumError(message, "Take the solution out of the starter.")
-    files = {name: item for name, item in made.files.items() if name in bundle.LAB_FILES}
-    files |= {bundle.STARTER + name: item for name, item in solution.items()}
+    files = {n: item for n, item in made.files.items() if not n.startswith(bundle.STARTER)}
+    files |= solution
     with tempfile.TemporaryDirectory(prefix="practicum-", ignore_cleanup_errors=True) as scratch:
         workspace = init_workspace(Path(scratch)).workspace
         add_bundle(workspace, Bundle(made.lab_id, files))
         record = Assessment(workspace, made.lab_id, TestOptions(python=python)).run()
-    fix = "Run `practicum lab audit`. If that passes, this depends on a hidden step: unhide it."
+    fix = "Run `practicum lab audit`. If that passes, this depends on a hidden step or file."
     for step in record.steps.values():
         if step.status == "failed":
             why = step.failures()[0][0].label
@@ -83,6 +78,11 @@ def _name_of(scenario: Scenario, file: Path) -> str:
         return scenario.id
     by_place = file.resolve().parent.name if file.stem == "lab" else file.stem
     return scenario.suite.lab_id or by_place
+
+
+def _as_starter(folder: Path, lab: Scenario) -> dict[str, Member]:
+    own = (item for item in _project(folder).items() if item[0] not in lab.suite.provided)
+    return {bundle.STARTER + name: member for name, member in own}
 
 
 def _project(folder: Path) -> dict[str, Member]:

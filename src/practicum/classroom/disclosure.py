@@ -2,7 +2,8 @@
 
 Once student code has been given a hidden prompt, it can repeat it in anything: a later request,
 its output, an exception, a file. So from then on nothing that it wrote is shown. The same holds
-once the model has written it a summary with a fact that only a hidden step asks for.
+once the model has written it a summary with a fact that only a hidden step asks for, and from the
+start in a lab with hidden data.
 """
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from practicum.grading.outcomes import Outcome
 from practicum.grading.results import StepResult
 from practicum.grading.trace import StepTrace, Trace, split
 from practicum.scenario.graph import Scenario
+from practicum.scenario.hidden import hidden_data
 from practicum.scenario.match import text_of
 
 #: Checks that look at the whole process, and not at the requests of one step. None is a cause.
@@ -32,10 +34,12 @@ class Disclosure:
         #: For each process that may have seen something hidden, the steps that were over by then.
         self._early: dict[Trace, set[str]] = {}
         self._hidden = 0
+        self._has_hidden_data = bool(hidden_data(scenario))
 
     def saw(self, trace: Trace) -> None:
         parts = split(trace)[: None if trace.prompts_at_once else trace.reached]
-        first = 0 if self._early else next((p.index for p in parts if self._reveals(p)), None)
+        knows = self._early or self._has_hidden_data
+        first = 0 if knows else next((p.index for p in parts if self._reveals(p)), None)
         if first is not None:
             over = [] if trace.prompts_at_once else trace.steps[:first]
             self._early[trace] = {step.id for step in over}

@@ -4,23 +4,16 @@ from pathlib import PurePosixPath
 
 from practicum.scenario.graph import Scenario
 from practicum.submission.manifest import SOURCE_PREFIX
-from practicum.workspace.paths import DEFAULT_HARNESS
+from practicum.workspace.paths import DEFAULT_HARNESS, NOTEBOOK
 
 HARNESS = DEFAULT_HARNESS.removeprefix(SOURCE_PREFIX)
-NOTEBOOK = ".ipynb"
 
 
 def entry_of(lab: Scenario) -> str:
     """Its path in the project folder."""
     words = (word.removeprefix("./") for word in lab.suite.command)
     named = (word for word in words if word.startswith(SOURCE_PREFIX))
-    return next(named, DEFAULT_HARNESS).removeprefix(SOURCE_PREFIX)
-
-
-def entry_names(entry: str) -> list[str]:
-    """A Python program may also come as a notebook."""
-    path = PurePosixPath(entry)
-    return [entry, str(path.with_suffix(NOTEBOOK))] if path.suffix == ".py" else [entry]
+    return lab.suite.entry or next(named, DEFAULT_HARNESS).removeprefix(SOURCE_PREFIX)
 
 
 def program_suffixes(entry: str) -> tuple[str, ...]:

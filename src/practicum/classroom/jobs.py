@@ -24,6 +24,8 @@ class Setup(NamedTuple):
     limits: Limits = Limits()
     #: Paths that no sandbox may show.
     private: tuple[str, ...] = ()
+    #: Those that the lab names, by their paths from its file.
+    lab_files: tuple[tuple[str, bytes], ...] = ()
 
 
 class MarkingJob(NamedTuple):

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from practicum.classroom.downloads.items import list_items
-from practicum.classroom.entry_point import NOTEBOOK
 from practicum.classroom.missing_imports import module_names
 from practicum.classroom.source_text import is_code, source_texts
 from practicum.support.files import MIB
+from practicum.workspace.paths import NOTEBOOK
 
 _STARTER, _REFERENCE = "starter", "reference"
 _MAX_FILE_BYTES = 5 * MIB

@@ -55,7 +55,9 @@ class Marker:
 
     def __init__(self, setup: Setup, checkpoint: Callable[[], None] = lambda: None) -> None:
         self._setup, self._checkpoint = setup, checkpoint
-        self._lab = lab = parse_scenario(setup.lab_text, setup.lab_name)
+        self._lab = lab = parse_scenario(
+            setup.lab_text, setup.lab_name, None, dict(setup.lab_files)
+        )
         check_extras(lab)
         spoken = any(step.browser is None for step in plan(lab))
         optional = lab.suite.command or (lab.suite.browser and not lab.suite.requires_harness)
@@ -82,12 +84,12 @@ class Marker:
 
     def mark(self, job: MarkingJob) -> Marked:
         try:
-            work = unpack(job.uploads, self._entry)
+            work = unpack(job.uploads, self._entry, self._lab.suite.provided)
         except PracticumError as error:
             return Marked(Marking(standing="unreadable", reason=str(error)))
         claim, write_ups, history, _ = work.documents
         marked = self._graded(job, work, Marking(standing="error", claim=claim, history=history))
-        texts = source_texts(work.files, work.harness).items()
+        texts = source_texts(work.own_files, work.harness).items()
         marked.sources = {name.removeprefix(SOURCE_PREFIX): text for name, text in texts}
         marked.write_ups = write_ups
         return marked

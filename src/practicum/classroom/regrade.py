@@ -25,6 +25,7 @@ from practicum.classroom.results import ClassResults, LabStep
 from practicum.classroom.roster import read_roster
 from practicum.classroom.scoring_run import ScoringRun
 from practicum.classroom.sheet import SHEET, MarksSheet, StudentFinder
+from practicum.classroom.source_text import source_texts
 from practicum.classroom.students import forget_renamed, mark_students
 from practicum.grading.plan import plan
 from practicum.runner.sandbox.bubblewrap import Limits
@@ -91,6 +92,7 @@ def grade_class(
     scenario, folder = lab.scenario, OutFolder(out)
     _check_paths(submissions, out, options)
     code = find_lab_code(Path(scenario.source), lab.bundled, options.starter)
+    code.starter.update(source_texts(scenario.suite.provided))
     named = (options.gradebook, options.roster, options.requirements, options.starter)
     ours = [out, Path(scenario.source), *filter(None, named)]
     with ExitStack() as held:
@@ -218,6 +220,7 @@ def _setup(lab: Scenario, private: list[Path], options: GradeOptions) -> Setup:
         options.limits,
         # The lab's folder usually holds its reference solution.
         tuple(str(path.resolve()) for path in (file.parent, *private)),
+        tuple(lab.files.items()),
     )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from practicum.classroom.entry_point import NOTEBOOK
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, decode_text
+from practicum.workspace.paths import NOTEBOOK
 
 _WEB = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".html", ".css")
 _OTHERS = (".go", ".rs", ".java", ".kt", ".c", ".h", ".cpp", ".cs", ".rb", ".sh", ".r")

@@ -3,21 +3,21 @@
 import hashlib
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from practicum.classroom.documents import WORKSPACE_FILES, Documents, read_documents
 from practicum.classroom.downloads.items import Item, items_in
-from practicum.classroom.entry_point import HARNESS, entry_names
+from practicum.classroom.entry_point import HARNESS
 from practicum.classroom.file_names import is_spelling_of, with_restored_names
 from practicum.submission.manifest import MANIFEST, SOURCE_PREFIX
 from practicum.support.archives import open_zip
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
 from practicum.workspace.inputs import MAX_FILES
-from practicum.workspace.paths import INSTRUCTIONS
+from practicum.workspace.paths import INSTRUCTIONS, entry_names
 
 MAX_PROJECT_BYTES = 50 * MIB
 _MAX_NAME_BYTES = 255
@@ -39,6 +39,12 @@ class Work(NamedTuple):
     #: The path of the lab's entry point among them.
     harness: str | None
     documents: Documents
+    #: Those of the paths whose files are the lab's.
+    provided: frozenset[str] = frozenset()
+
+    @property
+    def own_files(self) -> dict[str, bytes]:
+        return {name: data for name, data in self.files.items() if name not in self.provided}
 
     @property
     def digest(self) -> str:
@@ -47,21 +53,39 @@ class Work(NamedTuple):
         return hashlib.sha256(ascii(hashes).encode()).hexdigest()
 
 
-def unpack(uploads: Sequence[File], entry: str = HARNESS) -> Work:
+def unpack(
+    uploads: Sequence[File], entry: str = HARNESS, provided: Mapping[str, bytes] | None = None
+) -> Work:
     """`uploads` are newest first. Raises PracticumError if the newest work cannot be read."""
-    entries = entry_names(entry)
+    entries, provided = entry_names(entry), provided or {}
     with ExitStack() as opened:
         groups = _groups(uploads, entries, opened)
-        files = _best_project(groups, entries)
+        files = _best_project(groups, entries, provided)
         documents = read_documents(groups)
     if not files and (odd := [n for n, _ in uploads if n.lower().endswith(_OTHER_ARCHIVES)]):
         raise PracticumError(f"{odd[0]} is not a ZIP file.", "Make it again as a ZIP.")
+    files = _with_provided(files, provided) if files else {}
     files = {SOURCE_PREFIX + name: data for name, data in files.items()}
     if files:
         # A workspace starts with this file, and a harness that came alone may read it.
         files.setdefault(INSTRUCTIONS, _USUAL_INSTRUCTIONS.read_bytes())
-    harnesses = (documents.harness_name, *(SOURCE_PREFIX + name for name in entries))
-    return Work(files, next((name for name in harnesses if name in files), None), documents)
+    claimed = None if entry in provided else documents.harness_name
+    harnesses = (claimed, *(SOURCE_PREFIX + name for name in entries))
+    harness = next((name for name in harnesses if name in files), None)
+    return Work(files, harness, documents, frozenset(SOURCE_PREFIX + name for name in provided))
+
+
+def _with_provided(files: dict[str, bytes], provided: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Without whatever would stand in their place, on any system or in an import."""
+    taken = {name.casefold() for name in provided}
+    folders = {folder.as_posix() for name in taken for folder in Path(name).parents}
+    packages = {f"{name[:-3]}/__init__.py" for name in taken if name.endswith(".py")}
+
+    def is_in_the_way(name: str) -> bool:
+        places = {place.as_posix() for place in (Path(name), *Path(name).parents)}
+        return name in folders or name in packages or not taken.isdisjoint(places)
+
+    return {n: data for n, data in files.items() if not is_in_the_way(n.casefold())} | {**provided}
 
 
 def _groups(uploads: Sequence[File], entries: list[str], opened: ExitStack) -> list[list[Item]]:
@@ -82,10 +106,14 @@ def _groups(uploads: Sequence[File], entries: list[str], opened: ExitStack) -> l
     return groups if any(group is loose for group in groups) else [*groups, loose]
 
 
-def _best_project(groups: list[list[Item]], entries: list[str]) -> dict[str, bytes]:
+def _best_project(
+    groups: list[list[Item]], entries: list[str], provided: Mapping[str, bytes]
+) -> dict[str, bytes]:
     first: dict[str, bytes] = {}
     for group in groups:
         project = _project(group, entries)
+        if not (project.keys() & entries or entries[0] in provided):
+            project = _with_an_entry({n: project[n] for n in project if n not in provided}, entries)
         if project.keys() & entries:
             return project
         first = first or project
@@ -121,8 +149,7 @@ def _project(items: list[Item], entries: list[str]) -> dict[str, bytes]:
     if (root := _root(sorted(by_name), entries)) is None:
         return {}
     inside = {n.removeprefix(root): by_name[n] for n in sorted(by_name) if n.startswith(root)}
-    files = with_restored_names(_read(inside), [*entries, INSTRUCTIONS.removeprefix(SOURCE_PREFIX)])
-    return files if files.keys() & entries else _with_an_entry(files, entries)
+    return with_restored_names(_read(inside), [*entries, INSTRUCTIONS.removeprefix(SOURCE_PREFIX)])
 
 
 def _with_an_entry(files: dict[str, bytes], entries: list[str]) -> dict[str, bytes]:

@@ -16,7 +16,7 @@ from practicum.cli.scenarios import load_anywhere, show_warnings
 from practicum.grading.plan import plan
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import MAX_FILE_BYTES, load_scenario
-from practicum.scenario.student_copy import released_digest
+from practicum.scenario.student_copy import student_copy
 from practicum.support.errors import PracticumError
 from practicum.support.files import read_text
 from practicum.support.terminal import printable
@@ -32,7 +32,7 @@ def load_lab(typed: str) -> tuple[Scenario, frozenset[str]]:
     show_warnings(lab)
     with suppress(PracticumError):  # a lab that cannot be released has no such copy
         text = read_text(Path(lab.source), MAX_FILE_BYTES)
-        return lab, frozenset([released_digest(text, lab.source)])
+        return lab, frozenset([student_copy(text, lab.source, lab.files).load().digest])
     return lab, frozenset()
 
 

@@ -140,7 +140,7 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
             timeout=self._run.timeout,
             context=context,
             input=session.give_all_prompts() if isinstance(submission.program, Command) else "",
-            data=scenario.data,
+            data=scenario.data_files,
             environment={
                 "PRACTICUM_TOOLS_URL": f"{user_url}/tools",
                 "PRACTICUM_MCP_URL": f"{user_url}/mcp",

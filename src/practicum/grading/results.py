@@ -138,6 +138,7 @@ class RunRecord(Struct, kw_only=True):
     recovered_logs: list[Any] = field(default_factory=list)
     submission_artifacts: list[str] = field(default_factory=list)
     submit_source: bool = False
+    hidden_points: float = 0.0
     conversation_log_required: bool = False
     submission_digests: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -6,6 +6,7 @@ The worker answers in a file of JSON lines, so that what it wrote survives being
 
 import _thread
 import atexit
+import binascii
 import codecs
 import gc
 import io
@@ -24,6 +25,7 @@ from typing import Any, NoReturn
 
 from practicum.harness.context import HarnessContext, call_entry
 from practicum.harness.keyboard import take_over_input
+from practicum.harness.layout import make_importable
 from practicum.harness.marks import IMPORTING, MAX_REPORT_BYTES, READY, RUNNING
 from practicum.harness.preload import preload
 from practicum.harness.tracebacks import (
@@ -114,7 +116,7 @@ def _write_data(folder: str, files: dict[str, str]) -> None:
         path = os.path.join(folder, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "wb") as file:
-            file.write(text.encode(errors="replace"))
+            file.write(binascii.a2b_base64(text))
 
 
 def _run_harness(path: str, context: HarnessContext, report: Report, coroutines: list[Any]) -> None:
@@ -145,9 +147,8 @@ def _run_harness(path: str, context: HarnessContext, report: Report, coroutines:
 
 def load_entry(path: str) -> Any:
     sys.argv = [path]
-    sys.path.insert(0, os.path.dirname(path))
     module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
-    module.__file__ = path
+    module.__file__, module.__package__ = path, make_importable(path)
     # Compiled from its source each time: a cached .pyc can miss an edit made within a second.
     with open(path, "rb") as file:
         source = file.read()

@@ -75,7 +75,12 @@ def notices(record: RunRecord) -> list[str]:
     carried = (step for step in record.steps.values() if step.carried_forward)
     if any(step.assessment_inputs != record.assessment_inputs for step in carried):
         said.append("Some results are carried forward from before your latest edit, unverified.")
-    return said
+    return said + hidden_notice(record.hidden_points)
+
+
+def hidden_notice(points: float) -> list[str]:
+    said = f"Hidden steps are worth {points:g} more point(s). They run when your work is graded."
+    return [said] if points else []
 
 
 def _finding(root: CheckResult, folded: list[CheckResult], is_cause: bool) -> Finding:

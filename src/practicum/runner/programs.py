@@ -62,8 +62,8 @@ class Job(Struct, frozen=True, kw_only=True):
     context: dict[str, Any] = {}
     #: A command's standard input.
     input: str = ""
-    #: Text files by relative name, written afresh in the folder that PRACTICUM_DATA names.
-    data: dict[str, str] = {}
+    #: Files by relative name, written afresh in the folder that PRACTICUM_DATA names.
+    data: dict[str, bytes] = {}
     #: More variables, for this process alone.
     environment: dict[str, str] = {}
     #: Files in the logs folder whose changes the result is to hold.

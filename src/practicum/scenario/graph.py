@@ -1,5 +1,6 @@
 """The compiled form of a scenario, which the simulator and the grader work from."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
@@ -205,6 +206,24 @@ class Suite(Struct, frozen=True):
     search: tuple[SearchRule, ...] = ()
     browser: BrowserTests | None = None
     rubric: tuple[Criterion, ...] = ()
+    #: The student's file, by its path in project/. None if the lab does not name one.
+    entry: str | None = None
+    #: The lab's own files, by their paths in project/.
+    provided: dict[str, bytes] = {}
+    questions: tuple[str, ...] = ()
+    write_up: str = ""
+    #: In the students' copy, what the steps that were taken out are worth.
+    hidden_points: float = 0.0
+
+
+class DataSource(Struct, frozen=True):
+    #: None if the author does not say.
+    hidden: bool | None
+    #: As it is on disk. None if it is written in the lab's own file.
+    content: bytes | None = None
+    allows_templates: bool = False
+    #: It has no template, so the program gets these very bytes.
+    is_copied: bool = False
 
 
 class Scenario(Struct, kw_only=True):
@@ -237,8 +256,11 @@ class Scenario(Struct, kw_only=True):
     #: Every tool that the lab calls, expects or provides.
     tool_names: frozenset[str] = frozenset()
     tools: dict[str, LabTool] = {}
-    #: Files for the program to read, by their path in its data folder.
+    #: The text of the files for the program to read, by their path in its data folder.
     data: dict[str, str] = {}
+    data_sources: dict[str, DataSource] = {}
+    #: All that it read beside its own file. With these, its text loads anywhere.
+    files: dict[str, bytes] = {}
     #: Normalised prompts that start their step from anywhere in the graph.
     openers: dict[str, Transition] = {}
     unique_prompts: frozenset[str] = frozenset()
@@ -249,6 +271,25 @@ class Scenario(Struct, kw_only=True):
     source: str = ""
     warnings: tuple[Problem, ...] = ()
     redraw: Callable[[int], "Scenario"] | None = None
+
+    @property
+    def data_files(self) -> dict[str, bytes]:
+        sources = self.data_sources.items()
+        copied = {name: one.content for name, one in sources if one.is_copied and one.content}
+        return {name: copied.get(name) or text.encode() for name, text in self.data.items()}
+
+    @property
+    def graded_steps(self) -> list[Step]:
+        """In the order of the report."""
+        prompted = (step for step in self.steps if step.entry and step.entry.option)
+        return [*prompted, *self._browser_steps()]
+
+    def _browser_steps(self) -> Iterator[Step]:
+        seen: Counter[str] = Counter()
+        for case in self.suite.browser.cases if self.suite.browser else ():
+            seen[case.id] += 1
+            name = f"browser.{case.id}" + (f"-{seen[case.id]}" if seen[case.id] > 1 else "")
+            yield Step(name, case.title, case.points * case.scored, case.hidden, browser=case)
 
     @property
     def needs_mcp(self) -> bool:

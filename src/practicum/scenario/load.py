@@ -9,6 +9,7 @@ from typing import Any
 from practicum.scenario import BUILT_IN_FOLDER, SUFFIXES
 from practicum.scenario.findings import Findings
 from practicum.scenario.graph import Scenario
+from practicum.scenario.lab_files import Beside, LabFiles
 from practicum.support.errors import InvalidFile, PracticumError, Problem, did_you_mean
 from practicum.support.files import MIB, read_text
 from practicum.support.yaml_document import Block, Node, node_of, parse_document
@@ -34,20 +35,22 @@ def load_scenario(
     if path.suffix.lower() not in SUFFIXES:
         fault = "is not a scenario file" if path.exists() else "was not found"
         raise PracticumError(f"{name} {fault}.", "Name a .yaml, .yml or .json file.")
-    scenario = parse_scenario(read_text(path, MAX_FILE_BYTES), name, seed)
+    scenario = parse_scenario(read_text(path, MAX_FILE_BYTES), name, seed, path.parent)
     if name in BUILT_IN:
         scenario.other_names = ("cit495-simulator",)  # as cit-ai-model-simulator called it
     return scenario
 
 
-def parse_scenario(text: str, file: str, seed: int | None = None) -> Scenario:
+def parse_scenario(
+    text: str, file: str, seed: int | None = None, beside: Beside | None = None
+) -> Scenario:
     problems: list[Problem] = []
     with _no_garbage_collection():
-        return _compile(parse_document(text, file, problems), file, problems, seed)
+        return _compile(parse_document(text, file, problems), file, problems, seed, beside or {})
 
 
 def scenario_from_data(data: Mapping[str, Any], seed: int | None = None) -> Scenario:
-    return _compile(node_of({"schema_version": 2, **data}, 0), "scenario", [], seed)
+    return _compile(node_of({"schema_version": 2, **data}, 0), "scenario", [], seed, Path())
 
 
 def json_schema() -> dict[str, Any]:
@@ -60,7 +63,9 @@ def json_schema() -> dict[str, Any]:
     return dialect | msgspec.json.schema(ScenarioFile)
 
 
-def _compile(document: Node, file: str, problems: list[Problem], seed: int | None) -> Scenario:
+def _compile(
+    document: Node, file: str, problems: list[Problem], seed: int | None, beside: Beside
+) -> Scenario:
     if not isinstance(document, Block):
         fix = "A scenario is a set of `key: value` lines that starts with `schema_version: 2`."
         raise InvalidFile([Problem(file, 1, "This is not a scenario.", fix)])
@@ -73,7 +78,7 @@ def _compile(document: Node, file: str, problems: list[Problem], seed: int | Non
         return compile_v1(found)
     from practicum.scenario.v2.compiler import compile_v2
 
-    return compile_v2(found, document, seed)
+    return compile_v2(found, document, seed, LabFiles(beside))
 
 
 @contextmanager

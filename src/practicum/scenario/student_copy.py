@@ -1,48 +1,62 @@
 """A lab as students get it: without its hidden parts, or anything that would give them away."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from practicum.chat.text import normalise
+from practicum.scenario import DATA, PLAIN_DATA, PROVIDED
 from practicum.scenario.common import is_template
 from practicum.scenario.graph import Scenario
+from practicum.scenario.hidden import hidden_cases, hidden_data, hidden_points
+from practicum.scenario.lab_files import Beside
 from practicum.scenario.load import parse_scenario
 from practicum.scenario.templates import names_in
+from practicum.scenario.v2.files import template_in
 from practicum.scenario.v2.lint import START
+from practicum.scenario.v2.variables import UNFILLED
 from practicum.support.errors import PracticumError
-from practicum.support.yaml_document import Unquoted, parse_document, plain
+from practicum.support.yaml_document import Unquoted, node_of, parse_document, plain
 
 Data = dict[str, Any]
 _TAG = "tag:yaml.org,2002:"
 
 
-def released_text(text: str, file: str) -> str:
+class StudentCopy(NamedTuple):
+    name: str
+    text: str
+    #: What it names, by path from it.
+    files: dict[str, bytes]
+
+    def load(self) -> Scenario:
+        return parse_scenario(self.text, f"the students' {self.name}", None, self.files)
+
+
+def student_copy(text: str, file: str, beside: Beside | None = None) -> StudentCopy:
     """YAML without comments, since any might speak of a hidden step. `file` names it in errors.
 
     A version 1 lab that hides nothing is returned as it is.
     """
-    scenario = parse_scenario(text, file)
+    scenario = parse_scenario(text, file, None, beside)
     document: Any = parse_document(text, file, [])
     lab, is_old = dict(document), scenario.format_version == 1
     hid_cases = _drop_hidden_cases(lab, scenario, "browser_tests" if is_old else "browser")
     if is_old and not hid_cases:
-        return text
+        return StudentCopy("lab.json" if file.lower().endswith(".json") else "lab.yaml", text, {})
     if any(step.hidden for step in scenario.steps):
         _drop_hidden_steps(lab, scenario)
+    files: dict[str, bytes] = {}
     if not is_old:
-        _drop_hidden_data(lab)
-        _drop_unused_variables(lab)
-        if not (lab.get("steps") or lab.get("browser")):
+        _drop_hidden_tools(lab, scenario)
+        files = _shown_data(lab, scenario) | _provided(lab, scenario)
+        _drop_unused_variables(lab, files)
+        if all(step.hidden for step in (*scenario.steps, *scenario.graded_steps)):
             raise PracticumError(f"{file} has no step that students can see.", "Unhide one.")
-    return yaml.serialize(_yaml_node(lab), allow_unicode=True, width=100)
-
-
-def released_digest(text: str, file: str) -> str:
-    """The `scenario_digest` in the record of a student's run, whatever its seed."""
-    released = released_text(text, file)
-    return parse_scenario(released, file if released is text else "lab.yaml").digest
+        if points := hidden_points(scenario) + scenario.suite.hidden_points:
+            lab["hidden_points"] = node_of(round(points, 4), 0)
+    text = yaml.serialize(_yaml_node(lab), allow_unicode=True, width=100)
+    return StudentCopy("lab.yaml", text, files)
 
 
 def _written_out(value: Any, kind: type) -> Any:
@@ -106,23 +120,48 @@ def _drop_hidden_searches(lab: Data, hidden: list[Data]) -> None:
     lab["search"] = [rule for rule in lab["search"] if not is_secret(rule)]
 
 
-def _drop_hidden_data(lab: Data) -> None:
-    if plain(lab.get("data", {})):
-        files = _written_out(lab["data"], dict).items()
-        lab["data"] = {
-            path: item
-            for path, item in files
-            if not (isinstance(item, dict) and plain(item.get("hidden", "")))
-        }
+def _drop_hidden_tools(lab: Data, scenario: Scenario) -> None:
+    if not scenario.tools:
+        return
+    shown = {}
+    for name, written in _written_out(lab["tools"], dict).items():
+        tool = dict(_written_out(written, dict))
+        if hidden := hidden_cases(scenario, scenario.tools[name]):
+            cases = enumerate(_written_out(tool["cases"], list))
+            tool["cases"] = [case for at, case in cases if at not in hidden]
+        if not plain(tool.get("hidden", "")):
+            shown[name] = tool
+    lab["tools"] = shown
 
 
-def _drop_unused_variables(lab: Data) -> None:
+def _shown_data(lab: Data, scenario: Scenario) -> dict[str, bytes]:
+    hidden, files = hidden_data(scenario), {}
+    if isinstance(lab.get("data"), dict):
+        lab["data"] = {name: item for name, item in lab["data"].items() if name not in hidden}
+    elif scenario.data:
+        for name, source in scenario.data_sources.items():
+            if name not in hidden and source.content is not None:
+                files[f"{DATA if source.allows_templates else PLAIN_DATA}/{name}"] = source.content
+        folders = sorted({name.partition("/")[0] for name in files})
+        lab["data"] = node_of([{"folder": one, "templates": one == DATA} for one in folders], 0)
+    return files
+
+
+def _provided(lab: Data, scenario: Scenario) -> dict[str, bytes]:
+    if provided := scenario.suite.provided:
+        lab["provides"] = {f"project/{name}": f"{PROVIDED}/{name}" for name in provided}
+    return {f"{PROVIDED}/{name}": content for name, content in provided.items()}
+
+
+def _drop_unused_variables(lab: Data, files: dict[str, bytes]) -> None:
     variables = lab.get("variables")
     if not isinstance(variables, dict):
         return
     used: set[str] = set()
     if plain(lab.get("templates", "")) is not False:
-        used = _names_used({key: value for key, value in lab.items() if key != "variables"})
+        used = _names_used([value for key, value in lab.items() if key not in UNFILLED])
+        data = ((name, item) for name, item in files.items() if name.startswith(f"{DATA}/"))
+        used |= _names_used([template_in(content, name) for name, content in data])
         for name in reversed(variables):  # each is worked out from earlier ones only
             used |= _names_used(variables[name]) if name in used else set()
     lab["variables"] = {name: way for name, way in variables.items() if name in used}

@@ -11,6 +11,8 @@ class ToolCase(Struct, frozen=True):
     arguments: dict[str, Any]
     result: Any
     error: str | None
+    #: None if the author does not say.
+    hidden: bool | None = None
 
 
 class LabTool(Struct, frozen=True):

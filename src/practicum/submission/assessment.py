@@ -28,6 +28,8 @@ from practicum.support.files import read_text
 from practicum.version import __version__
 from practicum.workspace.inputs import MAX_FILE_BYTES, file_digest, hash_inputs
 from practicum.workspace.paths import INSTRUCTIONS, Workspace
+from practicum.workspace.provided import put_back
+from practicum.workspace.questions import ask_questions
 
 if TYPE_CHECKING:
     from practicum.grading.trace import Trace
@@ -63,6 +65,8 @@ class Assessment:
         self.steps = plan(self.scenario)
         check_suitable(self.scenario, self.lab, self.steps)
         check_extras(self.scenario)
+        self._put_back = put_back(self.lab, self.scenario.suite.provided)
+        ask_questions(self.lab, self.scenario.suite)
         harness = choose_harness(workspace, self.scenario, options.harness)
         self.submission = Submission(
             workspace.root,
@@ -137,6 +141,8 @@ class Assessment:
             assessment_inputs=inputs,
             submission_artifacts=list(scenario.suite.submission_artifacts),
             submit_source=scenario.suite.submit_source,
+            hidden_points=scenario.suite.hidden_points,
+            warnings=self._put_back.notes(self.workspace),
             conversation_log_required=any(step.expect.log for step in self.steps),
             steps=self._earlier,
         )

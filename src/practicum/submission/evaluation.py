@@ -8,6 +8,8 @@ from practicum.support.files import decode_text
 
 _FIRST_QUESTION = re.compile(r"^(##|\d+\.) ", re.M)
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.S)
+#: What a lab asks of its own, as it is quoted under its heading.
+_ASKED = re.compile(r"^## (Question \d+|Write-up)\n\n(>.*(\n|\Z))+", re.M)
 _QUESTION = re.compile(r"#[^?]*\??|\d+\. [^?]*\?")
 #: The two templates that cit-course-tools left in its workspaces, by fingerprint.
 _OLDER_TEMPLATES = ("780ef219a3f116cb", "22d5264adb907c94")
@@ -23,5 +25,6 @@ def is_unanswered(data: bytes) -> bool:
     if hashlib.sha256(words.encode()).hexdigest()[:16] in _OLDER_TEMPLATES:
         return True
     first = _FIRST_QUESTION.search(text)
-    lines = _COMMENT.sub("", text[first.start() :] if first else text).split("\n")
+    body = _ASKED.sub("", text[first.start() :] if first else text)
+    lines = _COMMENT.sub("", body).split("\n")
     return all(_QUESTION.fullmatch(line.strip()) for line in lines if line.strip())

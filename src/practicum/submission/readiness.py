@@ -5,7 +5,8 @@ from practicum.submission.members import Member, read_member
 from practicum.submission.state import EVIDENCE, SUMMARY, load_record, logs_to_hand_in
 from practicum.support.errors import PracticumError
 from practicum.support.files import is_contained, is_link
-from practicum.workspace.inputs import file_digest, hash_inputs, is_litter
+from practicum.support.litter import is_litter
+from practicum.workspace.inputs import file_digest, hash_inputs
 from practicum.workspace.paths import Lab, Workspace
 
 TEST_AGAIN = "Run the full test again, then package."

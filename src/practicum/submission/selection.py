@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from practicum.grading.results import Mode, StepResult
+from practicum.scenario import SUFFIXES
 from practicum.scenario.graph import Scenario, Step
 from practicum.support.errors import PracticumError, did_you_mean
+from practicum.support.litter import any_name_of, is_litter
 from practicum.version import __version__
-from practicum.workspace.inputs import is_litter
-from practicum.workspace.paths import DEFAULT_HARNESS, Lab, Workspace
+from practicum.workspace.paths import NOTEBOOK, Lab, Workspace
 
 
 def check_suitable(scenario: Scenario, lab: Lab, steps: list[Step]) -> None:
@@ -30,21 +31,24 @@ def choose_harness(workspace: Workspace, scenario: Scenario, typed: str | None) 
     if typed is None:
         if not scenario.suite.requires_harness:
             return None
-        if not (workspace.root / DEFAULT_HARNESS).exists():
-            raise _no_harness(workspace)
-    path = workspace.locate(typed or DEFAULT_HARNESS)
-    if path.suffix.lower() != ".py" or not path.is_file():
-        raise PracticumError(f"{typed} is not a Python file.", "Name a .py file with --harness.")
+        if not (entry := workspace.entry(scenario.suite.entry)).exists():
+            raise _no_harness(workspace, entry)
+        typed = workspace.relative(entry)
+    path = workspace.locate(typed)
+    if path.suffix.lower() not in (".py", NOTEBOOK) or not path.is_file():
+        fix = "Name a .py or .ipynb file with --harness."
+        raise PracticumError(f"{typed} is not a Python file.", fix)
     return path
 
 
-def _no_harness(workspace: Workspace) -> PracticumError:
+def _no_harness(workspace: Workspace, entry: Path) -> PracticumError:
     """It has often been written, and saved as .py.txt, or in the folder above."""
-    message = f"This lab needs {DEFAULT_HARNESS}, which does not exist yet."
+    message = f"This lab needs {workspace.relative(entry)}, which does not exist yet."
+    alike = any_name_of([entry.stem.replace("_", "?") + "*"])
     folders = (workspace.project, workspace.root, *(lab.folder for lab in workspace.labs()))
     for folder in folders:
-        for path in sorted(folder.glob("[Pp]roject?[Hh]arness*")):
-            if not is_litter(path.name):
+        for path in sorted(folder.glob("*.*")):
+            if alike.match(path.name) and not is_litter(path.name) and path.suffix not in SUFFIXES:
                 fix = f"If {workspace.relative(path)} is your harness, save it under that name."
                 return PracticumError(message, fix)
     return PracticumError(message, "Write run_harness(context) in it; project/README.md shows how.")

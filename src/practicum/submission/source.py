@@ -8,7 +8,8 @@ from practicum.submission.members import MAX_ARCHIVE_BYTES, Member, read_member,
 from practicum.submission.readiness import TEST_AGAIN
 from practicum.support.errors import PracticumError
 from practicum.support.files import is_link
-from practicum.workspace.inputs import ENV_FILES, any_name_of, project_files
+from practicum.support.litter import any_name_of
+from practicum.workspace.inputs import ENV_FILES, project_files
 from practicum.workspace.paths import Workspace
 
 #: Reasons to leave a file out, each with the names of files or folders that it applies to.
@@ -22,6 +23,7 @@ _WITHHELD = {
     "its name is not allowed on every system": '*[\\:<>"|?*\x01-\x1f]*',
 }
 _WITHHELD_NAMES = {reason: any_name_of(names.split(" ")) for reason, names in _WITHHELD.items()}
+KEY_FILE = _WITHHELD_NAMES["a key file"]
 
 
 class LeftOut(NamedTuple):

@@ -15,7 +15,7 @@ from practicum.support.errors import PracticumError
 from practicum.support.files import read_text
 from practicum.tui.changes import Stamps, stamps
 from practicum.workspace.inputs import MAX_FILE_BYTES
-from practicum.workspace.paths import DEFAULT_HARNESS, GUIDE_LAB, Lab, Workspace
+from practicum.workspace.paths import GUIDE_LAB, Lab, Workspace
 
 HANDOUT = "handout.md"
 _QUESTION_START = re.compile(r"(?<![^\r\n])(?=##\s)")
@@ -62,7 +62,7 @@ def trace_journey(workspace: Workspace, lab: Lab, handout_read: bool = False) ->
     stages = _handout(lab, handout_read, record)
     stages.append(_conversation(lab, scenario, record))
     if scenario.suite.requires_harness:
-        stages.append(_harness(workspace, record, tests))
+        stages.append(_harness(workspace, workspace.entry(scenario.suite.entry), record, tests))
     stages += [tests, _questions(workspace, lab), *_handing_in(workspace, lab, is_current)]
     return Journey(scenario.suite.title, stages)
 
@@ -125,20 +125,21 @@ def _conversation(lab: Lab, scenario: Scenario, record: RunRecord | None) -> Sta
     return Stage(title, standing, fact, advice, "show('workbench')", "Start")
 
 
-def _harness(workspace: Workspace, record: RunRecord | None, tests: Stage) -> Stage:
+def _harness(workspace: Workspace, entry: Path, record: RunRecord | None, tests: Stage) -> Stage:
     stage = partial(Stage, "Write your harness")
-    if not (workspace.root / DEFAULT_HARNESS).is_file():
+    name = workspace.relative(entry)
+    if not entry.is_file():
         advice = (
-            f"In your editor, create `{DEFAULT_HARNESS}`. Its function `run_harness(context)` "
+            f"In your editor, create `{name}`. Its function `run_harness(context)` "
             "takes each prompt and sends it to the model. You can leave this window open."
         )
         return stage("to do", "not there yet", advice, "example", "See an example")
     advice = (
-        f"Open `{DEFAULT_HARNESS}` in your editor, and add what this lab asks for. "
+        f"Open `{name}` in your editor, and add what this lab asks for. "
         "Test as you go: a failed step tells you what is still missing."
     )
     standing = _introductory(tests.standing == "done", record)
-    return stage(standing, DEFAULT_HARNESS, advice, "test", "Run the tests")
+    return stage(standing, name, advice, "test", "Run the tests")
 
 
 def _is_current(workspace: Workspace, scenario: Path, record: RunRecord) -> bool:

@@ -2,36 +2,21 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import translate
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, is_link, read_bytes
+from practicum.support.litter import is_litter
 from practicum.workspace.paths import Workspace
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 5 * MIB
 SKIPPED_FOLDERS = {"artifacts", "__pycache__", ".git", ".venv", "venv", "node_modules"}
 SKIPPED_FOLDERS |= {".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"}
+SKIPPED_FOLDERS |= {".ipynb_checkpoints", ".virtual_documents"}
 ENV_FILES = [".env", ".env.*", "*.env", ".envrc"]
-_LITTER = ["*.py[co]", ".ds_store", "._*", "thumbs.db", "desktop.ini"]
-_LITTER += [".*.sw?", "*.sw[op]", "*~", "#*#", ".#*", "~$*", ".~lock.*"]
-
-
-def any_name_of(patterns: Iterable[str]) -> re.Pattern[str]:
-    """Shell patterns as one expression that ignores letter case."""
-    return re.compile("|".join(map(translate, patterns)), re.IGNORECASE)
-
-
-_LITTER_NAME = any_name_of(_LITTER)
-
-
-def is_litter(name: str) -> bool:
-    """What operating systems and editors leave about."""
-    return bool(_LITTER_NAME.match(name))
 
 
 def project_files(

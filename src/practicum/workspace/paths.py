@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from practicum.scenario import SUFFIXES
@@ -13,12 +13,26 @@ from practicum.support.files import is_link
 CONTROL_FOLDER = ".cit-course"
 MARKER = f"{CONTROL_FOLDER}/project.toml"
 DEFAULT_HARNESS = "project/project_harness.py"
+NOTEBOOK = ".ipynb"
 INSTRUCTIONS = "project/SIM_AGENTS.md"
 GUIDE_LAB = "lab00"
 CLI_GUIDE = "interaction-guide.yaml"
 TUI_GUIDE = "interaction-guide-tui.yaml"
 _LAB_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 _LAB_NUMBER = re.compile(r"(?:lab[ _-]?)?(\d{1,3})", re.IGNORECASE)
+
+
+def entry_names(entry: str) -> list[str]:
+    """A Python program may come as a notebook, and a notebook as a Python program."""
+    path = PurePosixPath(entry)
+    other = {".py": NOTEBOOK, NOTEBOOK: ".py"}.get(path.suffix)
+    return [entry, str(path.with_suffix(other))] if other else [entry]
+
+
+def find_entry(project: Path, named: str | None) -> Path:
+    """The file that a lab's `entry` names, in whichever form it is there. It may be missing."""
+    paths = [project / name for name in entry_names(named or Path(DEFAULT_HARNESS).name)]
+    return next(filter(Path.exists, paths), paths[0])
 
 
 class Lab(NamedTuple):
@@ -110,6 +124,9 @@ class Workspace(NamedTuple):
     def control(self) -> Path:
         return self.root / CONTROL_FOLDER
 
+    def entry(self, named: str | None) -> Path:
+        return find_entry(self.project, named)
+
     def labs(self) -> list[Lab]:
         folders = sorted(path.name for path in (self.root / "labs").glob("*") if path.is_dir())
         return [Lab(self.root, name) for name in folders if _LAB_NAME.fullmatch(name)]
@@ -128,7 +145,7 @@ class Workspace(NamedTuple):
     def scenario(self, typed: str | None) -> tuple[Lab, Path]:
         """From a file's path, a lab's folder or a lab's name. By default, Lab 00."""
         typed = typed or GUIDE_LAB
-        if typed.lower().endswith(".py"):
+        if typed.lower().endswith((".py", NOTEBOOK)):
             fix = "Name the lab instead, such as lab01. Practicum finds your harness by itself."
             raise PracticumError(f"{typed} is a program, not a lab.", fix)
         is_name = _LAB_NAME.fullmatch(typed) or _LAB_NUMBER.fullmatch(typed)

@@ -12,7 +12,7 @@ from practicum.grading.extras import check_extras
 from practicum.grading.plan import plan
 from practicum.scenario.graph import Scenario, Step
 from practicum.support.errors import PracticumError
-from practicum.workspace.paths import DEFAULT_HARNESS
+from practicum.workspace.paths import find_entry
 
 SEEDS = 3
 
@@ -27,9 +27,11 @@ def audit_lab(
     """`reference` and `starter` are copies of project/. Neither is changed."""
     if not plan(scenario):
         raise PracticumError("This scenario has no steps to grade.", "Give a step a `user` line.")
-    if scenario.suite.requires_harness and not (reference / Path(DEFAULT_HARNESS).name).is_file():
+    suite = scenario.suite
+    entry = find_entry(reference, suite.entry)
+    if suite.requires_harness and not (entry.is_file() or suite.entry in suite.provided):
         fix = "Name the folder that holds it, which is a copy of project/."
-        raise PracticumError(f"{reference} has no project_harness.py.", fix)
+        raise PracticumError(f"{reference} has no {entry.name}.", fix)
     check_extras(scenario)
     lab = LabFolder(Path(scenario.source))
     solutions = dict.fromkeys(lab.solutions("right"), True)

@@ -18,7 +18,8 @@ from practicum.runner.imports import leading_imports
 from practicum.runner.programs import Submission, program_for
 from practicum.scenario.graph import Scenario, Step
 from practicum.workspace.init import init_workspace
-from practicum.workspace.paths import DEFAULT_HARNESS, Lab, Workspace
+from practicum.workspace.paths import Lab, Workspace, find_entry
+from practicum.workspace.provided import put_back
 
 _SKIPPED = shutil.ignore_patterns(".venv", "venv", ".git", "__pycache__")
 
@@ -78,11 +79,14 @@ class Trials(ExitStack):
             remove = shutil.rmtree if path.is_dir() and not path.is_symlink() else os.unlink
             remove(path)
         _copy(self._blank.root, workspace.root)
+        suite, lab = scenario.suite, Lab(workspace.root, "lab01")
         for folder in layers:
+            if find_entry(folder, suite.entry).exists():  # it may be there in its other form
+                workspace.entry(suite.entry).unlink(missing_ok=True)
             _copy(folder, workspace.project)
-        harness, lab = workspace.root / DEFAULT_HARNESS, Lab(workspace.root, "lab01")
+        put_back(lab, suite.provided)
+        harness = workspace.entry(suite.entry)
         # A missing file is graded as a harness that fails, not as no harness being wanted.
-        suite = scenario.suite
         wanted = not suite.command and (suite.requires_harness or harness.exists())
         program = program_for(harness if wanted else None, suite.command)
         return Submission(workspace.root, program, self._python, lab.logs, lab.results)

@@ -13,7 +13,8 @@ from zipfile import ZipInfo
 from practicum.support.archives import Archive, open_zip
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_bytes
-from practicum.workspace.inputs import SKIPPED_FOLDERS, is_litter
+from practicum.support.litter import is_litter
+from practicum.workspace.inputs import SKIPPED_FOLDERS
 
 MAX_UPLOAD_BYTES = 100 * MIB
 _MAX_DOWNLOAD_FILES = 500_000

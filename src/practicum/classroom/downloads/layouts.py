@@ -11,11 +11,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from practicum.classroom.downloads.items import Item
-from practicum.classroom.entry_point import entry_names, program_suffixes
+from practicum.classroom.entry_point import program_suffixes
 from practicum.classroom.file_names import unnumbered
 from practicum.submission.manifest import MANIFEST, SOURCE_PREFIX
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, decode_text
+from practicum.workspace.paths import entry_names
 
 _CANVAS = re.compile(
     r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"

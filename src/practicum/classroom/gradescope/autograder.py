@@ -33,7 +33,13 @@ def run(root: Path) -> None:
     target.unlink(missing_ok=True)
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=AutograderSettings)
     lab_text = (source / settings.lab_file).read_text(encoding="utf-8")
-    setup = Setup(lab_text, settings.lab_file, choose_python(None, None), private=(str(root),))
+    setup = Setup(
+        lab_text,
+        settings.lab_file,
+        choose_python(None, None),
+        private=(str(root),),
+        lab_files=tuple(settings.lab_files.items()),
+    )
     marker = _marker(setup, root)
     with list_items(root / "submission") as items:
         uploads = [File(item.name, item.read()) for item in items]

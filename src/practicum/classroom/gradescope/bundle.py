@@ -31,6 +31,8 @@ class AutograderSettings(msgspec.Struct, kw_only=True):
     secret: str
     #: Those that a student is to hand in. Any other that is missing is the set-up's fault.
     modules: frozenset[str] = frozenset()
+    #: Those that the lab names, by their paths from its file.
+    lab_files: dict[str, bytes] = {}
 
 
 def autograder_zip(lab: Scenario) -> bytes:
@@ -41,6 +43,7 @@ def autograder_zip(lab: Scenario) -> bytes:
         lab_file=f"lab{file.suffix.lower()}",
         secret=secrets.token_hex(32),
         modules=find_lab_code(file).modules,
+        lab_files=lab.files,
     )
     usual = _USUAL_REQUIREMENTS + "mcp\n" * bool(lab.tools)
     texts = {

@@ -11,12 +11,12 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import find_lexer_class_for_filename
 
-from practicum.classroom.entry_point import NOTEBOOK
 from practicum.classroom.out_folder import feedback_name, marking_name
 from practicum.classroom.results import figure
 from practicum.classroom.source_text import is_code
 from practicum.reports import feedback
 from practicum.reports.html import render_page
+from practicum.workspace.paths import NOTEBOOK
 
 _TEMPLATES = Path(__file__).with_name("templates")
 #: Some lexers take quadratic time on a long line, as in a minified file.

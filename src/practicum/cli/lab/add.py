@@ -13,6 +13,7 @@ def command(source: str, update: bool) -> None:
     """
     from practicum.authoring.bundle import HANDOUTS
     from practicum.authoring.install import add_bundle, named_bundle
+    from practicum.reports.feedback import hidden_notice
     from practicum.support.terminal import printable
     from practicum.workspace.paths import Workspace
 
@@ -23,6 +24,7 @@ def command(source: str, update: bool) -> None:
     click.secho(f"Added {folder}", fg="green")
     for words, paths in (
         ("New:", added.started),
+        ("Provided:", added.provided.written),
         ("Yours, kept:", added.kept),
         ("Old copy:", added.backups),
     ):
@@ -30,5 +32,7 @@ def command(source: str, update: bool) -> None:
             click.echo(printable(f"  {words:<13}{workspace.relative(item)}"))
     if added.kept:
         click.echo(f"Compare your files with this lab's starter, in {folder}/starter/.")
+    for note in (*added.provided.notes(workspace), *hidden_notice(added.hidden_points)):
+        click.secho(printable(note), fg="yellow")
     reading = [f"read {folder}/{name}, then " for name in HANDOUTS if name in bundle.files]
     click.echo(f"\nNext, {''.join(reading[:1])}run: practicum test {added.lab.id}")

@@ -37,6 +37,7 @@ def command(
     from practicum.authoring.release import make_bundle, prove_passable
     from practicum.grading.plan import plan
     from practicum.runner.python import choose_python
+    from practicum.scenario.hidden import hidden_data
     from practicum.scenario.load import load_scenario
     from practicum.support.errors import PracticumError
     from practicum.support.files import write_atomic
@@ -57,8 +58,10 @@ def command(
     click.secho(f"Wrote {output}", fg="green")
     for name in bundle.files:
         click.echo(printable(f"  {name}"))
-    click.echo(f"\nStudents add it with: practicum lab add {output.name}")
     scenario = load_scenario(folder.file)
+    if left_out := sorted(hidden_data(scenario)):
+        click.echo(printable(f"Hidden data, left out: {', '.join(left_out)}"))
+    click.echo(f"\nStudents add it with: practicum lab add {output.name}")
     if any(step.hidden for step in plan(scenario)) and not scenario.suite.submit_source:
         click.secho(_NO_SOURCE, fg="yellow", err=True)
     if gradescope:

@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import msgspec
 from msgspec.structs import replace
@@ -15,10 +15,12 @@ from practicum.chat.tokens import Context
 from practicum.scenario import graph
 from practicum.scenario.digest import scenario_digest
 from practicum.scenario.findings import Findings, Place
+from practicum.scenario.lab_files import LabFiles
 from practicum.scenario.match import ALWAYS, Match
 from practicum.scenario.tools import LabTool, ToolCase
 from practicum.scenario.v2 import scripts, spec
 from practicum.scenario.v2.conditions import expect_of, match_of
+from practicum.scenario.v2.files import in_project, read_data, read_provided
 from practicum.scenario.v2.lint import START, lint, step_id
 from practicum.scenario.v2.variables import Filler, as_json
 from practicum.support.shapes import check_shape
@@ -35,9 +37,18 @@ _SCRIPT_ENDED = graph.Transition(
 )
 
 
-def compile_v2(found: Findings, document: Block, seed: int | None) -> graph.Scenario:
-    # No run depends on the rubric, so it can be changed after students have tested their work.
-    digest = scenario_digest({k: v for k, v in as_json(document).items() if k != "rubric"})
+#: No run depends on these, so they can be changed after students have tested their work.
+_NOT_IN_DIGEST = ("rubric", "questions", "write_up", "hidden_points")
+
+
+def compile_v2(
+    found: Findings, document: Block, seed: int | None, files: LabFiles
+) -> graph.Scenario:
+    @cache
+    def digest() -> str:
+        """Once the lab's files have been read."""
+        counted = {k: v for k, v in as_json(document).items() if k not in _NOT_IN_DIGEST}
+        return scenario_digest(counted | ({"(files)": files.hashes()} if files.read else {}))
 
     @lru_cache(maxsize=16)
     def redraw(seed: int) -> graph.Scenario:
@@ -50,8 +61,11 @@ def compile_v2(found: Findings, document: Block, seed: int | None) -> graph.Scen
         lint(data, found)
         found.raise_errors()
         file = msgspec.convert(data, spec.ScenarioFile, strict=False)
-        scenario = _Graph(file, found, filler.seed).scenario(digest)
+        texts, sources = read_data(file, files, filler)
+        suite = _suite(file, read_provided(file, files, found))
+        scenario = _Graph(file, found, filler.seed).scenario(digest(), suite)
         found.raise_errors()
+        scenario.data, scenario.data_sources, scenario.files = texts, sources, files.read
         return replace(scenario, variables=filler.values, redraw=redraw)
 
     return draw(found, seed)
@@ -72,7 +86,7 @@ class _Graph:
         self.nearest: dict[str, graph.Step | None] = {START: None}
         self.openers: dict[str, list[graph.Transition]] = defaultdict(list)
 
-    def scenario(self, digest: str) -> graph.Scenario:
+    def scenario(self, digest: str, suite: graph.Suite) -> graph.Scenario:
         file = self.file
         steps: list[graph.Step] = []
         for index, step in enumerate(file.steps):
@@ -99,17 +113,13 @@ class _Graph:
             context=Context(file.context.limit, policy=file.context.policy),
             initial_state=START,
             states=resting | self.states,
-            suite=_suite(file),
+            suite=suite,
             steps=tuple(steps),
             prompted=prompted,
             threaded=tuple(filter(_has_unprompted_requests, prompted.values())),
             facts=tuple(dict.fromkeys(fact for step in prompted.values() for fact in step.facts)),
             tool_names=frozenset([*file.tools, *_tools_named(steps)]),
             tools={name: _tool(name, tool, file.templates) for name, tool in file.tools.items()},
-            data={
-                path: item if isinstance(item, str) else item.text
-                for path, item in file.data.items()
-            },
             openers={prompt: entries[0] for prompt, entries in self.openers.items()},
             unique_prompts=frozenset(
                 prompt for prompt, entries in self.openers.items() if len(entries) == 1
@@ -232,13 +242,13 @@ def _tools_named(steps: list[graph.Step]) -> Iterator[str]:
 
 
 def _tool(name: str, tool: spec.Tool, templates: bool) -> LabTool:
-    cases = [ToolCase(case.arguments, case.result, case.error) for case in tool.cases]
+    cases = [ToolCase(case.arguments, case.result, case.error, case.hidden) for case in tool.cases]
     parameters = tool.parameters or {"type": "object", "properties": {}}
     usual = ToolCase({}, tool.result, tool.error)
     return LabTool(name, tool.description, parameters, (*cases, usual), templates)
 
 
-def _suite(file: spec.ScenarioFile) -> graph.Suite:
+def _suite(file: spec.ScenarioFile, provided: dict[str, bytes]) -> graph.Suite:
     command = shlex.split(file.command) if isinstance(file.command, str) else file.command
     return graph.Suite(
         file.title or file.id,
@@ -251,4 +261,9 @@ def _suite(file: spec.ScenarioFile) -> graph.Suite:
         search=tuple(file.search),
         browser=file.browser,
         rubric=tuple(file.rubric),
+        entry=file.entry and in_project(file.entry),
+        provided=provided,
+        questions=tuple(file.questions),
+        write_up=file.write_up,
+        hidden_points=file.hidden_points,
     )

@@ -3,18 +3,16 @@
 import re
 import shlex
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Any
 
 from practicum.chat.text import normalise
 from practicum.scenario import findings
 from practicum.scenario.findings import Data, Findings, Place, each
 from practicum.scenario.graph import MAIN
-from practicum.support.files import is_contained
+from practicum.scenario.v2.files import check_paths, in_project
 
 START = "start"
 MAX_REPEATS = 100_000
-_UNPORTABLE = re.compile(r'[\\:*?"<>|\x00-\x1f]')
 _CONTENT = ("text", "json", "schema", "refusal")
 _PHRASE_KEYS = ("exact", "contains_any", "contains_all", "system", "anywhere")
 _EXPECTED_PHRASE_KEYS = (
@@ -66,7 +64,7 @@ def lint(data: Data, found: Findings) -> None:
             (*place, "id"), criterion.get("id", "").casefold() or None, criteria, "rubric id"
         )
     _check_repeats(found, data)
-    _check_data(found, data.get("data", {}))
+    _check_entry(found, data)
     _check_tools(found, data.get("tools", {}))
     _check_command(found, data.get("command"))
     submitted = data.get("submit", {}).get("files", [])
@@ -135,17 +133,13 @@ def _check_runs(found: Findings, place: Place, expect: Data, tools: Data) -> Non
                 found.refer((*place, key), name, tools, "tool under `tools`")
 
 
-def _check_data(found: Findings, files: Data) -> None:
-    seen: dict[Any, Place] = {}
-    for path in files:
-        at, parts = ("data", path), path.split("/")
-        found.once(at, path.casefold(), seen, "file")
-        if not is_contained(path) or {"", "."} & {*parts} or _UNPORTABLE.search(path):
-            fix = "Use a relative path with / between its parts, like notes/returns.md."
-            found.error(at, f"'{path}' cannot be a file's name on every system.", fix)
-    for path in files:
-        if any(str(folder) in seen for folder in PurePosixPath(path.casefold()).parents):
-            found.error(("data", path), f"A folder of '{path}' is also a file.", "Rename one.")
+def _check_entry(found: Findings, data: Data) -> None:
+    if (entry := data.get("entry")) is None:
+        return
+    check_paths(found, [(in_project(entry), ("entry",))])
+    if "command" not in data and not entry.endswith((".py", ".ipynb")):
+        fix = "Name a .py or .ipynb file, or say how to run this one with `command`."
+        found.error(("entry",), f"'{entry}' is neither Python nor a notebook.", fix)
 
 
 def _check_tools(found: Findings, tools: Data) -> None:

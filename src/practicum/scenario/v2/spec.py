@@ -252,9 +252,23 @@ class Rule(Section, frozen=True):
     then: Annotated[Id, Meta(description="The step after which to carry on.")] | None = None
 
 
+Hidden = Annotated[
+    bool,
+    Meta(description="Not for students. By default, if only hidden steps use it."),
+]
+
+
 class DataFile(Section, frozen=True):
     text: str
-    hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
+    hidden: Hidden | None = None
+
+
+class DataFolder(Section, frozen=True):
+    """A folder beside the lab's file."""
+
+    folder: Text
+    hidden: Hidden | None = None
+    templates: Annotated[bool, Meta(description="false leaves {{ }} as it is written.")] = True
 
 
 class ToolOutcome(Section, frozen=True):
@@ -268,6 +282,7 @@ class ToolCase(ToolOutcome, frozen=True, kw_only=True):
     """The outcome for calls that have these arguments."""
 
     arguments: FreeMapping
+    hidden: Hidden | None = None
 
 
 class Tool(ToolOutcome, frozen=True):
@@ -276,6 +291,7 @@ class Tool(ToolOutcome, frozen=True):
     description: str = ""
     parameters: Annotated[FreeMapping, Meta(description="A JSON Schema.")] | None = None
     cases: list[ToolCase] = field(default_factory=list)
+    hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
 
 
 class Submit(Section, frozen=True):
@@ -300,7 +316,14 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
     rules: list[Rule] = field(default_factory=list)
     fallback: str | Reply | None = None
     faults: list[RandomFault] = field(default_factory=list)
-    data: Annotated[dict[str, str | DataFile], Meta(max_length=2000)] = field(default_factory=dict)
+    data: (
+        Annotated[dict[str, str | DataFile], Meta(max_length=2000)] | Text | list[Text | DataFolder]
+    ) = field(default_factory=dict)
+    provides: Annotated[
+        list[Text] | dict[str, Text] | Text,
+        Meta(description="Files that are put into project/, and put back before every run."),
+    ] = field(default_factory=list)
+    entry: Annotated[Text, Meta(description="The student's file, in project/.")] | None = None
     tools: dict[ToolName, Tool] = field(default_factory=dict)
     search: list[common.SearchRule] = field(default_factory=list)
     browser: common.BrowserTests | None = None
@@ -309,5 +332,10 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
     ] = None
     timeout: Annotated[common.TimeoutSeconds, Meta(description="Seconds for each step.")] = 30.0
     submit: Submit = field(default_factory=Submit)
+    questions: Annotated[
+        list[Text], Meta(max_length=50, description="Asked in evaluation.md, for the usual ones.")
+    ] = field(default_factory=list)
+    write_up: Annotated[str, Meta(description="What to write about, in evaluation.md.")] = ""
+    hidden_points: Annotated[float, Meta(ge=0, description="`lab release` writes this.")] = 0.0
     rubric: Annotated[list[common.Criterion], Meta(max_length=50)] = field(default_factory=list)
     requires: Annotated[common.ToolVersion, Meta(description="Oldest Practicum.")] | None = None

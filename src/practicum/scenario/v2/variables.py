@@ -17,6 +17,8 @@ from practicum.support.yaml_document import Block, Items, Node, Unquoted, node_o
 _JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?")
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _SETTINGS = ("variables", "seed", "templates")
+#: These are the same on every seed.
+UNFILLED = (*_SETTINGS, "provides", "entry", "questions", "write_up")
 
 
 def as_json(node: Node) -> Any:
@@ -52,7 +54,7 @@ class Filler:
     def fill_document(self, document: Block) -> Block:
         filled = Block(document)
         for key in document:
-            if key not in _SETTINGS:
+            if key not in UNFILLED and (key != "data" or isinstance(document[key], Block)):
                 filled[key] = self.fill(document[key], (key,))
         filled.line, filled.lines = document.line, document.lines
         return filled
@@ -69,6 +71,18 @@ class Filler:
         items = Items(self.fill(value, (*place, index)) for index, value in enumerate(node))
         items.line, items.lines = node.line, node.lines
         return items
+
+    def fill_file(self, text: str, name: str, place: Place) -> str:
+        """A fault is reported at `place`, with the file's name."""
+        errors, before = self.found.errors, len(self.found.errors)
+        # The brackets keep a lone expression from being read as a value of another type.
+        filled = str(self.fill(f"[{text}]", place))[1:-1]
+        fix = "For a folder that has no templates, write {folder: ..., templates: false}."
+        errors[before:] = [
+            item._replace(message=f"In {name}: {item.message}", fix=f"{item.fix} {fix}")
+            for item in errors[before:]
+        ]
+        return filled
 
     def _evaluate(self, source: str, place: Place) -> Node:
         from practicum.scenario.templates import Budget, TemplateFault, evaluate, needs_arguments
