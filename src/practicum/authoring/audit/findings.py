@@ -6,15 +6,16 @@ from typing import Literal
 from practicum.authoring.audit.agent_mistakes import AGENT_MISTAKES
 from practicum.authoring.audit.chat_mistakes import CHAT_MISTAKES
 from practicum.authoring.audit.edits import Edit, Mistake, StepContext
+from practicum.authoring.audit.order import shares_replies_by_order, threads_reversed
 from practicum.authoring.audit.recovery_mistakes import RECOVERY_MISTAKES
 from practicum.authoring.audit.replay import ReferenceRun, Replay, reference_steps
-from practicum.authoring.audit.results import LEAST_COST, RightStudent, WrongStudent, share
-from practicum.authoring.audit.styles import STYLES, threads_reversed
+from practicum.authoring.audit.results import LEAST_COST, Audit, RightStudent, WrongStudent, share
+from practicum.authoring.audit.styles import STYLES
+from practicum.authoring.audit.unfairness import why_it_loses
 from practicum.grading.misconceptions import catalogue
-from practicum.grading.outcomes import Outcome
 from practicum.grading.plan import plan
 from practicum.grading.trace import StepTrace
-from practicum.scenario.graph import MAIN, Step
+from practicum.scenario.graph import Step
 
 MISTAKES = CHAT_MISTAKES | RECOVERY_MISTAKES | AGENT_MISTAKES
 
@@ -42,11 +43,13 @@ class _Attempt:
         self.cost = share(math.fsum(losses[name] for name in self.failed), seed.points)
 
 
-def simulate(runs: list[ReferenceRun]) -> tuple[list[WrongStudent], list[RightStudent]]:
+def simulate(audit: Audit, runs: list[ReferenceRun]) -> None:
     """`runs` begins with the lab's own seed. Marks are given on others, where it has any."""
     seeds = [_Seed(run, runs[0]) for run in runs[1:] or runs]
-    wrong = [_wrong_student(name, seeds) for name in MISTAKES]
-    return wrong, [*filter(None, (_right_student(name, seeds[0]) for name in STYLES))]
+    audit.students = [_wrong_student(name, seeds) for name in MISTAKES]
+    audit.right_students = [*filter(None, (_right_student(name, seeds[0]) for name in STYLES))]
+    steps = (at.step.id for part, at in seeds[0].steps if shares_replies_by_order(part))
+    audit.order_dependent_steps = [*dict.fromkeys(steps)]
 
 
 def _wrong_student(name: str, seeds: list[_Seed]) -> WrongStudent:
@@ -133,30 +136,5 @@ def _right_student(name: str, seed: _Seed) -> RightStudent | None:
         "refused" if _is_fixed_format(seed) else "loses-marks",
         attempt.cost,
         step_id,
-        _misrouting(step, outcome, attempt.replay) or _failed_check(outcome),
+        why_it_loses(step, outcome, attempt.replay.origins),
     )
-
-
-def _misrouting(step: Step, outcome: Outcome, replay: Replay) -> str | None:
-    """A request that a `when` took, though it was meant for another thread or for none."""
-    threads = {thread.id: thread for thread in step.threads}
-    for exchange in outcome.trace.exchanges if outcome.trace else ():
-        meant, taken = replay.origins[exchange].thread, threads.get(exchange.thread or "")
-        if exchange.step == step.id and taken and taken.when and taken.id != meant:
-            names = {None: "A side call", MAIN: "The step's own request"}
-            request = names.get(meant, f"The request for '{meant}'")
-            return (
-                f"{request} was taken for the thread '{taken.id}', whose `when` asks only that "
-                f"{taken.when}. Add a condition that no other request meets, such as `system`."
-            )
-    return None
-
-
-def _failed_check(outcome: Outcome) -> str:
-    check = outcome.result.failures()[0][0]
-    if check.kind is None:
-        return f"{check.label}. {check.message}".strip()
-    found = (
-        f"It fails `{check.kind}` ({check.label}): expected {check.expected}, got {check.actual}."
-    )
-    return f"{found} Loosen that check, so that it leaves room for this."

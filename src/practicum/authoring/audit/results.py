@@ -96,10 +96,11 @@ class Audit(Struct):
     title: str
     reference: list[Trial]
     starter: Trial | None = None
-    #: These three are empty unless the reference passes, since all are made from it.
+    #: The rest are empty unless the reference passes, since all are made from it.
     solutions: list[Solution] = field(default_factory=list)
     students: list[WrongStudent] = field(default_factory=list)
     right_students: list[RightStudent] = field(default_factory=list)
+    order_dependent_steps: list[str] = field(default_factory=list)
 
     @property
     def reference_passes(self) -> bool:
@@ -145,6 +146,12 @@ class Audit(Struct):
             f"The mark of {solution.name} varies with the seed."
             for solution in self.solutions
             if solution.varies
+        ]
+        found += [
+            f"In step {step}, separate requests get the replies in the order in which they arrive. "
+            "So a program that sends them in another order may get another mark. Give each its own "
+            "thread."
+            for step in self.order_dependent_steps
         ]
         for what, words in (("seed", "the seed"), ("order", "the order of the threads")):
             if names := [student.name for student in self.students if what in student.varies_with]:

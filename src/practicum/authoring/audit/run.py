@@ -59,7 +59,7 @@ def audit_lab(
             audit.solutions.append(Solution(name, is_right, [trial for trial, _ in tried]))
     if runs and audit.reference_passes:
         on_progress("simulated students")
-        audit.students, audit.right_students = simulate(runs)
+        simulate(audit, runs)
     return audit
 
 

@@ -1,14 +1,13 @@
 """Right students: the reference as it would be in another style, which must cost nothing."""
 
 import json
-import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from practicum.authoring.audit.edits import Edit, StepContext, answers, scripted, with_request
+from practicum.authoring.audit.order import threads_reversed
 from practicum.chat.request import ChatRequest, Message, ToolCall
-from practicum.chat.text import normalise
 from practicum.grading.checks.conversation import request_of
 from practicum.grading.trace import StepTrace
 from practicum.scenario.match import text_of
@@ -17,7 +16,6 @@ from practicum.simulator.exchange import Exchange
 
 OTHER_API = "messages"
 _MOMENT = 1e-6
-_WORD = re.compile(r"\w+")
 _SCREEN = "Answer SAFE or UNSAFE."
 
 
@@ -73,31 +71,6 @@ def _screens_results(part: StepTrace, at: StepContext) -> StepTrace:
                 exchanges += _side_call(item, at, _SCREEN, message.content)
         exchanges.append(item)
     return replace(part, exchanges=exchanges)
-
-
-def _words(messages: list[Message]) -> set[str]:
-    return set(_WORD.findall(normalise(text_of(messages))))
-
-
-def threads_reversed(part: StepTrace, at: StepContext) -> StepTrace:
-    """Requests that do not build on each other's replies come in the opposite order."""
-    if len(at.step.threads) < 2:
-        return part
-    sent = {item: _words(request_of(item).messages) for item in part.exchanges}
-    news = {
-        item: _words([item.answer.reply.as_message()]) - sent[item] if item.answer else set()
-        for item in part.exchanges
-    }
-
-    def builds_on(later: Exchange, earlier: Exchange) -> bool:
-        is_same = later.thread == earlier.thread or not earlier.step
-        return is_same or (earlier.answered < later.received and bool(news[earlier] & sent[later]))
-
-    depths: dict[Exchange, int] = {}
-    for item in part.exchanges:
-        depths[item] = 1 + max((n for one, n in depths.items() if builds_on(item, one)), default=0)
-    backwards = part.exchanges[::-1]
-    return replace(part, exchanges=sorted(backwards, key=depths.__getitem__))
 
 
 def _written_again(call: ToolCall) -> ToolCall:
