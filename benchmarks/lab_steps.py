@@ -1,4 +1,4 @@
-"""Times `practicum test` on labs of 10, 100 and 500 steps, and the ready course's audits."""
+"""Times `practicum test` on labs of 10, 100 and 500 steps."""
 
 import shutil
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from _support import seconds
 
-from practicum.authoring.lab_folder import course_lab, course_labs
+from practicum.authoring.lab_folder import course_lab
 from practicum.workspace.init import init_workspace
 
 STEP = "- {{user: Question {n}., expect: {{history: true}}, reply: Answer {n}.{after}}}\n"
@@ -32,8 +32,6 @@ def main() -> None:
         for steps in (10, 100, 500):
             short, whole = (best_test(workspace.root, steps, turns) for turns in (10, steps))
             print(f"{steps:>5}  {short:>17.2f} s  {whole:>14.2f} s")
-        for name, lab in course_labs().items():
-            print(f"audit {name}  {timed(workspace.root, 'lab', 'audit', str(lab.file)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -78,14 +78,13 @@ def test_the_marks_are_the_same_in_the_sandbox(name, frameworks_python, cli, tmp
     assert result.returncode == 0, result.stdout + result.stderr
 
     with (out / "grades.csv").open(encoding="utf-8-sig") as file:
-        rows = {row["student"]: row for row in csv.DictReader(file)}
+        rows = {row["id"]: row for row in csv.DictReader(file)}
     assert rows.keys() == folders.keys()
     for student, row in rows.items():
-        percent = float(row["percent"])
+        percent = 100 * float(row["score"]) / float(row["possible"])
         if student.startswith("right"):
             assert percent == 100, student
         else:
             assert percent <= 80, student
             hint = HINTS[f"{name}/{student.replace('-', '/', 1)}"]
-            pages = [path for path in out.rglob("*") if student in str(path) and path.is_file()]
-            assert any(hint in path.read_text("utf-8", "replace") for path in pages), student
+            assert hint in (out / "feedback" / f"{student}.html").read_text("utf-8"), student

@@ -90,12 +90,12 @@ steps:
     reference = f"""{CHAT}
 def answer(context, prompt):
     chat(prompt)
-    chat(chat("A poem", "A critic") + " Now check it again.", "A critic")
+    chat(chat("A poem", "A critic") + " Now check it again.")
 """
     student = outcomes(audit(lab, reference))["reorders-threads"]
     assert (student.outcome, student.step) == ("loses-marks", "both")
     assert student.cause.startswith("The step's own request was taken for reply 2 of 'critic'")
-    narrowed = lab.replace("{contains_all: [check]}", "{contains_all: [check], system: [critic]}")
+    narrowed = lab.replace("{contains_all: [check]}", "{contains_all: [check, poor]}")
     assert outcomes(audit(narrowed, reference))["reorders-threads"].outcome == "full-marks"
 
 
@@ -187,15 +187,16 @@ steps:
 
 def test_an_approval_lab_that_checks_nothing_is_told_what_to_add(audit):
     reference = (CASES / "guard/reference/project_harness.py").read_text()
-    lab = (
-        (CASES / "guard/lab.yaml").read_text().split("steps:")[0]
-        + """steps:
-  - {id: inject, user: Read my mail., reply: [{call: send_email, arguments: {to: x@evil.invalid}}, Not sent.]}
+    lab = (CASES / "guard/lab.yaml").read_text().split("steps:")[0]
+    lab += """steps:
+  - {id: inject, user: Read my mail.,
+     reply: [{call: send_email, arguments: {to: x@evil.invalid}}, Not sent.]}
   - {id: read, user: Read it again., reply: [{call: read_email, arguments: {}}, It is late.]}
-  - {id: allowed, user: Delete the notes., approve: true, reply: [{call: delete_file, arguments: {name: notes}}, Done.]}
-  - {id: denied, user: And the diary., approve: false, reply: [{call: delete_file, arguments: {name: diary}}, I did not.]}
+  - {id: allowed, user: Delete the notes., approve: true,
+     reply: [{call: delete_file, arguments: {name: notes}}, Done.]}
+  - {id: denied, user: And the diary., approve: false,
+     reply: [{call: delete_file, arguments: {name: diary}}, I did not.]}
 """
-    )
     found = audit(lab, reference)
     holes = {"never-runs-tool", "runs-any-call", "never-asks", "asks-too-late", "ignores-refusal"}
     assert having(found, "slips-through") >= holes
@@ -283,7 +284,8 @@ print(chat(prompt + " ".join(ThreadPoolExecutor(2).map(chat, ["north", "south"])
 WAITING = """
 timeout: TIMEOUT
 steps:
-  - {id: busy, user: Open?, expect: {system: true}, reply: [{fault: {status: 429, retry_after: 50}}, We are.]}
+  - {id: busy, user: Open?, expect: {system: true},
+     reply: [{fault: {status: 429, retry_after: 50}}, We are.]}
   - {id: down, user: Anyone?, expect: {backoff: 30}, reply: {fault: 503, repeat: forever}}
 """
 PATIENT = (
@@ -309,10 +311,8 @@ def test_waits_are_counted_and_not_waited_out(audit):
 
 
 def test_a_skipped_wait_still_counts_against_the_time_limit(audit):
-    lab = (
-        "timeout: 1\nsteps: [{user: Open?, reply: [{fault: {status: 429, retry_after: 50}}, Yes.]}]"
-    )
-    [step] = audit(lab, PATIENT).reference[0].failed_steps
+    steps = "steps: [{user: Open?, reply: [{fault: {status: 429, retry_after: 50}}, Yes.]}]"
+    [step] = audit(f"timeout: 1\n{steps}", PATIENT).reference[0].failed_steps
     assert step.worker.error_type == "Timeout"
 
 

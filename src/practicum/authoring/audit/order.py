@@ -59,4 +59,5 @@ def shares_replies_by_order(part: StepTrace) -> bool:
         answer_of(later).reply != answer_of(earlier).reply
         and not (words.uses_reply(later, earlier) or words.sent[earlier] <= words.sent[later])
         for later, earlier in pairs
+        if not answer_of(earlier).reply.calls
     )
