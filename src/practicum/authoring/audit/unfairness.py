@@ -40,7 +40,9 @@ def _claim(thread: Thread, exchange: Exchange) -> str | None:
     for number, reply in enumerate(thread.script[1:], 2):
         if reply.id == exchange.reply_id and reply.guard:
             return f"reply {number} of '{thread.id}', whose `when` asks only that {reply.guard}"
-    return thread.when and f"the thread '{thread.id}', whose `when` asks only that {thread.when}"
+    if thread.when is None:
+        return None
+    return f"the thread '{thread.id}', whose `when` asks only that {thread.when}"
 
 
 def _failed_check(result: StepResult) -> str:
