@@ -10,11 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from practicum.chat.request import ChatRequest, Message, Tool, ToolCall
     from practicum.scenario.load import load_scenario
-    from practicum.server.embedded import Simulator
     from practicum.support.errors import InvalidFile, PracticumError
+    from practicum.testing.simulator import Simulator
+    from practicum.testing.traffic import HttpExchange
 
 __all__ = [
     "ChatRequest",
+    "HttpExchange",
     "InvalidFile",
     "Message",
     "PracticumError",
@@ -28,8 +30,9 @@ __all__ = [
 _HOMES = {
     "chat.request": ("ChatRequest", "Message", "Tool", "ToolCall"),
     "scenario.load": ("load_scenario",),
-    "server.embedded": ("Simulator",),
     "support.errors": ("InvalidFile", "PracticumError"),
+    "testing.simulator": ("Simulator",),
+    "testing.traffic": ("HttpExchange",),
 }
 
 

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from wire.kit import OSLO, Talk
+from wire.kit import OSLO
 
 PAGE = (Path(__file__).parents[2] / "docs" / "testing-clients.md").read_text(encoding="utf-8")
 
@@ -20,10 +20,15 @@ def test_the_examples_pass_in_a_users_own_project(tmp_path):
     assert f"{PAGE.count('def test_')} passed" in done.stdout, done.stdout
 
 
-def test_the_recording_shown_is_what_record_writes(simulator, spawn, tmp_path):
+def test_the_recording_shown_is_what_is_written(simulator, tmp_path):
+    page = {}
+    exec(examples("python"), page)
     upstream = simulator([OSLO, "Take a light coat."])
-    talk = Talk(
-        spawn("record", "--upstream", upstream.base_url, "--output", "weather.yaml"), "chat"
-    )
-    talk.answer(talk.say("What shall I wear?"))
-    assert (tmp_path / "weather.yaml").read_text(encoding="utf-8") == examples("yaml")
+    recorder = simulator(tmp_path / "weather.yaml", record=upstream.base_url)
+    page["run_agent"]("What shall I wear?")
+    recorder.finish()
+    recorder.close()
+    written = (tmp_path / "weather.yaml").read_text(encoding="utf-8")
+    # The upstream makes its ids from the request's bytes, which change with the SDK.
+    any_id = re.compile(r"call_[0-9a-f]{24}")
+    assert any_id.sub("", written) == any_id.sub("", examples("yaml"))

@@ -12,11 +12,13 @@ from wire.kit import APIS, LIMA, OSLO, OTHER_APIS, TOOLS, Talk, always, ask, eve
 from wire.test_faults import FAILURES, LOSING
 
 from practicum import ChatRequest, Message, Simulator, ToolCall, load_scenario
-from practicum.authoring.record_service import RecordService, upstream_url
-from practicum.authoring.recording import Recording
+from practicum.chat.fingerprint import fingerprint
 from practicum.chat.reply import Reply
 from practicum.providers.delivery import reply_json
 from practicum.providers.reading import Heard
+from practicum.recorder.recording import Recording
+from practicum.recorder.service import RecordService
+from practicum.recorder.upstreams import Upstreams
 from practicum.server.host import Host
 from practicum.server.http import Service
 from practicum.support.sockets import listen, url_of
@@ -37,7 +39,10 @@ def serving(service):
 @contextmanager
 def recorder(upstream, path):
     lines = []
-    with serving(RecordService(upstream_url(upstream), Recording(path), lines.append)) as proxy:
+    service = RecordService(
+        Upstreams.one(upstream, "it"), Recording(path), lambda one: lines.append(one.describe())
+    )
+    with serving(service) as proxy:
         proxy.lines, proxy.path = lines, path
         yield proxy
 
@@ -50,10 +55,10 @@ def record(simulator, tmp_path):
         )
 
 
-def steps(proxy, replies=1):
+def entries(proxy, replies=1):
     """A streaming client may hear the end of a reply just before the recorder does."""
     assert eventually(lambda: len(proxy.lines) >= replies)
-    return yaml.safe_load(proxy.path.read_text(encoding="utf-8"))["steps"]
+    return yaml.safe_load(proxy.path.read_text(encoding="utf-8"))["recorded"]
 
 
 @every_api
@@ -70,32 +75,14 @@ def test_a_recording_replays_the_conversation(record, simulator, api, stream):
         return [*said, talk.answer(said[1]), talk.say("A {% letter"), talk.say("Weather?")]
 
     live = converse(proxy)
-    busy = {"fault": {"status": 429, "retry_after": 0.002}}
-    written = steps(proxy, 7)
-    for reply in written[0]["reply"][0:3:2]:
-        assert "scripts this fault" in reply["fault"].pop("message")
-        reply["fault"].pop("code", None)
-    assert written == [
-        {"id": "step-1", "user": "Weather?", "reply": [busy, calls, busy, OSLO, "Mild. ☀"]},
-        {"id": "step-2", "user": "A {% letter", "reply": cut},
-        {"id": "step-3", "user": "Weather?", "reply": "yes"},
-    ]
+    written = entries(proxy, 7)
+    prompts = ["Weather?", "Weather?", None, None, None, "A {% letter", "Weather?"]
+    assert [entry.get("user") for entry in written] == prompts
+    assert written[0]["reply"]["fault"]["retry_after"] == 0.002
+    assert written[5]["reply"].items() >= cut.items()
     replay = simulator(proxy.path)
     assert converse(replay) == live
     assert len(replay.requests) == 7
-
-
-def test_separate_conversations_become_branches_and_repeats_are_left_out(record, simulator):
-    proxy = record(["Green?", "Black?", "One green tea.", "Oolong?", "No tea, then."])
-    tea, coffee, again = (Talk(proxy, "chat") for _ in range(3))
-    tea.say("Tea"), coffee.say("Coffee"), tea.say("Yes"), again.say("Tea"), again.say("No")
-    assert [(step.get("after"), step["user"], step["reply"]) for step in steps(proxy, 5)] == [
-        (None, "Tea", "Green?"),
-        ("start", "Coffee", "Black?"),
-        ("step-1", "Yes", "One green tea."),
-        ("step-1", "No", "No tea, then."),
-    ]
-    assert "has a reply already" in proxy.lines[3]
 
 
 def test_previous_response_id_is_followed(record, simulator):
@@ -111,7 +98,6 @@ def test_previous_response_id_is_followed(record, simulator):
         ).output_text
 
     assert converse(proxy) == converse(simulator(proxy.path)) == ("Mild.", "Bye.")
-    assert [step.get("after") for step in steps(proxy)] == [None, None]
 
 
 @every_api
@@ -121,11 +107,11 @@ def test_a_broken_stream_reaches_the_client_and_is_recorded_as_a_fault(record, a
     talk = Talk(proxy, api, stream=True)
     with pytest.raises(FAILURES):
         talk.say("Hi")
-    steps(proxy)
+    entries(proxy)
     talk.again()
-    fault, reply = steps(proxy, 2)[0]["reply"]
-    assert (fault["fault"]["kind"], reply) == (kind, "One two three four.")
-    assert load_scenario(proxy.path).steps[0].threads[0].script[0].fault.kind == kind
+    entries(proxy, 2)
+    first, second = (entry.transition for entry in load_scenario(proxy.path).recorded.entries)
+    assert (first.fault.kind, second.reply.text) == (kind, "One two three four.")
 
 
 @every_api
@@ -140,7 +126,7 @@ def test_keys_never_reach_the_file(record, api):
     assert KEY in talk.again().text  # the conversation itself is untouched
     written = proxy.path.read_text() + "".join(proxy.lines)
     assert not [secret for secret in (KEY[:8], KEY[-4:], other, "hunter2") if secret in written]
-    assert len(load_scenario(proxy.path).steps[0].threads[0].script) == 2
+    assert len(load_scenario(proxy.path).recorded.entries) == 2
 
 
 @pytest.mark.parametrize(
@@ -201,21 +187,36 @@ VALUE = st.recursive(
 def test_any_text_and_arguments_survive_the_file(tmp_path, prompt, text, arguments):
     recording, call = Recording(tmp_path / "r.yaml"), ToolCall("c", "f", json.dumps(arguments))
     asked = [Message("user", prompt)]
-    recording.add(ChatRequest("chat", "m", asked), Heard("a", Reply(text, (call,))))
+    recording.add(fingerprint(ChatRequest("chat", "m", asked)), Heard("a", Reply(text, (call,))))
     asked += [Message("assistant", text, (call,)), Message("tool", "1", (), "c")]
-    recording.add(ChatRequest("chat", "m", asked), Heard("b", Reply(text)))
-    [step] = load_scenario(recording.path).steps
-    first, second = step.entry, step.threads[0].script[1]
+    recording.add(fingerprint(ChatRequest("chat", "m", asked)), Heard("b", Reply(text)))
+    written = load_scenario(recording.path).recorded.entries
+    first, second = (entry.transition for entry in written)
     assert (first.reply.text, second.reply.text) == (text, text)
     assert json.loads(first.reply.calls[0].arguments) == arguments
-    assert (first.option and first.option.prompt) == (prompt if prompt.strip() else None)
+    assert written[0].asked.prompt == prompt
+
+
+def test_two_recorders_never_share_a_file(spawn, cli, tmp_path):
+    spawn("record", "--upstream", "http://127.0.0.1:9")
+    again = cli("record", "--upstream", "http://127.0.0.1:9", "--port", 0, "--force", cwd=tmp_path)
+    assert (again.returncode, "Another recorder" in again.stderr) == (2, True)
+
+
+def test_saving_only_appends(tmp_path):
+    recording, sent = Recording(tmp_path / "r.yaml"), fingerprint(ChatRequest("chat", "m", []))
+    recording.add(sent, Heard("a", Reply("One")))
+    recording.path.write_text(recording.path.read_text().replace("One", "Edited"))
+    recording.add(sent, Heard("b", Reply("Two")))
+    written = load_scenario(recording.path).recorded.entries
+    assert [entry.transition.reply.text for entry in written] == ["Edited", "Two"]
 
 
 def test_the_command(spawn, cli, tmp_path):
     with Simulator(["Hello."]) as upstream:
         proxy = spawn("record", "--upstream", upstream.url)
         assert ask(proxy).text == "Hello."
-        assert "step-1: reply" in proxy.stop()[0]
+        assert "1: reply" in proxy.stop()[0]
         again = cli("record", "--upstream", upstream.url, "--port", 0, cwd=tmp_path)
     assert (again.returncode, "--force" in again.stderr) == (2, True)
     assert ask(spawn("serve", "recording.yaml")).text == "Hello."
@@ -236,5 +237,5 @@ def test_the_other_providers_are_recorded_and_replayed_in_any_format(
         return [(one.text, one.calls, one.reasoning) for one in (*said, talk.say("A letter"))]
 
     live = converse(proxy, api)
-    assert steps(proxy, 4)[1]["reply"] == {"text": "Dear", "finish": "length"}
+    assert entries(proxy, 4)[3]["reply"].items() >= {"text": "Dear", "finish": "length"}.items()
     assert converse(simulator(proxy.path), api) == converse(simulator(proxy.path), "chat") == live

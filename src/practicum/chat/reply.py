@@ -37,6 +37,13 @@ class Reply(Struct, frozen=True, cache_hash=True):
         return Message("assistant", self.text or self.refusal, self.calls)
 
 
+class Usage(Struct, frozen=True):
+    """Token counts to report in place of the simulated ones."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
 class Timing(Struct, frozen=True, cache_hash=True):
     ttft_ms: int
     tokens_per_second: float

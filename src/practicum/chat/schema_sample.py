@@ -5,6 +5,8 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+from practicum.chat.patterns import matching
+
 MAX_VALUES = 10_000
 _WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "inlet", "larch"]
 _FORMATS = {
@@ -29,6 +31,7 @@ _TYPES: dict[str, list[type]] = {
 }
 # Past this depth a recursive schema takes its shortest way out.
 _SHALLOW = 4
+_PATTERN_COST = 10
 
 
 class UnusableSchema(ValueError):
@@ -36,7 +39,6 @@ class UnusableSchema(ValueError):
 
 
 def sample(schema: Any, seed: str) -> Any:
-    """`pattern` is not followed: such a string needs `examples`, `default`, `enum` or `const`."""
     return _Sampler(schema, seed).whole()
 
 
@@ -166,7 +168,12 @@ class _Sampler:
         shortest = max(0, schema.get("minLength", 0))
         self.spend(shortest // 100)
         text = _FORMATS.get(schema.get("format", "")) or self.words()
-        return text.ljust(shortest, "a")[: schema.get("maxLength")]
+        text = text.ljust(shortest, "a")[: schema.get("maxLength")]
+        if "pattern" not in schema:
+            return text
+        seed = str(self.chance.random())
+        self.spend(_PATTERN_COST)
+        return matching(schema["pattern"], text, shortest, schema.get("maxLength"), seed)
 
     def number(self, schema: dict[str, Any], depth: int) -> int | float:
         low = schema.get("minimum", schema.get("exclusiveMinimum"))

@@ -43,6 +43,13 @@ def encode(api: Api, answer: Answer, acceleration: float, note: bytes = b"") -> 
     return delivery
 
 
+def spoiled(api: Api, delivery: Delivery, fault: Fault) -> Delivery:
+    """What a fault leaves of a response that is not a chat reply."""
+    if fault.kind in ("status", "stream_error"):
+        return _http_error(api, fault, "service")
+    return _spoil_body(delivery, fault)
+
+
 def _as_refusal(fault: Fault) -> ApiError:
     reason = responses.get(fault.status, "Error")
     message = fault.message or f"{reason}. The scenario scripts this fault."

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from practicum.chat.reply import Fault, Reply
+from practicum.chat.reply import Fault, Reply, Usage
 from practicum.chat.request import ToolCall
 from practicum.providers.api import Api, Json, to_json
 
@@ -19,6 +19,10 @@ _FINISHES: dict[str | None, str] = {
     "SAFETY": "content_filter",
 }
 _USUAL_ENDS = (None, "", "stop", "STOP", "end_turn", "stop_sequence", "tool_calls", "tool_use")
+_COUNTS = (
+    ("prompt_tokens", "input_tokens", "promptTokenCount", "prompt_eval_count"),
+    ("completion_tokens", "output_tokens", "candidatesTokenCount", "eval_count"),
+)
 # A service may send any JSON at all, and each way of reading it wrongly raises one of these.
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -26,6 +30,9 @@ _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionErro
 class Heard(NamedTuple):
     id: str
     reply: Reply
+    usage: Usage = Usage()
+    #: What the service sent that a `Reply` cannot hold, in words.
+    lacks: str = ""
 
 
 def read_reply(api: Api, body: bytes, streamed: bool) -> Heard | Fault:
@@ -40,10 +47,24 @@ def read_reply(api: Api, body: bytes, streamed: bool) -> Heard | Fault:
         whole = api.assemble(events) if streamed else events[0]
         if whole is None:
             return Fault("cut_stream", clean=True)
-        heard = Heard(api.id_of(whole), api.read(whole))
+        heard = Heard(api.id_of(whole), api.read(whole), _usage(events))
         return msgspec.convert(msgspec.to_builtins(heard), Heard)  # checks every field's type
     except _UNREADABLE:
         return Fault("malformed_json")
+
+
+def _usage(events: list[Json]) -> Usage:
+    """A stream may give each count in another event, and the last one holds."""
+    counts: dict[str, int] = {}
+    for event in events:
+        for holder in (event, event.get("response"), event.get("message")):
+            if isinstance(holder, dict):
+                given = holder.get("usage") or holder.get("usageMetadata") or holder
+                counts |= {k: v for k, v in given.items() if type(v) is int and 0 <= v < 10**9}
+    read, written = (next((counts[k] for k in names if k in counts), None) for names in _COUNTS)
+    if thoughts := counts.get("thoughtsTokenCount"):
+        written = (written or 0) + thoughts
+    return Usage(read, written)
 
 
 def read_error(status: int, body: bytes, retry_after: float | None) -> Fault:

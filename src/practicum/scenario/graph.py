@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from practicum.chat.reply import Fault, Reply, Timing
+from practicum.chat.reply import Fault, Reply, Timing, Usage
+from practicum.chat.request import ChatRequest
 from practicum.chat.tokens import Context
 from practicum.scenario.common import (
     BrowserCase,
@@ -18,6 +19,7 @@ from practicum.scenario.common import (
 from practicum.scenario.expect import NO_EXPECTATIONS, Expect
 from practicum.scenario.match import NEVER, Match
 from practicum.scenario.phrases import Phrase
+from practicum.scenario.recorded import Recorded
 from practicum.scenario.tools import LabTool
 from practicum.support.errors import Problem
 
@@ -58,6 +60,13 @@ class Transition(Struct, frozen=True):
     repeats_forever: bool = False
     #: The state in which this reply is the next one, for a request that puts it off.
     held_in: str | None = None
+    usage: Usage | None = None
+    #: Gives the transition that a request really takes, for a reply that is a Python function.
+    computed: "Callable[[Transition, ChatRequest], Transition] | None" = None
+    #: A real service gave this reply to this very request, so no setting of the request changes it.
+    is_recorded: bool = False
+    #: What its id is made from, in place of a seeded value.
+    token: str = ""
 
     @property
     def trigger(self) -> str:
@@ -190,6 +199,8 @@ class Policy(Struct, frozen=True):
     calls_without_tools: bool = False
     #: Each reply says where in the graph it came from.
     annotates_replies: bool = False
+    #: The next step does not answer a request that has nothing like its prompt.
+    needs_prompts: bool = False
 
 
 class Suite(Struct, frozen=True):
@@ -267,6 +278,8 @@ class Scenario(Struct, kw_only=True):
     rules: tuple[Transition, ...] = ()
     fallback: Transition | None = None
     random_faults: tuple[tuple[float, Fault], ...] = ()
+    embedding_faults: tuple[Fault, ...] = ()
+    recorded: Recorded | None = None
     variables: dict[str, Any] = {}
     source: str = ""
     warnings: tuple[Problem, ...] = ()

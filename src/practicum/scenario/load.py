@@ -8,6 +8,7 @@ from typing import Any
 
 from practicum.scenario import BUILT_IN_FOLDER, SUFFIXES
 from practicum.scenario.findings import Findings
+from practicum.scenario.from_python import OnError, plain_data
 from practicum.scenario.graph import Scenario
 from practicum.scenario.lab_files import Beside, LabFiles
 from practicum.support.errors import InvalidFile, PracticumError, Problem, did_you_mean
@@ -49,8 +50,12 @@ def parse_scenario(
         return _compile(parse_document(text, file, problems), file, problems, seed, beside or {})
 
 
-def scenario_from_data(data: Mapping[str, Any], seed: int | None = None) -> Scenario:
-    return _compile(node_of({"schema_version": 2, **data}, 0), "scenario", [], seed, Path())
+def scenario_from_data(
+    data: Mapping[str, Any], seed: int | None = None, on_error: OnError = lambda error: None
+) -> Scenario:
+    """`on_error` is told of whatever one of its functions raises."""
+    document = node_of({"schema_version": 2, **plain_data(data, on_error)}, 0)
+    return _compile(document, "scenario", [], seed, Path())
 
 
 def json_schema() -> dict[str, Any]:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from practicum.chat.request import ChatRequest, Message
 from practicum.chat.text import normalise
+from practicum.scenario.from_python import Function
 from practicum.scenario.phrases import Phrase
 
 _NOTHING = Message("user", "")
@@ -25,6 +27,10 @@ class RequestText:
         self.last = normalise(self.message.content)
         self._system: str | None = None
         self._everything: str | None = None
+
+    @property
+    def so_far(self) -> ChatRequest:
+        return replace(self.request, messages=self.request.messages[: self.end])
 
     @property
     def system(self) -> str:
@@ -72,6 +78,7 @@ class Match(Struct, frozen=True):
     model: str | None = None
     unless: "Match | None" = None
     json: bool | None = None
+    function: Function | None = None
 
     def accepts(self, text: RequestText) -> bool:
         # It runs for every rule on every request, so it spends nothing on a condition not set.
@@ -91,6 +98,8 @@ class Match(Struct, frozen=True):
             or (self.model is not None and self.model != request.model)
             or (self.json is not None and self.json != _asks_for_json(request))
             or (self.unless is not None and self.unless.accepts(text))
+            # Last, so that it is called only for a request that meets the rest.
+            or (self.function is not None and not self.function.run(text.so_far, bool))
         )
 
     def unmet(self, text: RequestText) -> Iterator["Match"]:
@@ -103,6 +112,7 @@ class Match(Struct, frozen=True):
             *(Match(anywhere=(phrase,)) for phrase in self.anywhere),
             *(Match(tools=(name,)) for name in self.tools),
             *(Match(model=self.model), Match(json=self.json), Match(unless=self.unless)),
+            Match(function=self.function),
         )
         return (condition for condition in conditions if not condition.accepts(text))
 
@@ -113,9 +123,8 @@ class Match(Struct, frozen=True):
     @property
     def is_specific(self) -> bool:
         """It asks a request to have something, and not only to have a role or to lack something."""
-        return (
-            bool(self.phrases or self.regex or self.tools or self.model) or self.exact is not None
-        )
+        asked = self.phrases or self.regex or self.tools or self.model or self.function
+        return bool(asked) or self.exact is not None
 
     def __str__(self) -> str:
         def each(phrases: tuple[Phrase, ...], between: str = " and ") -> str:
@@ -133,6 +142,7 @@ class Match(Struct, frozen=True):
             self.model and f"the model is {self.model}",
             self.json is not None and f"the request asks for {'JSON' if self.json else 'words'}",
             self.unless is not None and f"it is not so that {self.unless}",
+            self.function and f"the function {self.function} returns true",
         )
         return (
             ", and ".join(item for item in conditions if isinstance(item, str)) or "anything else"

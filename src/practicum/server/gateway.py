@@ -4,12 +4,15 @@ from functools import partial
 
 from msgspec import Struct
 
-from practicum.chat.reply import Answer, ApiError
+from practicum.chat.fingerprint import recorded_route, service_fingerprint
+from practicum.chat.reply import Answer, ApiError, Fault
 from practicum.chat.request import ChatRequest
 from practicum.chat.tokens import fit
 from practicum.providers.api import Api
-from practicum.providers.delivery import Delivery
+from practicum.providers.body import parse_object
+from practicum.providers.delivery import Delivery, json_delivery
 from practicum.providers.legacy.annotation import Account
+from practicum.providers.pacing import spoiled
 from practicum.providers.provider import Route, Served, ServedModel
 from practicum.providers.router import DIALECTS
 from practicum.scenario.graph import Scenario
@@ -42,6 +45,9 @@ class Call(Struct, eq=False):
     #: The gateway's own.
     session: Session | None = None
     exchange: Exchange | None = None
+    #: For a request that holds no conversation: what struck it, and the entry that answered it.
+    fault: Fault | None = None
+    recorded: str = ""
 
 
 class Gateway:
@@ -67,7 +73,7 @@ class Gateway:
                 fit(request, simulation.scenario.context)  # an overflow is reported first
                 raise
         # In a graded run this is left to a check, so that one slip does not end the run.
-        if rules.checks_tool_rounds and not self._graded:
+        if rules.checks_tool_rounds and not (self._graded or session.scenario.recorded):
             call.api.check_tool_rounds(request)
         call.harness_connected |= self._graded
         client = Client(call.harness_connected, call.api.call_id, rules.stops_at_full_window)
@@ -111,11 +117,20 @@ class Gateway:
                 call.exchange.unread_body = call.http.body[:_SHOWN_BYTES].decode(errors="replace")
         return self._simulation.rejected(session, call.exchange)
 
-    def served(self, call: Call, served: Served) -> None:
-        """A request that holds no conversation, before it is sent. This may raise ApiError."""
-        if (http := call.http).method == "POST":
-            record = ServiceCall(served.kind, served.texts, http.path, received=http.started)
-            self._simulation.called(self._session(call), record)
+    def served(self, call: Call, served: Served) -> Delivery:
+        """The response to a request that holds no conversation. This may raise ApiError."""
+        simulation, http, delivery = self._simulation, call.http, served.delivery
+        if http.method != "POST":
+            return delivery
+        session = self._session(call)
+        record = ServiceCall(served.kind, served.texts, http.path, received=http.started)
+        simulation.called(session, record)
+        call.fault = simulation.embedding_fault(session) if served.kind == "embeddings" else None
+        if session.scenario.recorded and not call.fault and (route := recorded_route(http.path)):
+            entry = simulation.replay(session, service_fingerprint(route, parse_object(http.body)))
+            delivery, call.fault = json_delivery(200, entry.reply.text.encode()), entry.fault
+            call.recorded = entry.id
+        return spoiled(call.api, delivery, call.fault) if call.fault else delivery
 
     def send(self, call: Call, delivery: Delivery) -> None:
         """The outcome is decided. The response may go now or later."""

@@ -46,6 +46,8 @@ class Host:
 
     def run(self, action: Callable[[], T]) -> T:
         """Do something between two requests, on the server's own thread."""
+        if threading.current_thread() is self._thread:
+            return action()
         result: Future[T] = Future()
 
         def attempt() -> None:

@@ -26,8 +26,10 @@ _SESSION_ID = re.compile(rb"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 
 
 class ModelService(Service):
-    def __init__(self, simulation: Simulation, *, graded: bool = False) -> None:
-        self._gateway = gateway = Gateway(simulation, graded=graded)
+    def __init__(
+        self, simulation: Simulation, *, graded: bool = False, gateway: Gateway | None = None
+    ) -> None:
+        self._gateway = gateway = gateway or Gateway(simulation, graded=graded)
         self._router = Router(gateway.dialect, gateway.model)
         self._bodies = BodyReader()
         self._dialect = self._router.dialect
@@ -70,8 +72,7 @@ class ModelService(Service):
             return
         body = self._body(call, route)
         if (serve := route.serve or route.shortcut) and (served := serve(body)):
-            gateway.served(call, served)
-            call.delivery = served.delivery
+            call.delivery = gateway.served(call, served)
             return
         if SESSION_HEADER in http.headers and call.session_id is None:
             name = "X-CIT-Sim-Session"

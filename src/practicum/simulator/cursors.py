@@ -66,6 +66,8 @@ class Cursors(Struct, frozen=True, gc=False):
     #: Prompts that the program was given ahead. Its requests tell when it comes to them.
     given_ahead: tuple[Step, ...] = ()
     side_calls: SideCalls = SideCalls()
+    #: A bit for each entry of a recording that has been used.
+    replayed: int = 0
 
     def begin(self, entry: Transition, step: Step | None) -> "Cursors":
         return replace(self, pending=entry, step=step, turns=())

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from practicum.chat.fingerprint import fingerprint
 from practicum.chat.reply import EPOCH, Answer, ApiError, Fault
 from practicum.chat.request import ChatRequest
-from practicum.chat.tokens import Context, fit
+from practicum.chat.tokens import Context, completion_tokens, fit
 from practicum.scenario.graph import MAIN, Scenario, Transition
 from practicum.scenario.match import RequestText
 from practicum.simulator import shaping
@@ -16,7 +17,7 @@ from practicum.simulator.choice import choose, follow_prompts
 from practicum.simulator.cursors import Choice, Cursors, Turn
 from practicum.simulator.exchange import Exchange, Position, Rejection
 from practicum.simulator.expectations import refuse_mismatch
-from practicum.simulator.states import settle
+from practicum.simulator.states import next_transition, settle
 
 #: A session that nobody grades forgets older turns than these.
 _KEPT_TURNS = 256
@@ -48,6 +49,8 @@ def route(
         if pending and (cursors.step is None or not client.is_harness):
             choice = Choice(pending)
             exchange.step, exchange.thread = pending.id, MAIN
+        elif scenario.recorded and cursors.step is None:
+            cursors, choice = _recorded(scenario, cursors, text)
         else:
             choice = choose(scenario, cursors, text)
             if choice.step is not None:
@@ -61,6 +64,8 @@ def route(
         choice.transition = settle(choice.transition, text, client.is_harness)
         if choice.transition.context_limit:
             fit(request, Context(choice.transition.context_limit))
+        if choice.transition.computed:
+            choice.transition = choice.transition.computed(choice.transition, request)
         room = (
             context.limit - tokens if client.fills_window and context.policy == "reject" else None
         )
@@ -69,6 +74,18 @@ def route(
         exchange.rejection = Rejection.of(error)
         return replace(cursors, count=exchange.number), exchange
     return _moved_on(scenario, cursors, choice, exchange), exchange
+
+
+def _recorded(scenario: Scenario, cursors: Cursors, text: RequestText) -> tuple[Cursors, Choice]:
+    """Rules or a fallback that were added to a recording answer what it does not hold."""
+    recorded = scenario.recorded
+    assert recorded is not None
+    sent = fingerprint(text.request, recorded.edited)
+    if taken := recorded.take(sent, cursors.replayed):
+        return replace(cursors, replayed=taken[1]), Choice(taken[0].transition)
+    if transition := next_transition(scenario, cursors.position.state, text):
+        return cursors, Choice(transition)
+    raise recorded.refusal(sent, cursors.replayed)
 
 
 def _attribute(exchange: Exchange, choice: Choice) -> None:
@@ -96,20 +113,27 @@ def _answer(
     fault = chance if stays else transition.fault or chance
     reply = transition.reply
     is_open = request.tool_choice == "auto" and not request.response_format
-    if reply.calls or not is_open:
+    if (reply.calls or not is_open) and not transition.is_recorded:
         seed = f"{position.seed}|{scenario.id}|{transition.id}|{position.call_rounds}"
         reply, exchange.put_off, exchange.made_up = shaping.fitted(
             scenario, cursors, choice, request, seed
         )
         reply = shaping.name_calls(reply, f"{seed}|{request.digest}", client.call_id)
-    reply, tokens = shaping.limited(reply, request, room, fault)
+    if transition.is_recorded:
+        reply = shaping.name_calls(reply, f"{transition.id}|{request.digest}", client.call_id)
+        tokens = completion_tokens(reply)
+    else:
+        reply, tokens = shaping.limited(reply, request, room, fault)
+    if usage := transition.usage:
+        prompt_tokens = prompt_tokens if usage.input_tokens is None else usage.input_tokens
+        tokens = tokens if usage.output_tokens is None else usage.output_tokens
 
     timing, index = transition.timing or scenario.timing, position.requests + 1
     key = (
         f"{scenario.digest}|{position.identity}|{index}|{position.seed}|{position.state}|"
         f"{transition.id}|{request.digest}"
     )
-    token = hashlib.sha256(key.encode()).hexdigest()[:24]
+    token = transition.token or hashlib.sha256(key.encode()).hexdigest()[:24]
     created = EPOCH + int(position.clock_ms // 1000)
     exchange.answer = Answer(request, reply, token, created, prompt_tokens, tokens, timing, fault)
     exchange.reply_id = transition.id
@@ -131,7 +155,11 @@ def _random_fault(scenario: Scenario, cursors: Cursors, choice: Choice) -> Fault
         if not (choice.step and choice.thread):
             return None
         draw = f"{choice.step.id}|{choice.thread.id}|{choice.parent.depth if choice.parent else 0}"
-    digest = hashlib.sha256(f"{cursors.position.seed}|{draw}".encode()).digest()
+    return drawn_fault(scenario, f"{cursors.position.seed}|{draw}")
+
+
+def drawn_fault(scenario: Scenario, seed: str) -> Fault | None:
+    digest = hashlib.sha256(seed.encode()).digest()
     roll = int.from_bytes(digest[:6]) / 2**48
     for rate, fault in scenario.random_faults:
         if (roll := roll - rate) < 0:
@@ -159,6 +187,7 @@ def _moved_on(scenario: Scenario, cursors: Cursors, choice: Choice, exchange: Ex
         cursors.graded,
         cursors.given_ahead,
         cursors.side_calls,
+        cursors.replayed,
     )
 
 

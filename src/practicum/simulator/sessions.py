@@ -19,6 +19,8 @@ class Session(Struct, eq=False):
     events: int = 0
     #: Requests checked against a pending option, accepted or not.
     assessments: int = 0
+    #: Requests to embed so far.
+    embeddings: int = 0
     last_reply: str | None = None
     #: The last reply asked for tools.
     awaits_results: bool = False

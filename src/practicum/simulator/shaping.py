@@ -17,6 +17,8 @@ from practicum.scenario.graph import Scenario
 from practicum.simulator.cursors import Choice, Cursors
 
 _WITHOUT_TOOLS = "I cannot use a tool for this, so this is as far as I can go."
+#: In smolagents, every reply is a call, and this tool is the only way to answer in words.
+_FINAL_ANSWER = "final_answer"
 
 
 class Fitted(NamedTuple):
@@ -48,8 +50,11 @@ def fitted(
             unnamed = [tool for tool in tools if tool.name not in scenario.tool_names]
             has_called = request.messages[-1].role == "tool" if request.messages else False
             may_end = not reply.calls and (is_free or (has_called and len(tools) > 1))
+            endings = unnamed * may_end
+            if not (endings or reply.calls or cursors.graded):
+                endings = [tool for tool in tools if tool.name == _FINAL_ANSWER]
             with _blaming("tools"):
-                return _forced(reply, tools or [*request.tools], unnamed * may_end, seed, high)
+                return _forced(reply, tools or [*request.tools], endings, seed, high)
         reply = replace(reply, calls=calls)
     if wanted and wants_json and is_free and not (reply.calls or reply.refusal or _is_data(reply)):
         with _blaming("response_format"):
@@ -81,7 +86,7 @@ def _forced(reply: Reply, tools: list[Tool], endings: list[Tool], seed: str, hig
     if (value := _json_object(reply.text)) is not None:
         return Fitted(call(min(tools, key=lambda tool: _distance(tool, value)), reply.text))
     if endings:
-        tool = min(reversed(endings), key=lambda tool: not _takes_only_text(tool))
+        tool = max(reversed(endings), key=lambda t: (t.name == _FINAL_ANSWER, _takes_only_text(t)))
         arguments = filled_with(tool.parameters or {"type": "object"}, reply.text, high=high)
         return Fitted(call(tool, _as_json(arguments)), made_up=not _takes_only_text(tool))
     arguments = sample(tools[0].parameters or {"type": "object"}, seed)

@@ -8,14 +8,15 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from practicum.chat.reply import ApiError
+from practicum.chat.fingerprint import Fingerprint
+from practicum.chat.reply import ApiError, Fault
 from practicum.chat.request import ChatRequest
 from practicum.scenario.graph import Dialect, Scenario, Step, Transition
 from practicum.simulator.cursors import Cursors
 from practicum.simulator.evidence import Recorder
 from practicum.simulator.exchange import Exchange, Position, Rejection, ServiceCall
 from practicum.simulator.journal import SESSIONLESS, Journal, MemoryJournal
-from practicum.simulator.route import HARNESS, Client, route
+from practicum.simulator.route import HARNESS, Client, drawn_fault, route
 from practicum.simulator.sessions import Session
 from practicum.simulator.states import follow_history, has_memory
 from practicum.support.errors import InvalidFile
@@ -122,7 +123,7 @@ class Simulation:
         session.run_boundary += 1
         identity = f"{session.id}|{session.attempt}|{session.run_boundary}"
         session.cursors = Cursors(Position(session.scenario.initial_state, before.seed, identity))
-        session.assessments = 0
+        session.assessments = session.embeddings = 0
         session.last_reply, session.awaits_results = None, False
         self.recorder.reset(session, before.state)
 
@@ -171,6 +172,32 @@ class Simulation:
         self.recorder.served(session, call)
         if self.observer:
             self.observer.called(call)
+
+    def embedding_fault(self, session: Session) -> Fault | None:
+        """The fault that strikes the session's next request to embed."""
+        scenario, number = session.scenario, session.embeddings
+        session.embeddings += 1
+        if number < len(scenario.embedding_faults):
+            return scenario.embedding_faults[number]
+        # A mark must not depend on how a program batches its texts.
+        if not scenario.random_faults or session.cursors.graded:
+            return None
+        return drawn_fault(scenario, f"{session.cursors.position.seed}|embeddings|{number}")
+
+    def replay(self, session: Session, sent: Fingerprint) -> Transition:
+        """What a recording holds for a request that is not a chat. Raises ApiError if nothing."""
+        recorded, used = session.scenario.recorded, session.cursors.replayed
+        assert recorded is not None
+        if (taken := recorded.take(sent, used)) is None:
+            raise recorded.refusal(sent, used)
+        session.cursors = replace(session.cursors, replayed=taken[1])
+        return taken[0].transition
+
+    def extend(self, scenario: Scenario) -> None:
+        """Goes on with a scenario that has every state of the present one."""
+        self.scenario = self._adjusted(scenario)
+        self._has_memory = has_memory(self.scenario)
+        self.sessionless.scenario = self.default_session.scenario = self.scenario
 
     def _place(self, request: ChatRequest, client: Client) -> Position:
         """A fault leaves no mark in a history, so the retry after one is known by its messages."""

@@ -1,9 +1,12 @@
 """Following the graph, for a request that no user's prompt has placed."""
 
+from itertools import takewhile
+
 from practicum.chat.request import ChatRequest
 from practicum.chat.text import normalise
 from practicum.scenario.graph import Scenario, Transition
-from practicum.scenario.match import RequestText
+from practicum.scenario.match import RequestText, text_of
+from practicum.simulator.callers import holds_prompt, resembles_prompt
 from practicum.support.recent import Recent
 
 #: A history that was followed before is looked for among so many of the last messages.
@@ -26,7 +29,19 @@ def next_transition(scenario: Scenario, state_name: str, text: RequestText) -> T
     for rule in scenario.rules:
         if rule.match.accepts(text):
             return rule
-    return state.default or scenario.fallback
+    default = state.default
+    if default and default.option and scenario.policy.needs_prompts:
+        said = (item for item in state.options if _has_prompt(scenario, item, text))
+        default = next(said, None)
+    return default or scenario.fallback
+
+
+def _has_prompt(scenario: Scenario, entry: Transition, text: RequestText) -> bool:
+    """A program may wrap a prompt, change it slightly, or put further messages after it."""
+    assert entry.option is not None
+    step, messages = scenario.prompted[entry.option.id], text.request.messages[: text.end]
+    latest = [*takewhile(lambda item: item.role != "assistant", reversed(messages))]
+    return holds_prompt(text_of(latest), step) or resembles_prompt(text.last, step)
 
 
 def _side_question(scenario: Scenario, text: RequestText) -> Transition | None:

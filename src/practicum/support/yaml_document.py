@@ -95,7 +95,7 @@ def node_of(value: Any, line: int) -> Node:
         scalar = Unquoted(json.dumps(value))
         scalar.value = value
         return scalar
-    return str(value)
+    return value if isinstance(value, str) else str(value)
 
 
 def line_of(node: Node, *path: str | int) -> int | None:

@@ -4,10 +4,12 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import starmap
 
 import msgspec
 from msgspec.structs import replace
 
+from practicum.chat.fingerprint import Fingerprint
 from practicum.chat.reply import Reply, Timing
 from practicum.chat.schema_sample import UnusableSchema
 from practicum.chat.text import normalise
@@ -17,6 +19,7 @@ from practicum.scenario.digest import scenario_digest
 from practicum.scenario.findings import Findings, Place
 from practicum.scenario.lab_files import LabFiles
 from practicum.scenario.match import ALWAYS, Match
+from practicum.scenario.recorded import Entry, Recorded
 from practicum.scenario.tools import LabTool, ToolCase
 from practicum.scenario.v2 import scripts, spec
 from practicum.scenario.v2.conditions import expect_of, match_of
@@ -28,7 +31,7 @@ from practicum.support.yaml_document import Block
 
 DEFAULT_MODEL = "practicum-simulator"
 DEFAULT_TIMING = Timing(ttft_ms=200, tokens_per_second=50.0, chunk_words=1)
-_SCRIPT_ENDED = graph.Transition(
+SCRIPT_ENDED = graph.Transition(
     "fallback",
     ALWAYS,
     Reply("The scenario has no reply scripted for this."),
@@ -95,7 +98,7 @@ class _Graph:
         for index, rule in enumerate(file.rules):
             self.add_rule(rule, index)
         resting = {name: self.resting_state(name) for name in (START, *(s.id for s in steps))}
-        fallback = _SCRIPT_ENDED
+        fallback = None if file.recorded else SCRIPT_ENDED
         if file.fallback is not None:
             [fallback] = self.script(("fallback",), "(fallback)", file.fallback, None)[:1]
             fallback = replace(fallback, id="fallback", next_state=None)
@@ -127,6 +130,10 @@ class _Graph:
             rules=tuple(self.local_rules[None]),
             fallback=fallback,
             random_faults=tuple((fault.rate, scripts.fault_of(fault)) for fault in file.faults),
+            embedding_faults=tuple(map(scripts.fault_of, file.embedding_faults)),
+            recorded=Recorded(starmap(self.entry, enumerate(file.recorded, 1)))
+            if file.recorded
+            else None,
             source=self.found.file,
             warnings=tuple(self.found.warnings),
         )
@@ -143,7 +150,7 @@ class _Graph:
             script = scripts.chain(name, replies, end, self.timing, self.seed)
         except UnusableSchema as error:
             self.found.error(place, f"No reply can be drawn from this schema: {error}.")
-            return [_SCRIPT_ENDED]
+            return [SCRIPT_ENDED]
         if step and step.context_limit:
             script = [replace(item, context_limit=step.context_limit) for item in script]
         prompt = normalise(step.user or "") if step else ""
@@ -208,6 +215,15 @@ class _Graph:
             # Between its replies the rule has left the state that it would otherwise stay in.
             script = self.script(place, name, rule.reply, rule.after or START)
         self.local_rules[rule.after].append(replace(script[0], match=match_of(rule.when)))
+
+    def entry(self, number: int, item: spec.Recorded) -> Entry:
+        name, parts = f"recorded:{number}", dict(item.digests)
+        first = self.script(("recorded", number - 1, "reply"), name, item.reply, None)[0]
+        reply = replace(first, next_state=None, is_recorded=True, token=item.reply_id)
+        exact, said = parts.pop("exact", ""), parts.pop("said", "")
+        return Entry(
+            number, Fingerprint(item.user, item.model, parts, exact, item.route), reply, said
+        )
 
     def resting_state(self, name: str) -> graph.State:
         following = self.following[name]

@@ -32,6 +32,7 @@ def match_of(when: spec.When) -> Match:
         when.model,
         match_of(when.unless) if when.unless else None,
         when.json,
+        when.function,
     )
 
 

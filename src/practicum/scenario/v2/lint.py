@@ -3,16 +3,22 @@
 import re
 import shlex
 from collections.abc import Iterator
-from typing import Any
+from difflib import get_close_matches
+from typing import Any, get_args
 
+from practicum.chat.fingerprint import PARTS
+from practicum.chat.reply import Finish
 from practicum.chat.text import normalise
 from practicum.scenario import findings
 from practicum.scenario.findings import Data, Findings, Place, each
+from practicum.scenario.from_python import Function
 from practicum.scenario.graph import MAIN
 from practicum.scenario.v2.files import check_paths, in_project
 
 START = "start"
 MAX_REPEATS = 100_000
+_SCRIPTS = ("steps", "rules", "browser", "recorded")
+_BESIDE_A_FUNCTION = {"function", "repeat", "when", "otherwise", "expect"}
 _CONTENT = ("text", "json", "schema", "refusal")
 _PHRASE_KEYS = ("exact", "contains_any", "contains_all", "system", "anywhere")
 _EXPECTED_PHRASE_KEYS = (
@@ -32,7 +38,7 @@ def step_id(step: Data, index: int) -> str:
 
 
 def lint(data: Data, found: Findings) -> None:
-    scripted = "fallback" in data or any(data.get(key) for key in ("steps", "rules", "browser"))
+    scripted = "fallback" in data or any(data.get(key) for key in _SCRIPTS)
     if not found.errors and not scripted:
         found.error((), "The file scripts nothing.", "Add `steps`, each with `user` and `reply`.")
     known: dict[Any, Place] = {}
@@ -54,10 +60,13 @@ def lint(data: Data, found: Findings) -> None:
         for key in ("after", "then"):
             found.refer((*place, key), rule.get(key), targets, "step")
         _check_when(found, place, rule)
-        _check_replies(found, (*place, "reply"), rule.get("reply"))
-    _check_replies(found, ("fallback",), data.get("fallback"))
+        check_replies(found, (*place, "reply"), rule.get("reply"))
+    check_replies(found, ("fallback",), data.get("fallback"))
     for place, fault in each(data, "faults", ()):
         _check_fault(found, place, fault)
+    for index, fault in enumerate(data.get("embedding_faults", ())):
+        _check_fault(found, ("embedding_faults", index), fault)
+    _check_recorded(found, data)
     criteria: dict[Any, Place] = {}
     for place, criterion in each(data, "rubric", ()):
         found.once(
@@ -70,6 +79,13 @@ def lint(data: Data, found: Findings) -> None:
     submitted = data.get("submit", {}).get("files", [])
     findings.check_submitted_files(found, ("submit", "files"), submitted)
     findings.check_browser(found, "browser", data.get("browser", {}))
+
+
+def _check_recorded(found: Findings, data: Data) -> None:
+    for place, entry in each(data, "recorded", ()):
+        check_replies(found, (*place, "reply"), entry.get("reply"))
+        for name in entry.get("digests", ()):
+            found.refer((*place, "digests"), name, (*PARTS, "exact", "said"), "digest")
 
 
 def _check_step(found: Findings, place: Place, step: Data, by_command: bool) -> None:
@@ -94,7 +110,7 @@ def _check_step(found: Findings, place: Place, step: Data, by_command: bool) -> 
     findings.check_phrases(found, at, expect, *_EXPECTED_PHRASE_KEYS)
     _check_when(found, at, expect, "request")
     findings.check_artifacts(found, at, expect, "artifacts")
-    _check_replies(found, (*place, "reply"), step.get("reply"))
+    check_replies(found, (*place, "reply"), step.get("reply"))
 
 
 def _threads(place: Place, step: Data) -> Iterator[tuple[Place, Data]]:
@@ -114,7 +130,7 @@ def _check_threads(found: Findings, place: Place, step: Data) -> None:
             found.error(at, f"'{MAIN}' is the thread of a plain `reply`.", "Use another name.")
         _check_when(found, at, thread)
         _check_when(found, (*at, "expect"), thread.get("expect", {}), "request")
-        _check_replies(found, (*at, "reply"), thread.get("reply"))
+        check_replies(found, (*at, "reply"), thread.get("reply"))
     together = step.get("expect", {}).get("together", [])
     for name in together:
         found.refer((*place, "expect", "together"), name, names, "thread")
@@ -160,7 +176,7 @@ def _reply_items(place: Place, replies: Any) -> Iterator[tuple[Place, Data, bool
             yield (*place, index), item, index == len(items) - 1
 
 
-def _check_replies(found: Findings, place: Place, replies: Any) -> None:
+def check_replies(found: Findings, place: Place, replies: Any) -> None:
     for at, item, is_last in _reply_items(place, replies):
         given = [key for key in _CONTENT if key in item]
         if len(given) > 1:
@@ -178,9 +194,29 @@ def _check_replies(found: Findings, place: Place, replies: Any) -> None:
         _check_when(found, at, item)
         _check_when(found, (*at, "expect"), item.get("expect", {}), "request")
         if "fault" in item:
-            fault = item["fault"]
-            named = {"status": fault} if isinstance(fault, int) else {"kind": fault}
-            _check_fault(found, (*at, "fault"), fault if isinstance(fault, dict) else named)
+            _check_fault(found, (*at, "fault"), item["fault"])
+        _check_finish(found, (*at, "finish"), item.get("finish", "stop"))
+        _check_function(found, at, item)
+
+
+def _check_finish(found: Findings, place: Place, reason: str) -> None:
+    """Any reason can be sent, so only a near miss is taken for a slip."""
+    usual = get_args(Finish)
+    if reason not in usual and (close := get_close_matches(reason.lower(), usual, 1, 0.75)):
+        found.error(
+            place, f"{reason!r} is not allowed for 'finish'.", f"Did you mean '{close[0]}'?"
+        )
+
+
+def _check_function(found: Findings, place: Place, holder: Data, *, alone: bool = True) -> None:
+    if "function" not in holder:
+        return
+    if not isinstance(holder["function"], Function):
+        fix = "For a tool call, write `call: TOOL_NAME`."
+        found.error((*place, "function"), "`function` takes only a Python function.", fix)
+    elif alone and (others := sorted(holder.keys() - _BESIDE_A_FUNCTION)):
+        message = f"A reply cannot have both function and {others[0]}."
+        found.error(place, message, "Have the function return a mapping.")
 
 
 def _check_repeats(found: Findings, data: Data) -> None:
@@ -199,7 +235,9 @@ def _check_repeats(found: Findings, data: Data) -> None:
             return
 
 
-def _check_fault(found: Findings, place: Place, fault: Data) -> None:
+def _check_fault(found: Findings, place: Place, fault: Any) -> None:
+    if not isinstance(fault, dict):
+        fault = {"status": fault} if isinstance(fault, int) else {"kind": fault}
     if fault.get("kind", "status") == "status" and "status" not in fault:
         found.error(place, "This fault has no valid `status` or `kind`.", "Add `status: 500`.")
     elif fault.get("kind", "status") != "status" and "retry_after" in fault:
@@ -219,6 +257,7 @@ def _check_when(found: Findings, place: Place, holder: Data, key: str = "when") 
     except (re.error, OverflowError, RecursionError) as error:
         fix = "Write it as Python's re module reads it, inside single quotes."
         found.error((*at, "regex"), f"The regular expression cannot be read: {error}.", fix)
+    _check_function(found, at, when, alone=False)
     _check_when(found, at, when, "not")
 
 

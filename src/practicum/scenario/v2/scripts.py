@@ -1,20 +1,31 @@
 """Turns a list of replies into a chain of transitions, with a state between each two."""
 
 import json
+from functools import partial
 
+import msgspec
 from msgspec.structs import replace
 
-from practicum.chat.reply import Fault, Reply, Timing
-from practicum.chat.request import ToolCall
+from practicum.chat.reply import Fault, Reply, Timing, Usage
+from practicum.chat.request import ChatRequest, ToolCall
 from practicum.chat.schema_sample import sample
 from practicum.scenario import graph
+from practicum.scenario.findings import Findings
+from practicum.scenario.from_python import Function, plain_data
 from practicum.scenario.match import ALWAYS
 from practicum.scenario.v2 import spec
 from practicum.scenario.v2.conditions import expect_of, match_of, phrases_of
+from practicum.scenario.v2.lint import check_replies
+from practicum.scenario.v2.variables import as_json
+from practicum.support.errors import PracticumError, Problem
+from practicum.support.shapes import check_shape
+from practicum.support.yaml_document import node_of
 
 #: What a fault spoils when no scripted reply follows it.
 _UNFINISHED = Reply("This reply was on its way when the scripted fault struck it.")
 _NOT_YET = "That is not what I was waiting for. Please ask again."
+_PART_OF_A_SCRIPT = {"repeat", "when", "otherwise", "expect", "function"}
+_COMPUTED = ("reply", "results", "fault", "timing", "usage", "fills_schema")
 
 
 def timing_of(written: spec.Timing, default: Timing) -> Timing:
@@ -48,7 +59,7 @@ def state_name(name: str, position: int) -> str:
 
 
 def chain(
-    name: str, replies: spec.Replies, end: str | None, timing: Timing, seed: int
+    name: str, replies: spec.Replies, end: str | None, timing: Timing, seed: int | str
 ) -> list[graph.Transition]:
     """Raises UnusableSchema for a `schema` reply that no value can be drawn from."""
     written = replies if isinstance(replies, list) else [replies]
@@ -58,9 +69,10 @@ def chain(
     for position, item in reversed(list(enumerate(items))):
         draft = _draft(item, timing, f"{seed}|{name}|{position}")
         if draft.fault and draft.reply == Reply() and not draft.fills_schema:
-            following = drafts[-1] if drafts else replace(draft, reply=_UNFINISHED)
+            is_known = drafts and not drafts[-1].computed
+            following = drafts[-1] if is_known else replace(draft, reply=_UNFINISHED)
             if draft.fault.kind == "split_utf8" and drafts:
-                drafts[-1] = replace(following, fault=draft.fault)
+                drafts[-1] = replace(drafts[-1], fault=draft.fault)
                 continue
             draft = replace(draft, reply=following.reply, results=following.results)
         drafts += [draft] * (1 if item.repeat == "forever" else item.repeat)
@@ -87,7 +99,9 @@ def _link(draft: graph.Transition, name: str, position: int, end: str | None) ->
 
 def _draft(item: spec.Reply, timing: Timing, seed: str) -> graph.Transition:
     wanted = [*([item] if item.call else []), *item.calls]
-    calls = tuple(ToolCall("", call.call or "", _json_text(call.arguments)) for call in wanted)
+    calls = tuple(
+        ToolCall(call.call_id, call.call or "", _json_text(call.arguments)) for call in wanted
+    )
     text = item.text
     if item.json is not None:
         text = json.dumps(item.json, ensure_ascii=False)
@@ -108,7 +122,37 @@ def _draft(item: spec.Reply, timing: Timing, seed: str) -> graph.Transition:
         results=tuple(phrases_of(call.result_contains) for call in wanted),
         fills_schema=item.schema == "request",
         repeats_forever=item.repeat == "forever",
+        usage=Usage(item.usage.input_tokens, item.usage.output_tokens) if item.usage else None,
+        computed=partial(_computed, item.function, timing, seed) if item.function else None,
     )
+
+
+def _computed(
+    function: Function, timing: Timing, seed: str, place: graph.Transition, request: ChatRequest
+) -> graph.Transition:
+    def read(value: object) -> graph.Transition:
+        problems: list[Problem] = []
+        is_one = isinstance(value, str) or not isinstance(value, list | tuple | int | float | None)
+        if not is_one or callable(value):
+            message = f"It returned {type(value).__name__}, which is not a reply."
+            raise PracticumError(message, 'Return text, or a mapping such as {"json": ...}.')
+        written = plain_data({"reply": value}, function.on_error)["reply"]
+        node = node_of({"text": written} if isinstance(written, str) else written, 0)
+        data = check_shape(node, spec.Reply, "its reply", problems, as_json)
+        found = Findings(node, "its reply", problems)
+        check_replies(found, (), data)
+        for key in _PART_OF_A_SCRIPT & data.keys():
+            found.error((), f"A function cannot return `{key}`.", "Write it in the script.")
+        if any("result_contains" in call for call in (data, *filter(None, data.get("calls", ())))):
+            fix = "Assert on the result in the function of the next reply."
+            found.error((), "A function cannot return `result_contains`.", fix)
+        found.raise_errors()
+        [made] = chain("", msgspec.convert(data, spec.Reply, strict=False), None, timing, seed)
+        made = replace(made, fault=made.fault or place.fault)
+        return replace(place, **{name: getattr(made, name) for name in _COMPUTED})
+
+    made: graph.Transition = function.run(request, read)
+    return made
 
 
 def _json_text(arguments: spec.FreeMapping | str) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
-from practicum.chat.reply import FaultKind, Finish
+from practicum.chat.reply import FaultKind
 from practicum.scenario import common
 from practicum.scenario.common import Count, Id, Phrases, Section, ShortName, Title, UniqueTexts
 
@@ -16,6 +16,8 @@ Text = Annotated[str, Meta(min_length=1)]
 ToolName = Annotated[
     str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$", extra={"fix": "Use letters, digits, _ and -."})
 ]
+Function = Annotated[Any, Meta(description="A function of the request, from Python only.")]
+Tokens = Annotated[int, Meta(ge=0, le=10**12)]
 Names = ShortName | Annotated[list[ShortName], Meta(min_length=1)]
 
 
@@ -99,6 +101,7 @@ class When(Section, frozen=True):
     model: Text | None = None
     json: Annotated[bool, Meta(description="The request asks for JSON output.")] | None = None
     unless: "When | None" = field(default=None, name="not")
+    function: Function = None
 
 
 class RequestExpect(Section, frozen=True):
@@ -124,6 +127,14 @@ class Call(Section, frozen=True):
     call: ShortName | None = None
     arguments: FreeMapping | str = field(default_factory=dict)
     result_contains: str | list[str | AnyOf] = field(default_factory=list)
+    call_id: Annotated[str, Meta(description="Instead of the seeded id.")] = ""
+
+
+class Usage(Section, frozen=True):
+    """Token counts to report in place of the simulated ones."""
+
+    input_tokens: Tokens | None = None
+    output_tokens: Tokens | None = None
 
 
 class Reply(Call, frozen=True):
@@ -138,7 +149,12 @@ class Reply(Call, frozen=True):
     refusal: str = ""
     reasoning: str = ""
     calls: Annotated[list[Call], Meta(description="Parallel calls.")] = field(default_factory=list)
-    finish: Finish | None = None
+    finish: Annotated[
+        ShortName | None,
+        Meta(description="stop, length, tool_calls, content_filter, or a provider's own reason."),
+    ] = None
+    usage: Usage | None = None
+    function: Function = None
     fault: Status | FaultKind | Fault | None = None
     repeat: Annotated[int, Meta(ge=1, le=100)] | Literal["forever"] = 1
     timing: Timing | None = None
@@ -258,6 +274,19 @@ Hidden = Annotated[
 ]
 
 
+class Recorded(Section, frozen=True):
+    """A request that `practicum record` saw, and what the service answered."""
+
+    reply: str | Reply
+    user: Annotated[str, Meta(description="The last message, if it was the user's.")] = ""
+    route: Annotated[str, Meta(description="For a request that was not a chat.")] = ""
+    model: str = ""
+    digests: Annotated[
+        dict[str, str], Meta(description="Of the request's other parts. `any` accepts all.")
+    ] = field(default_factory=dict)
+    reply_id: Annotated[str, Meta(description="Of a reply that the service stored.")] = ""
+
+
 class DataFile(Section, frozen=True):
     text: str
     hidden: Hidden | None = None
@@ -324,6 +353,10 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
         Meta(description="Files that are put into project/, and put back before every run."),
     ] = field(default_factory=list)
     entry: Annotated[Text, Meta(description="The student's file, in project/.")] | None = None
+    embedding_faults: Annotated[
+        list[Status | FaultKind | Fault], Meta(description="For the first requests to embed.")
+    ] = field(default_factory=list)
+    recorded: list[Recorded] = field(default_factory=list)
     tools: dict[ToolName, Tool] = field(default_factory=dict)
     search: list[common.SearchRule] = field(default_factory=list)
     browser: common.BrowserTests | None = None

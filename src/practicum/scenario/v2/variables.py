@@ -10,6 +10,7 @@ import msgspec
 
 from practicum.scenario.common import is_template
 from practicum.scenario.findings import Findings, Place
+from practicum.scenario.from_python import Function
 from practicum.scenario.v2 import spec
 from practicum.support.shapes import check_shape
 from practicum.support.yaml_document import Block, Items, Node, Unquoted, node_of
@@ -29,7 +30,7 @@ def as_json(node: Node) -> Any:
         return [as_json(value) for value in node]
     if isinstance(node, Unquoted) and _JSON_LITERAL.fullmatch(node):
         return json.loads(node)
-    return str(node)
+    return node if isinstance(node, Function) else str(node)
 
 
 class Filler:

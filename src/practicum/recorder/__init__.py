@@ -1,0 +1,1 @@
+"""Passes requests on to a real service, and writes what happens as a scenario."""

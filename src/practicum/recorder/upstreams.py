@@ -1,0 +1,72 @@
+"""Where the recorder sends each request."""
+
+import os
+import re
+from typing import Self
+from urllib.parse import quote
+
+import httpx2
+
+from practicum.chat.reply import ApiError
+from practicum.client.http import service_url
+from practicum.providers.anthropic.routes import Anthropic
+from practicum.providers.azure.routes import Azure
+from practicum.providers.gemini.routes import Gemini
+from practicum.providers.ollama.routes import Ollama
+from practicum.providers.provider import Provider
+from practicum.server.http import Request
+
+BARE_PATHS = ("/chat/completions", "/responses", "/messages")
+#: For each provider, the variables that name its address, and the address without them.
+_USUAL: dict[type[Provider] | None, tuple[tuple[str, ...], str]] = {
+    Azure: (("AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"), ""),
+    Ollama: (("OLLAMA_HOST", "OLLAMA_API_BASE"), "http://127.0.0.1:11434"),
+    Gemini: (("GOOGLE_GEMINI_BASE_URL",), "https://generativelanguage.googleapis.com"),
+    Anthropic: (
+        ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"),
+        "https://api.anthropic.com",
+    ),
+    None: (("OPENAI_BASE_URL", "OPENAI_API_BASE"), "https://api.openai.com/v1"),
+}
+
+
+class Upstreams:
+    def __init__(self, typed: dict[type[Provider] | None, tuple[str, str]]) -> None:
+        """An address, and the setting that it came from. None stands for any other provider."""
+        self._typed = typed
+
+    @classmethod
+    def one(cls, typed: str, setting: str) -> Self:
+        service_url(typed, setting)
+        return cls({None: (typed, setting)})
+
+    @classmethod
+    def usual(cls) -> Self:
+        """Those that the SDKs would call, as the environment is now."""
+        typed = {}
+        for provider, (names, default) in _USUAL.items():
+            name = next(filter(os.environ.get, names), names[0])
+            typed[provider] = os.environ.get(name) or default, name
+        return cls(typed)
+
+    def base(self, request: Request) -> httpx2.URL:
+        """Raises PracticumError if the request's provider has no usable address."""
+        provider = next(kind for kind in self._typed if kind is None or kind.claims(request))
+        typed, setting = self._typed[provider]
+        if provider is Ollama and "://" not in typed:
+            typed = f"http://{typed}" + ":11434" * (":" not in typed)
+        return service_url(typed, setting)
+
+
+def address(upstream: httpx2.URL, request: Request) -> httpx2.URL:
+    """An upstream whose path has a version in it stands for our /v1."""
+    base, path = upstream.path.rstrip("/"), request.path
+    if not path.startswith("/v1/"):
+        base = base if path in BARE_PATHS else base.removesuffix("/v1")
+    elif re.search(r"/v\d", base):
+        path = path.removeprefix("/v1")
+    query = b"&".join(filter(None, (upstream.query, request.query)))
+    try:
+        return upstream.copy_with(path=quote(base + path, "/:"), query=query or None)
+    except (httpx2.InvalidURL, ValueError):
+        raise ApiError(400, None, "That path cannot be passed on.") from None
