@@ -69,6 +69,8 @@ def notices(record: RunRecord) -> list[str]:
     said = list(record.warnings)
     if record.mode != "full":
         said.append("This is a development result. Run the full test before you package.")
+    if any(step.worker and step.worker.slow_import for step in record.steps.values()):
+        said.append("Your code was slow to import. That time did not count against any step.")
     said += [f"An unusable log was moved to {path}." for path in record.recovered_logs]
     if waiting := [step for step in record.steps.values() if not step.graded]:
         said.append(f"{len(waiting)} step(s), worth {record.score.ungraded:.2f}, are not graded.")

@@ -25,7 +25,7 @@ class Process:
         self._worker: Worker | None = None
         self._wake = threading.Event()
         self._stopped: Stop | None = None
-        self._steps_begun = 0
+        self._steps_begun, self._import_seconds = 0, 0.0
         #: In all steps so far, by the clock that leaves out any time for which it was held up.
         self.seconds_used = 0.0
 
@@ -76,6 +76,8 @@ class Process:
         ending, events = read_report(saved, worker.exit_code, stopped, output)
         if ending.error_type == "BdbQuit" and environment.is_debugging:
             raise KeyboardInterrupt  # `q` in the debugger ends the whole run
+        if self._import_seconds > self._job.timeout and not (stopped or environment.is_debugging):
+            ending = msgspec.structs.replace(ending, slow_import=True)
         paused = clock.pauses > 0 and not environment.is_debugging
         return ProcessResult(ending, events, log_changes(), self.take_output(), paused)
 
@@ -96,7 +98,7 @@ class Process:
     def _watch(self, worker: Worker, clock: Clock, checkpoint: Callable[[], None]) -> Stop | None:
         """Waits until the worker ends or must be ended, and gives the reason for ending it."""
         job, is_command = self._job, isinstance(self._environment.submission.program, Command)
-        step, step_seconds, import_seconds = 0, 0.0, 0.0
+        step, step_seconds = 0, 0.0
         while not self._wake.wait(TICK_SECONDS):
             checkpoint()
             seconds = clock.tick()
@@ -104,13 +106,13 @@ class Process:
                 step, step_seconds = self._steps_begun, 0.0
             # A command cannot say when its imports are done, so its first step shows it.
             elif not step if is_command else worker.stdout.importing:
-                import_seconds += seconds
+                self._import_seconds += seconds
             else:
                 step_seconds += seconds
                 self.seconds_used += seconds
             if self._environment.is_debugging:
                 continue
-            if import_seconds > job.import_timeout:
+            if self._import_seconds > job.import_timeout:
                 doing = "had sent no request" if is_command else "was still being imported"
                 return Stop("SlowImport", f"it {doing} after {job.import_timeout:g} seconds")
             if step_seconds > job.timeout:

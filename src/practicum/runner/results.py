@@ -23,6 +23,8 @@ class Ending(Struct, frozen=True):
     traceback: str = ""
     #: The module that could not be found, if that is what it ended on.
     missing_module: str = ""
+    #: Its imports were done, but took longer than a step may.
+    slow_import: bool = False
 
     @property
     def was_stopped(self) -> bool:
