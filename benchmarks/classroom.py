@@ -36,7 +36,9 @@ def ask(context, history):
     graph = StateGraph(MessagesState)
     graph.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
     graph.add_edge(START, "model")
-    return convert_to_openai_messages(graph.compile().invoke({"messages": history})["messages"][-1])
+    reply = graph.compile().invoke({"messages": history})["messages"][-1]
+    # LangChain sends empty content as null, which the old tool refuses.
+    return convert_to_openai_messages(reply) | {"content": reply.content or "One moment."}
 """
 #: What takes the place of the solution's own `ask`.
 ASKS = {"": "", "openai": SDK_ASK, "LangGraph": GRAPH_ASK}
