@@ -40,7 +40,9 @@ def test_the_readme_leads_to_every_page():
     assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
 
 
-@pytest.mark.parametrize("page", ["lab-format.md", "agent-labs.md"])
+@pytest.mark.parametrize(
+    "page", ["lab-format.md", "agent-labs.md", "lab-files.md", "mcp-server-labs.md"]
+)
 def test_the_example_labs_load_without_a_warning(page):
     scenarios = [parse_scenario(text, "lab.yaml") for text in examples(page, "yaml")]
     assert {scenario.warnings for scenario in scenarios} == {()}
@@ -58,3 +60,9 @@ def test_the_harness_example_passes_a_lab(desk):
         """,
     )
     assert desk.grade("lab01")["earned"] == 2
+
+
+def test_the_server_example_passes_its_lab(desk):
+    desk.write("labs/lab01/lab.yaml", *examples("mcp-server-labs.md", "yaml"))
+    desk.write("project/server.py", *examples("mcp-server-labs.md", "python"))
+    assert desk.grade("lab01")["earned"] == 4

@@ -28,7 +28,7 @@ class Disclosure:
     """Tell it of each process as that ends, and then ask it about the steps."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._hidden_steps = {step.id for step in scenario.steps if step.hidden}
+        self._hidden_steps = {step.id for step in scenario.graded_steps if step.hidden}
         public = {fact for step in scenario.steps if not step.hidden for fact in step.facts}
         self._hidden_facts = [fact for fact in scenario.facts if fact not in public]
         #: For each process that may have seen something hidden, the steps that were over by then.
@@ -38,7 +38,8 @@ class Disclosure:
 
     def saw(self, trace: Trace) -> None:
         parts = split(trace)[: None if trace.prompts_at_once else trace.reached]
-        knows = self._early or self._has_hidden_data
+        is_hidden_case = trace.server and trace.server.step in self._hidden_steps
+        knows = self._early or self._has_hidden_data or is_hidden_case
         first = 0 if knows else next((p.index for p in parts if self._reveals(p)), None)
         if first is not None:
             over = [] if trace.prompts_at_once else trace.steps[:first]

@@ -69,9 +69,8 @@ class Marker:
         self._interpreter = prepare_interpreter(python, kit, KIT if sandboxed else str(kit))
         if sandboxed:
             private = [*map(Path, setup.private), Path.home(), Path.cwd()]
-            self._sandbox = Sandbox(
-                self._interpreter, kit, lab.suite.command, private, setup.limits
-            )
+            command = lab.suite.command or (lab.suite.server.command if lab.suite.server else ())
+            self._sandbox = Sandbox(self._interpreter, kit, command, private, setup.limits)
             with SandboxEnvironment(self._sandbox, {}, self._submission(ROOT, None), lab.model):
                 pass
 
@@ -83,8 +82,10 @@ class Marker:
         return hashlib.sha256(repr([*facts, setup.timeout, setup.limits]).encode()).hexdigest()
 
     def mark(self, job: MarkingJob) -> Marked:
+        suite = self._lab.suite
+        server = suite.server.entry if suite.server else None
         try:
-            work = unpack(job.uploads, self._entry, self._lab.suite.provided)
+            work = unpack(job.uploads, self._entry, suite.provided, server)
         except PracticumError as error:
             return Marked(Marking(standing="unreadable", reason=str(error)))
         claim, write_ups, history, _ = work.documents

@@ -54,16 +54,26 @@ class Work(NamedTuple):
 
 
 def unpack(
-    uploads: Sequence[File], entry: str = HARNESS, provided: Mapping[str, bytes] | None = None
+    uploads: Sequence[File],
+    entry: str = HARNESS,
+    provided: Mapping[str, bytes] | None = None,
+    server: str | None = None,
 ) -> Work:
-    """`uploads` are newest first. Raises PracticumError if the newest work cannot be read."""
+    """`uploads` are newest first. Raises PracticumError if the newest work cannot be read.
+
+    `server` is the file of an MCP server that the lab asks for too.
+    """
     entries, provided = entry_names(entry), provided or {}
     with ExitStack() as opened:
         groups = _groups(uploads, entries, opened)
-        files = _best_project(groups, entries, provided)
+        files = _best_project(
+            groups, entries, {*provided, *filter(None, [server])} - {entry}, entry in provided
+        )
         documents = read_documents(groups)
     if not files and (odd := [n for n, _ in uploads if n.lower().endswith(_OTHER_ARCHIVES)]):
         raise PracticumError(f"{odd[0]} is not a ZIP file.", "Make it again as a ZIP.")
+    if server in files and not files.keys() & entries:
+        files[entry] = b""  # so that the server is still graded
     files = _with_provided(files, provided) if files else {}
     files = {SOURCE_PREFIX + name: data for name, data in files.items()}
     if files:
@@ -107,13 +117,15 @@ def _groups(uploads: Sequence[File], entries: list[str], opened: ExitStack) -> l
 
 
 def _best_project(
-    groups: list[list[Item]], entries: list[str], provided: Mapping[str, bytes]
+    groups: list[list[Item]], entries: list[str], others: set[str], is_provided: bool
 ) -> dict[str, bytes]:
+    """`others` have a part of their own in the lab, so none of them is the entry misnamed."""
     first: dict[str, bytes] = {}
     for group in groups:
         project = _project(group, entries)
-        if not (project.keys() & entries or entries[0] in provided):
-            project = _with_an_entry({n: project[n] for n in project if n not in provided}, entries)
+        if not (project.keys() & entries or is_provided):
+            known = {name: project.pop(name) for name in others & project.keys()}
+            project = known | _with_an_entry(project, entries)
         if project.keys() & entries:
             return project
         first = first or project

@@ -1,6 +1,6 @@
 """Marks from traces alone. It is pure, so a saved run can be judged again."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from practicum.grading.checks.history import History
 from practicum.grading.checks.option_step import judge_option_step
 from practicum.grading.checks.shortening import Shortening
 from practicum.grading.checks.step import judge_step
+from practicum.grading.mcp_server.judge import judge_case
 from practicum.grading.results import Score, StepResult
 from practicum.grading.scoring import Verdict, score_step
 from practicum.grading.stand_ins import is_plain, step_played
@@ -79,10 +80,15 @@ def _ended_on(judged: JudgedStep) -> bool:
     return judged.part.ending.status == "failed" or not (finished or is_plain(judged.step))
 
 
-def marks(scenario: Scenario, traces: Iterable[Trace]) -> dict[str, StepResult]:
+def marks(scenario: Scenario, traces: Collection[Trace]) -> dict[str, StepResult]:
     """The results of a run's marked steps."""
-    best: dict[str, StepResult] = {}
-    for _, processes in groupby(traces, lambda trace: trace.play):
+    cases = {step.id: step for step in scenario.graded_steps if step.server}
+    best = {
+        trace.server.step: judge_case(cases[trace.server.step], trace)
+        for trace in traces
+        if trace.server
+    }
+    for _, processes in groupby((one for one in traces if one.steps), lambda trace: trace.play):
         steps = (judged for trace in processes for judged in judge(scenario, trace).steps)
         play = {judged.step.id: judged.result() for judged in steps if judged.is_marked}
         if is_better(play.values(), [best[name] for name in play if name in best]):

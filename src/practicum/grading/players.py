@@ -15,8 +15,8 @@ from practicum.providers.api import to_json
 from practicum.providers.body import parse_body
 from practicum.runner.environment import RunEnvironment
 from practicum.runner.process import Process
-from practicum.runner.programs import Command, Job
-from practicum.runner.results import InfrastructureError
+from practicum.runner.programs import Command, Job, McpServer
+from practicum.runner.results import InfrastructureError, ProcessResult
 from practicum.scenario.graph import Scenario
 from practicum.server.gateway import chat_api
 from practicum.server.host import Host
@@ -74,12 +74,19 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
         self._host.__exit__()
 
     def __call__(self, new_session: Callable[[], GradedSession]) -> tuple[GradedSession, Trace]:
+        session, result = self.run(new_session)
+        return session, session.finish(result)
+
+    def run(
+        self, new_session: Callable[[], GradedSession], server: McpServer | None = None
+    ) -> tuple[GradedSession, ProcessResult]:
+        """`server` is run in place of the submission's program."""
         if self._scenario.needs_mcp:
             _load_mcp()
         for _ in range(_MAX_TRIES):
             session = new_session()
             session.skippable_seconds = self._run.timeout * self._run.skips_waits
-            process = session.program = Process(self._environment, self._job(session))
+            process = session.program = Process(self._environment, self._job(session, server))
             lab = LabService(
                 self._scenario, session.session.id, self._urls[0], session, process.stop
             )
@@ -96,7 +103,7 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
                 _load_mcp()
             elif not result.paused:
                 break
-        return session, session.finish(result)
+        return session, result
 
     def _watcher(self, session: GradedSession, process: Process) -> Callable[[], None]:
         patience, held_since = min(PATIENCE_SECONDS, self._run.timeout / 2), 0.0
@@ -112,7 +119,7 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
 
         return watch
 
-    def _job(self, session: GradedSession) -> Job:
+    def _job(self, session: GradedSession, server: McpServer | None) -> Job:
         scenario, submission = self._scenario, self._environment.submission
         (model_url, user_url, search_url), session_id = self._urls, session.session.id
         is_one_step = scenario.policy.refuses_mismatches
@@ -136,10 +143,12 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
             "skips_waits": self._run.skips_waits,
             "answers_input": any(step.approve is not None for step in scenario.steps),
         }
+        program = server or submission.program
         return Job(
+            program=program,
             timeout=self._run.timeout,
             context=context,
-            input=session.give_all_prompts() if isinstance(submission.program, Command) else "",
+            input=session.give_all_prompts() if isinstance(program, Command) else "",
             data=scenario.data_files,
             environment={
                 "PRACTICUM_TOOLS_URL": f"{user_url}/tools",

@@ -95,7 +95,11 @@ def _answers(data: Any) -> list[tuple[dict[str, Any], Any]]:
 def check_fits(run: SavedRun, scenario: Scenario) -> None:
     """Raises PracticumError if the lab needs something that the run cannot show."""
     steps = {step.id: step for step in (*scenario.steps, GREETING)}
+    cases = {step.id for step in scenario.graded_steps if step.server}
     for trace in run.traces:
+        if trace.server and trace.server.step not in cases:
+            message = f"The run has a case '{trace.server.step}', and this lab does not."
+            raise PracticumError(message, "Name the lab that the run was made with.")
         for played in trace.steps:
             if (step := steps.get(played.id)) is None or not (step.entry and step.entry.option):
                 message = f"The run has a step '{played.id}', and this lab does not."

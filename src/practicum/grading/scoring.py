@@ -39,10 +39,14 @@ def score_step(step: Step, verdict: Verdict, part: StepTrace) -> StepResult:
     result = marked(step, checks)
     if result.status == "failed":
         result.causes = [_finished(step, item) for item in verdict.causes]
-    result.worker = Ending(*clip(list(astuple(ending)), _MAX_ENDING_CHARACTERS))
+    result.worker = ending_to_show(ending)
     result.conversation = transcript(part)
     result.printed = clip(part.printed)
     return result
+
+
+def ending_to_show(ending: Ending) -> Ending:
+    return Ending(*clip(list(astuple(ending)), _MAX_ENDING_CHARACTERS))
 
 
 def marked(step: Step, checks: list[CheckResult]) -> StepResult:

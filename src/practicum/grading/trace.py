@@ -18,6 +18,17 @@ class PlayedStep(Struct, frozen=True, omit_defaults=True):
     simplified: bool = False
 
 
+class ServerRecord(Struct, frozen=True):
+    """The lines that a student's MCP server wrote in one case, by what they answer."""
+
+    step: str
+    greeting: list[str]
+    tools: list[str]
+    calls: list[str]
+    #: The first few that are no answer to anything.
+    stray: list[str]
+
+
 class Trace(Struct, eq=False):
     steps: list[PlayedStep]
     #: The same for all the processes that it took to play a path of steps once.
@@ -37,6 +48,8 @@ class Trace(Struct, eq=False):
     by_harness: bool = True
     #: A command is given all its prompts at the start.
     prompts_at_once: bool = False
+    #: For a process that was an MCP server, and so had no steps.
+    server: ServerRecord | None = None
 
 
 class StepTrace(Struct):

@@ -1,4 +1,4 @@
-"""Runs a harness, or a lab's command, once. The grader is at the other end of standard input.
+"""Runs a harness, MCP server or command once. The grader is at the other end of standard input.
 
 The job comes as one line of JSON. When the input closes, time is up or the grader is gone.
 The worker answers in a file of JSON lines, so that what it wrote survives being killed.
@@ -18,8 +18,8 @@ import signal
 import sys
 import threading
 import types
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from time import sleep  # the real one, even if waits are skipped
 from typing import Any, NoReturn
 
@@ -27,6 +27,8 @@ from practicum.harness.context import HarnessContext, call_entry
 from practicum.harness.keyboard import take_over_input
 from practicum.harness.layout import make_importable
 from practicum.harness.marks import IMPORTING, MAX_REPORT_BYTES, READY, RUNNING
+from practicum.harness.mcp_client import connected
+from practicum.harness.notebook import Notebook
 from practicum.harness.preload import preload
 from practicum.harness.tracebacks import (
     describe_error,
@@ -96,15 +98,17 @@ def _do(job: dict[str, Any], control: int | None) -> None:
         _thread.start_new_thread(_stop_when_told, (control, report, coroutines, root))
     os.environ.update(job["environment"])
     _write_data(os.environ["PRACTICUM_DATA"], job["data"])
-    program = job["program"]
+    program, marks = job["program"], os.dup(1)
     if program["type"] == "command":
-        _run_command(program["words"], job["input"], report)
+        _run_command(program["words"], report, marks, input=job["input"].encode())
+    elif program["type"] == "server":
+        _run_server(program, report, marks)
     elif program["type"] == "harness":
         context = HarnessContext(job["context"], report.event)
         take_over_input(context, job["context"].get("answers_input", False), control is None)
         if job["context"].get("skips_waits"):
             skip_waits(context._may_skip_wait)
-        _run_harness(program["path"], context, report, coroutines)
+        _run_harness(program["path"], context, report, marks, coroutines)
     _finished[worker] = root
     _thread.start_new_thread(_leave_soon, ())
 
@@ -119,15 +123,48 @@ def _write_data(folder: str, files: dict[str, str]) -> None:
             file.write(binascii.a2b_base64(text))
 
 
-def _run_harness(path: str, context: HarnessContext, report: Report, coroutines: list[Any]) -> None:
-    worker, root, marks = os.getpid(), os.getcwd(), os.dup(1)
+def _run_harness(
+    path: str, context: HarnessContext, report: Report, marks: int, coroutines: list[Any]
+) -> None:
     random.seed(context.test_id)  # so that the same code makes the same choices
+    with _reporting(report, marks):
+        entry = load_entry(path)
+        _start_clock(marks)
+        call_entry(entry, context, coroutines)
+
+
+def _run_server(program: dict[str, Any], report: Report, marks: int) -> None:
+    """A Python server runs in this process, so that its libraries can be imported ahead."""
+
+    def finished() -> None:
+        report.write("ended", status="completed")
+        _leave()
+
+    random.seed(0)
+    with connected(program["requests"], report.event, lambda: os.write(marks, RUNNING), finished):
+        if program["words"]:
+            _run_command(program["words"], report, marks, stdin=0, stdout=1)
+            return
+        with _reporting(report, marks):
+            _start_clock(marks)
+            _run_file(program["path"], "__main__")
+            for thread in threading.enumerate()[1:]:  # as Python waits for them before it exits
+                if not thread.daemon:
+                    thread.join()
+
+
+def _start_clock(marks: int) -> None:
+    os.write(marks, RUNNING)
+    _thread.start_new_thread(_mark_imports, (marks,))
+
+
+@contextmanager
+def _reporting(report: Report, marks: int) -> Iterator[None]:
+    """Student code runs within it, and the report says how that ended."""
+    worker, root = os.getpid(), os.getcwd()
     os.write(marks, READY)
     try:
-        entry = load_entry(path)
-        os.write(marks, RUNNING)
-        _thread.start_new_thread(_mark_imports, (marks,))
-        call_entry(entry, context, coroutines)
+        yield
     except SystemExit as ending:
         if os.getpid() != worker:
             raise  # a process that the harness forked
@@ -146,21 +183,28 @@ def _run_harness(path: str, context: HarnessContext, report: Report, coroutines:
 
 
 def load_entry(path: str) -> Any:
+    if not callable(entry := _run_file(path, MODULE_NAME)):
+        raise AttributeError(f"{os.path.basename(path)} must define run_harness(context).")
+    return entry
+
+
+def _run_file(path: str, name: str) -> Any:
+    """Returns its `run_harness`, if it has one."""
     sys.argv = [path]
-    module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
+    module = sys.modules[name] = types.ModuleType(name)
     module.__file__, module.__package__ = path, make_importable(path)
+    if path.lower().endswith(".ipynb"):
+        return Notebook(path).run(vars(module))
     # Compiled from its source each time: a cached .pyc can miss an edit made within a second.
     with open(path, "rb") as file:
         source = file.read()
     if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's > writes
         raise SyntaxError(f"{os.path.basename(path)} is saved as UTF-16. Save it as UTF-8.")
     exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    if not callable(entry := getattr(module, "run_harness", None)):
-        raise AttributeError(f"{os.path.basename(path)} must define run_harness(context).")
-    return entry
+    return getattr(module, "run_harness", None)
 
 
-def _run_command(command: list[str], prompts: str, report: Report) -> None:
+def _run_command(command: list[str], report: Report, marks: int, **streams: Any) -> None:
     import subprocess
 
     name = command[0]
@@ -169,9 +213,9 @@ def _run_command(command: list[str], prompts: str, report: Report) -> None:
     if program is None and not is_path:
         print(f"The lab runs `{name}`, which is not installed or not on PATH.", file=sys.stderr)
         return
-    os.write(1, READY)
+    os.write(marks, READY)
     try:
-        code = subprocess.run([program or name, *command[1:]], input=prompts.encode()).returncode
+        code = subprocess.run([program or name, *command[1:]], **streams).returncode
     except OSError as error:
         report.failure(type(error).__name__, f"`{name}` cannot be started: {error.strerror}")
         return

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from practicum.harness.notebook import as_python, code_cells
 from practicum.runner.files import read_regular
 
 Reader = Callable[[Path], bytes | None]
@@ -53,7 +54,9 @@ class _Search:
             return False
         try:
             with warnings.catch_warnings(action="ignore"):
-                return all(map(self._follow_statement, ast.parse(source).body))
+                parts = _cells(source) if path.suffix.lower() == ".ipynb" else [source]
+                statements = (node for part in parts for node in ast.parse(part).body)
+                return all(map(self._follow_statement, statements))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
 
@@ -82,6 +85,10 @@ class _Search:
             return False
         self.libraries[name] = None
         return True
+
+
+def _cells(notebook: bytes) -> Iterator[str]:
+    return (as_python(cell.source) for cell in code_cells(notebook, ""))
 
 
 def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:

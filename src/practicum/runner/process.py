@@ -22,6 +22,7 @@ class Process:
 
     def __init__(self, environment: RunEnvironment, job: Job) -> None:
         self._environment, self._job = environment, job
+        self._program = job.program or environment.submission.program
         self._worker: Worker | None = None
         self._wake = threading.Event()
         self._stopped: Stop | None = None
@@ -86,7 +87,7 @@ class Process:
         if outside := [name for name in job.data if not is_contained(name)]:
             raise InfrastructureError(f"The data file {outside[0]} lies outside its folder.")
         orders = {
-            "program": self._environment.submission.program,
+            "program": self._program,
             "context": job.context | {"data_directory": data_folder},
             "input": job.input,
             "data": job.data,
@@ -97,7 +98,7 @@ class Process:
 
     def _watch(self, worker: Worker, clock: Clock, checkpoint: Callable[[], None]) -> Stop | None:
         """Waits until the worker ends or must be ended, and gives the reason for ending it."""
-        job, is_command = self._job, isinstance(self._environment.submission.program, Command)
+        job, is_command = self._job, isinstance(self._program, Command)
         step, step_seconds = 0, 0.0
         while not self._wake.wait(TICK_SECONDS):
             checkpoint()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Harness(Struct, frozen=True, tag="harness"):
-    """A Python file that defines `run_harness(context)`."""
+    """A Python file or a notebook that defines `run_harness(context)`."""
 
     path: Path
 
@@ -24,8 +24,17 @@ class Command(Struct, frozen=True, tag="command"):
     words: tuple[str, ...]
 
 
+class McpServer(Struct, frozen=True, tag="server"):
+    """A Python file, or else a command, that answers MCP requests on its standard streams."""
+
+    path: Path
+    words: tuple[str, ...]
+    #: Each method and its parameters. The replies come back as events.
+    requests: list[tuple[str, dict[str, Any]]]
+
+
 #: `harness/worker.py` runs each kind, by its tag.
-Program = Harness | Command
+Program = Harness | Command | McpServer
 
 
 def program_for(harness: Path | None, command: Sequence[str]) -> Program | None:
@@ -58,6 +67,8 @@ class Job(Struct, frozen=True, kw_only=True):
 
     #: Seconds for each step.
     timeout: float
+    #: By default, the submission's.
+    program: Program | None = None
     #: A harness's configuration. `data_directory` is added to it.
     context: dict[str, Any] = {}
     #: A command's standard input.

@@ -18,6 +18,7 @@ from practicum.scenario.common import (
 )
 from practicum.scenario.expect import NO_EXPECTATIONS, Expect
 from practicum.scenario.match import NEVER, Match
+from practicum.scenario.mcp_server import ServerCase, ServerTests
 from practicum.scenario.phrases import Phrase
 from practicum.scenario.recorded import Recorded
 from practicum.scenario.tools import LabTool
@@ -123,7 +124,7 @@ class Thread(Struct, frozen=True, eq=False):
 
 
 class Step(Struct, frozen=True, eq=False):
-    """One prompt and the threads that follow from it, or one browser case."""
+    """One prompt and the threads that follow from it, or one browser or server case."""
 
     id: str
     title: str
@@ -145,6 +146,12 @@ class Step(Struct, frozen=True, eq=False):
     #: The author's advice for a failed check of each kind. None stands for any kind.
     hints: dict[CheckKind | None, str] = {}
     required: tuple[CheckKind, ...] = ()
+    server: ServerCase | None = None
+
+    @property
+    def case(self) -> BrowserCase | ServerCase | None:
+        """None for a step of the conversation."""
+        return self.browser or self.server
 
     @property
     def option(self) -> Option:
@@ -225,6 +232,11 @@ class Suite(Struct, frozen=True):
     write_up: str = ""
     #: In the students' copy, what the steps that were taken out are worth.
     hidden_points: float = 0.0
+    server: ServerTests | None = None
+
+    @property
+    def is_only_a_server(self) -> bool:
+        return self.server is not None and self.server.is_whole_program
 
 
 class DataSource(Struct, frozen=True):
@@ -295,7 +307,11 @@ class Scenario(Struct, kw_only=True):
     def graded_steps(self) -> list[Step]:
         """In the order of the report."""
         prompted = (step for step in self.steps if step.entry and step.entry.option)
-        return [*prompted, *self._browser_steps()]
+        served = (
+            Step(f"server.{case.id}", case.title, case.points, case.hidden, server=case)
+            for case in (self.suite.server.cases if self.suite.server else ())
+        )
+        return [*served, *prompted, *self._browser_steps()]
 
     def _browser_steps(self) -> Iterator[Step]:
         seen: Counter[str] = Counter()

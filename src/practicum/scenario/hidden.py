@@ -59,6 +59,8 @@ def hidden_cases(scenario: Scenario, tool: LabTool) -> set[int]:
 
 def _sought(step: Step) -> Iterator[Phrase]:
     yield from step.facts
+    for call in step.server.calls if step.server else ():
+        yield from (*call.contains, *call.never_contains)
     replies = [item for thread in step.threads for item in thread.script]
     inner = [thread.expect for thread in step.threads] + [item.expect for item in replies]
     for expect in (step.expect, *inner):

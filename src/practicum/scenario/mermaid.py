@@ -12,7 +12,7 @@ _LINE_WIDTH = 48
 
 def mermaid(scenario: Scenario) -> str:
     body = _states(scenario) if scenario.format_version == 1 else _steps(scenario)
-    return "\n  ".join(["flowchart TD", *body, *_browser_cases(scenario)]) + "\n"
+    return "\n  ".join(["flowchart TD", *body, *_cases(scenario)]) + "\n"
 
 
 def _label(*lines: str) -> str:
@@ -81,6 +81,8 @@ def _reply(item: Transition) -> str:
     return lead + (item.reply.text or item.reply.refusal)
 
 
-def _browser_cases(scenario: Scenario) -> Iterator[str]:
+def _cases(scenario: Scenario) -> Iterator[str]:
     for number, case in enumerate(scenario.suite.browser.cases if scenario.suite.browser else ()):
         yield f"b{number}[/{_label('In the browser' + ', hidden' * case.hidden, case.title)}/]"
+    for number, item in enumerate(scenario.suite.server.cases if scenario.suite.server else ()):
+        yield f"m{number}[/{_label('The MCP server' + ', hidden' * item.hidden, item.title)}/]"

@@ -7,11 +7,12 @@ import yaml
 
 from practicum.chat.text import normalise
 from practicum.scenario import DATA, PLAIN_DATA, PROVIDED
-from practicum.scenario.common import is_template
+from practicum.scenario.common import BrowserTests, is_template
 from practicum.scenario.graph import Scenario
 from practicum.scenario.hidden import hidden_cases, hidden_data, hidden_points
 from practicum.scenario.lab_files import Beside
 from practicum.scenario.load import parse_scenario
+from practicum.scenario.mcp_server import ServerTests
 from practicum.scenario.templates import names_in
 from practicum.scenario.v2.files import template_in
 from practicum.scenario.v2.lint import START
@@ -40,8 +41,9 @@ def student_copy(text: str, file: str, beside: Beside | None = None) -> StudentC
     """
     scenario = parse_scenario(text, file, None, beside)
     document: Any = parse_document(text, file, [])
-    lab, is_old = dict(document), scenario.format_version == 1
-    hid_cases = _drop_hidden_cases(lab, scenario, "browser_tests" if is_old else "browser")
+    lab, is_old, suite = dict(document), scenario.format_version == 1, scenario.suite
+    hid_cases = _drop_hidden_cases(lab, suite.browser, "browser_tests" if is_old else "browser")
+    _drop_hidden_cases(lab, suite.server, "mcp_server")
     if is_old and not hid_cases:
         return StudentCopy("lab.json" if file.lower().endswith(".json") else "lab.yaml", text, {})
     if any(step.hidden for step in scenario.steps):
@@ -66,12 +68,12 @@ def _written_out(value: Any, kind: type) -> Any:
     return value
 
 
-def _drop_hidden_cases(lab: Data, scenario: Scenario, key: str) -> bool:
-    cases = scenario.suite.browser.cases if scenario.suite.browser else []
-    if not any(case.hidden for case in cases):
+def _drop_hidden_cases(lab: Data, tests: BrowserTests | ServerTests | None, key: str) -> bool:
+    hidden = [tests.cases[at].hidden for at in range(len(tests.cases))] if tests else []
+    if not any(hidden):
         return False
     written = _written_out(_written_out(lab[key], dict)["cases"], list)
-    shown = [item for item, case in zip(written, cases, strict=True) if not case.hidden]
+    shown = [item for item, is_hidden in zip(written, hidden, strict=True) if not is_hidden]
     lab[key] = {**lab[key], "cases": shown}
     if not shown:
         del lab[key]

@@ -43,6 +43,7 @@ def find_credentials(data: bytes, *, is_source: bool, public: bytes = b"") -> It
     Whatever also stands in `public`, the lab's own file, is a prop and no secret.
     """
     data = data.replace(b"\0", b"")  # so UTF-16, which PowerShell writes, is searched too
+    data = data.replace(b'\\"', b'"')  # and so is a notebook, whose code is itself quoted
     kinds = list(_KNOWN_SHAPES)
     found = [(m.start(), m[0], kinds[(m.lastindex or 1) - 1]) for m in _KNOWN.finditer(data)]
     if is_source:

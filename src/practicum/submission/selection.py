@@ -32,7 +32,7 @@ def choose_harness(workspace: Workspace, scenario: Scenario, typed: str | None) 
         if not scenario.suite.requires_harness:
             return None
         if not (entry := workspace.entry(scenario.suite.entry)).exists():
-            raise _no_harness(workspace, entry)
+            raise _no_harness(workspace, entry, scenario.suite.is_only_a_server)
         typed = workspace.relative(entry)
     path = workspace.locate(typed)
     if path.suffix.lower() not in (".py", NOTEBOOK) or not path.is_file():
@@ -41,7 +41,7 @@ def choose_harness(workspace: Workspace, scenario: Scenario, typed: str | None) 
     return path
 
 
-def _no_harness(workspace: Workspace, entry: Path) -> PracticumError:
+def _no_harness(workspace: Workspace, entry: Path, is_server: bool) -> PracticumError:
     """It has often been written, and saved as .py.txt, or in the folder above."""
     message = f"This lab needs {workspace.relative(entry)}, which does not exist yet."
     alike = any_name_of([entry.stem.replace("_", "?") + "*"])
@@ -51,6 +51,8 @@ def _no_harness(workspace: Workspace, entry: Path) -> PracticumError:
             if alike.match(path.name) and not is_litter(path.name) and path.suffix not in SUFFIXES:
                 fix = f"If {workspace.relative(path)} is your harness, save it under that name."
                 return PracticumError(message, fix)
+    if is_server:
+        return PracticumError(message, "Write your MCP server in it, as the handout says.")
     return PracticumError(message, "Write run_harness(context) in it; project/README.md shows how.")
 
 
@@ -67,7 +69,7 @@ def select_steps(
 
 def _find_case(steps: list[Step], case: str) -> Step:
     def short_name(step: Step) -> str:
-        return step.browser.id if step.browser else step.option.id
+        return step.case.id if step.case else step.option.id
 
     by_id = [step for step in steps if step.id == case]
     found = by_id or [step for step in steps if short_name(step) == case]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from practicum.grading.results import RunRecord
-from practicum.scenario.graph import Scenario
+from practicum.scenario.graph import Scenario, Suite
 from practicum.scenario.load import load_scenario
 from practicum.submission.evaluation import is_unanswered
 from practicum.submission.readiness import changed_inputs, packageable_run
@@ -60,9 +60,10 @@ def trace_journey(workspace: Workspace, lab: Lab, handout_read: bool = False) ->
     is_current = record is not None and _is_current(workspace, path, record)
     tests = _tests(workspace, lab, record, is_current)
     stages = _handout(lab, handout_read, record)
-    stages.append(_conversation(lab, scenario, record))
+    if not scenario.suite.is_only_a_server:
+        stages.append(_conversation(lab, scenario, record))
     if scenario.suite.requires_harness:
-        stages.append(_harness(workspace, workspace.entry(scenario.suite.entry), record, tests))
+        stages.append(_harness(workspace, scenario.suite, record, tests))
     stages += [tests, _questions(workspace, lab), *_handing_in(workspace, lab, is_current)]
     return Journey(scenario.suite.title, stages)
 
@@ -125,9 +126,12 @@ def _conversation(lab: Lab, scenario: Scenario, record: RunRecord | None) -> Sta
     return Stage(title, standing, fact, advice, "show('workbench')", "Start")
 
 
-def _harness(workspace: Workspace, entry: Path, record: RunRecord | None, tests: Stage) -> Stage:
-    stage = partial(Stage, "Write your harness")
-    name = workspace.relative(entry)
+def _harness(workspace: Workspace, suite: Suite, record: RunRecord | None, tests: Stage) -> Stage:
+    stage = partial(Stage, f"Write your {'server' if suite.is_only_a_server else 'harness'}")
+    name = workspace.relative(entry := workspace.entry(suite.entry))
+    if suite.is_only_a_server and not entry.is_file():
+        advice = f"In your editor, create `{name}`. The handout says which tools it must offer."
+        return stage("to do", "not there yet", advice, "", "")
     if not entry.is_file():
         advice = (
             f"In your editor, create `{name}`. Its function `run_harness(context)` "

@@ -66,7 +66,7 @@ class Replay:
         self.origins: dict[Exchange, Exchange] = {}
 
     def outcomes(self) -> dict[str, Outcome]:
-        steps = [step for step in plan(self._scenario) if not step.browser]
+        steps = [step for step in plan(self._scenario) if not step.case]
         played = run_steps(self._scenario, steps, self, Run("audit", timeout=0))
         return {outcome.result.id: outcome for outcome in played}
 

@@ -45,7 +45,7 @@ def autograder_zip(lab: Scenario) -> bytes:
         modules=find_lab_code(file).modules,
         lab_files=lab.files,
     )
-    usual = _USUAL_REQUIREMENTS + "mcp\n" * bool(lab.tools)
+    usual = _USUAL_REQUIREMENTS + "mcp\n" * bool(lab.tools or lab.suite.server)
     texts = {
         "setup.sh": (here / "setup.sh").read_text(),
         "run_autograder": (here / "run_autograder.sh").read_text(),

@@ -11,6 +11,10 @@ from practicum.scenario.tools import has_arguments
 from practicum.simulator.exchange import ServiceCall
 
 _BY: dict[str | None, str] = {"mcp": " over MCP", "function": " by context.call_tool"}
+_HOW = {
+    "mcp": "Connect an MCP client to context.mcp_url, and run the model's calls through it.",
+    "function": "Run the model's calls with context.call_tool(name, arguments).",
+}
 
 
 def action_checks(step: Step, calls: list[ServiceCall]) -> list[CheckResult]:
@@ -83,6 +87,9 @@ def _running_checks(expect: Expect, ran: list[ServiceCall]) -> Iterator[CheckRes
     for number, (run, count) in enumerate(zip(expect.runs, counts, strict=True), 1):
         is_right = count == run.times if run.times else count > 0
         ran_otherwise = any(call.name == run.tool for call in ran)
+        hint = "Run each call once, with the model's own arguments." * ran_otherwise
+        if run.via and not any(call.name == run.tool and call.via == run.via for call in ran):
+            hint = _HOW[run.via]
         yield check(
             f"runs.{number}",
             f"{_described(run)} runs" + (f" {run.times} time(s)" if run.times else ""),
@@ -90,7 +97,7 @@ def _running_checks(expect: Expect, ran: list[ServiceCall]) -> Iterator[CheckRes
             _described(run),
             actual,
             kind="runs",
-            hint="Run each call once, with the model's own arguments." * ran_otherwise,
+            hint=hint,
             misconception=None if ran_otherwise else "never-runs-tool",
         )
     if expect.in_order and len(expect.runs) > 1:

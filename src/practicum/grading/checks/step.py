@@ -102,7 +102,8 @@ def _outcome_checks(step: Step, part: StepTrace, earlier: list[CheckResult]) -> 
 
     fold(checks, first_failure(earlier, "threads"), "together")
     unplayed = first_failure(earlier, "tools", "tool_calls", "tool_results", "threads")
-    fold([item for item in checks if item.misconception == "never-runs-tool"], unplayed)
+    if unplayed and unplayed.misconception != "hard-codes-result":  # that is no reason not to run
+        fold([item for item in checks if item.misconception == "never-runs-tool"], unplayed)
     fold(checks, first_failure(checks, "asks") if expect.asks else None, "never_runs")
     if not _came_to_an_end(step, part):
         failed = [item for item in earlier if not item.passed and item.kind not in _BASICS]

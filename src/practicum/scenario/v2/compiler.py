@@ -1,6 +1,5 @@
 """Turns a version 2 document and a seed into the graph."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -25,6 +24,7 @@ from practicum.scenario.v2 import scripts, spec
 from practicum.scenario.v2.conditions import expect_of, match_of
 from practicum.scenario.v2.files import in_project, read_data, read_provided
 from practicum.scenario.v2.lint import START, lint, step_id
+from practicum.scenario.v2.mcp_server import server_tests, words_of
 from practicum.scenario.v2.variables import Filler, as_json
 from practicum.support.shapes import check_shape
 from practicum.support.yaml_document import Block
@@ -265,19 +265,23 @@ def _tool(name: str, tool: spec.Tool, templates: bool) -> LabTool:
 
 
 def _suite(file: spec.ScenarioFile, provided: dict[str, bytes]) -> graph.Suite:
-    command = shlex.split(file.command) if isinstance(file.command, str) else file.command
+    command, entry = words_of(file.command), file.entry and in_project(file.entry)
+    has_program = any(step.user for step in file.steps)
+    if (server := server_tests(file)) and server.is_whole_program:
+        command, entry, has_program = server.command, server.entry, True
     return graph.Suite(
         file.title or file.id,
-        requires_harness=not command and any(step.user for step in file.steps),
+        requires_harness=has_program and not command,
         timeout_seconds=file.timeout,
         minimum_version=file.requires,
-        command=tuple(command or ()),
+        command=command,
         submission_artifacts=tuple(file.submit.files),
         submit_source=file.submit.source,
         search=tuple(file.search),
         browser=file.browser,
         rubric=tuple(file.rubric),
-        entry=file.entry and in_project(file.entry),
+        entry=entry,
+        server=server,
         provided=provided,
         questions=tuple(file.questions),
         write_up=file.write_up,

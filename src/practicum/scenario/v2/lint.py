@@ -14,10 +14,11 @@ from practicum.scenario.findings import Data, Findings, Place, each
 from practicum.scenario.from_python import Function
 from practicum.scenario.graph import MAIN
 from practicum.scenario.v2.files import check_paths, in_project
+from practicum.scenario.v2.mcp_server import check_server
 
 START = "start"
 MAX_REPEATS = 100_000
-_SCRIPTS = ("steps", "rules", "browser", "recorded")
+_SCRIPTS = ("steps", "rules", "browser", "recorded", "mcp_server")
 _BESIDE_A_FUNCTION = {"function", "repeat", "when", "otherwise", "expect"}
 _CONTENT = ("text", "json", "schema", "refusal")
 _PHRASE_KEYS = ("exact", "contains_any", "contains_all", "system", "anywhere")
@@ -73,9 +74,10 @@ def lint(data: Data, found: Findings) -> None:
             (*place, "id"), criterion.get("id", "").casefold() or None, criteria, "rubric id"
         )
     _check_repeats(found, data)
-    _check_entry(found, data)
+    _check_program(found, (), data)
+    _check_program(found, ("mcp_server",), data.get("mcp_server", {}))
+    check_server(found, data.get("mcp_server", {}))
     _check_tools(found, data.get("tools", {}))
-    _check_command(found, data.get("command"))
     submitted = data.get("submit", {}).get("files", [])
     findings.check_submitted_files(found, ("submit", "files"), submitted)
     findings.check_browser(found, "browser", data.get("browser", {}))
@@ -149,13 +151,14 @@ def _check_runs(found: Findings, place: Place, expect: Data, tools: Data) -> Non
                 found.refer((*place, key), name, tools, "tool under `tools`")
 
 
-def _check_entry(found: Findings, data: Data) -> None:
+def _check_program(found: Findings, place: Place, data: Data) -> None:
+    _check_command(found, (*place, "command"), data.get("command"))
     if (entry := data.get("entry")) is None:
         return
-    check_paths(found, [(in_project(entry), ("entry",))])
+    check_paths(found, [(in_project(entry), (*place, "entry"))])
     if "command" not in data and not entry.endswith((".py", ".ipynb")):
         fix = "Name a .py or .ipynb file, or say how to run this one with `command`."
-        found.error(("entry",), f"'{entry}' is neither Python nor a notebook.", fix)
+        found.error((*place, "entry"), f"'{entry}' is neither Python nor a notebook.", fix)
 
 
 def _check_tools(found: Findings, tools: Data) -> None:
@@ -261,9 +264,9 @@ def _check_when(found: Findings, place: Place, holder: Data, key: str = "when") 
     _check_when(found, at, when, "not")
 
 
-def _check_command(found: Findings, command: Any) -> None:
+def _check_command(found: Findings, place: Place, command: Any) -> None:
     try:
         if isinstance(command, str) and not shlex.split(command):
-            found.error(("command",), "The command is empty.", "Write it like: node project/app.js")
+            found.error(place, "The command is empty.", "Write it like: node project/app.js")
     except ValueError as error:
-        found.error(("command",), f"The command cannot be read: {error}.", "Write it as a list.")
+        found.error(place, f"The command cannot be read: {error}.", "Write it as a list.")

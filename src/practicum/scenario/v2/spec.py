@@ -323,6 +323,48 @@ class Tool(ToolOutcome, frozen=True):
     hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
 
 
+class ServerTool(Section, frozen=True):
+    """What the server's list must say of a tool."""
+
+    description: Annotated[bool | PhraseList, Meta(description="Any, or these phrases.")] = False
+    parameters: Annotated[FreeMapping, Meta(description="Part of a JSON Schema.")] = field(
+        default_factory=dict
+    )
+
+
+class ServerCall(Section, frozen=True):
+    """One request to the server."""
+
+    call: Annotated[ShortName, Meta(description="A tool.")] | None = None
+    read: Annotated[Text, Meta(description="A resource's address.")] | None = None
+    prompt: ShortName | None = None
+    arguments: FreeMapping = field(default_factory=dict)
+    result: Annotated[Any, Meta(description="The value. An object may have more keys.")] = None
+    result_contains: PhraseList = field(default_factory=list)
+    never_contains: PhraseList = field(default_factory=list)
+    error: Annotated[bool | PhraseList, Meta(description="Any, or these phrases.")] = False
+
+
+class ServerCase(Section, frozen=True):
+    """Checks on a newly started server."""
+
+    id: Id
+    title: Title | None = None
+    points: common.Points = 1.0
+    hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
+    hint: str = ""
+    tools: dict[ShortName, ServerTool] | list[ShortName] = field(default_factory=dict)
+    calls: Annotated[list[ServerCall], Meta(max_length=200)] = field(default_factory=list)
+
+
+class McpServer(Section, frozen=True):
+    """The student writes an MCP server, and the grader is its client."""
+
+    cases: Annotated[list[ServerCase], Meta(min_length=1, max_length=200)]
+    entry: Annotated[Text, Meta(description="Its file in project/.")] | None = None
+    command: Annotated[str | Phrases, Meta(description="For another language.")] | None = None
+
+
 class Submit(Section, frozen=True):
     """What goes into the student's ZIP besides the results."""
 
@@ -359,6 +401,7 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
     recorded: list[Recorded] = field(default_factory=list)
     tools: dict[ToolName, Tool] = field(default_factory=dict)
     search: list[common.SearchRule] = field(default_factory=list)
+    mcp_server: McpServer | None = None
     browser: common.BrowserTests | None = None
     command: Annotated[
         str | Phrases | None, Meta(description="The program to grade, instead of a Python harness.")

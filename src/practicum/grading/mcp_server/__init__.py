@@ -1,0 +1,1 @@
+"""Grades a student's MCP server, with the grader as its client."""

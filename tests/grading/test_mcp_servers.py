@@ -1,0 +1,225 @@
+"""Labs in which the student writes the MCP server."""
+
+import json
+import shutil
+import sys
+import textwrap
+
+import pytest
+from in_memory import lab_of
+from scripted_labs import failures, run, set_up
+
+from practicum.authoring.audit.run import audit_lab
+from practicum.classroom.jobs import MarkingJob, Setup
+from practicum.classroom.marker import Marker
+from practicum.classroom.unpacking import File
+from practicum.grading.judge import marks
+from practicum.grading.mcp_server.judge import judge_case
+from practicum.grading.saved_runs import load_run
+from practicum.grading.trace import ServerRecord, Trace
+from practicum.scenario.load import load_scenario
+from practicum.scenario.student_copy import student_copy
+from practicum.support.errors import InvalidFile
+
+LAB = """\
+schema_version: 2
+variables: {n: {integer: [100, 999]}, word: {code: 6}}
+data: {hours.txt: "{{ word }}"}
+mcp_server:
+  cases:
+    - id: schema
+      tools:
+        triple:
+          description: true
+          parameters:
+            properties: {n: {type: integer, minimum: 1}, unit: {enum: [kg, lb]}}
+            required: [n]
+    - id: calls
+      calls:
+        - {call: triple, arguments: {n: "{{ n }}"}, result: {total: "{{ n * 3 }}"}}
+        - {call: triple, arguments: {n: 13}, error: unlucky}
+        - {read: "shop://hours", result_contains: "{{ word }}"}
+"""
+SDK = '''
+import enum, os, pathlib, typing
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+server = MCPServer("shop")
+Unit = enum.Enum("Unit", {"kg": "kg", "lb": "lb"})
+
+@server.tool()
+async def triple(n: typing.Annotated[int, Field(gt=0)], unit: Unit | None = None) -> dict[str, int]:
+    """Three times as many."""
+    if n == 13:
+        raise ToolError("That is unlucky.")
+    return {"total": n * 3, "of": n}
+
+@server.resource("shop://hours")
+def hours() -> str:
+    return pathlib.Path(os.environ["PRACTICUM_DATA"], "hours.txt").read_text()
+
+if __name__ == "__main__":
+    server.run()
+'''
+BY_HAND = """
+import json, os, sys
+
+SCHEMA = {"n": {"type": "integer", "minimum": 1}, "unit": {"type": "string", "enum": ["lb", "kg"]}}
+TOOL = {"name": "triple", "description": "Three times."}
+TOOL["inputSchema"] = {"type": "object", "properties": SCHEMA, "required": ["n"]}
+
+def text(said, **more):
+    return {"result": {"content": [{"type": "text", "text": said}], **more}}
+
+def answer(method, params):
+    if method == "initialize":
+        return {"result": {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}}}
+    if method == "tools/list":
+        return {"result": {"tools": [TOOL]} if "cursor" in params else {"tools": [], "nextCursor": "2"}}
+    if method == "resources/read":
+        with open(os.environ["PRACTICUM_DATA"] + "/hours.txt") as file:
+            return {"result": {"contents": [{"uri": params["uri"], "text": file.read()}]}}
+    if (n := params["arguments"]["n"]) == 13:
+        return text("Unlucky.", isError=True)
+    return text(json.dumps({"total": n * 3}))
+
+for line in sys.stdin:
+    if "id" in (asked := json.loads(line)):
+        reply = answer(asked["method"], asked["params"])
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **reply}), flush=True)
+"""  # noqa: E501
+STATELESS = BY_HAND.replace(
+    '    if method == "initialize":',
+    '    if "_meta" not in params:\n        return {"error": {"code": -32022, "message": "Old."}}\n'
+    '    if method == "server/discover":',
+)
+
+
+def graded(desk, server, lab=LAB, **options):
+    set_up(desk, lab)
+    desk.write("project/server.py", server)
+    return run(desk, **options)
+
+
+@pytest.mark.parametrize(
+    ("server", "more"),
+    [(SDK, ""), (BY_HAND, ""), (STATELESS, ""), (BY_HAND, "command: python project/server.py")],
+    ids=["sdk", "by hand", "stateless", "command"],
+)
+def test_a_right_server_gets_full_marks_and_its_trace_gives_the_same(desk, server, more):
+    record = graded(desk, server, LAB + more, seed=4)
+    assert (failures(record), record.score.earned) == ({}, 2)
+    saved = load_run(desk.root / "labs/lab01/results/trace.json.gz")
+    assert [step.score for step in marks(lab_of(LAB, 4), saved.traces).values()] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "earned", "cause"),
+    [
+        ("n * 3", "300", 4 / 3, "The result is wrong"),
+        (", isError=True", "", 5 / 3, "Report a failure as an error"),
+        ('"Unlucky."', '"No."', 5 / 3, "does not say what went wrong"),
+        ('return text("Unlucky.", isError=True)', "1 / 0", 4 / 3, "leave the server running"),
+        ('"text": said', '"value": said', 4 / 3, "A client cannot read this reply"),
+        ('"type": "integer", ', "", 1.75, "'n' must have the type \"integer\""),
+        ('["n"]}', '["n", "unit"]}', 1.75, "'unit' must be optional"),
+        ('"Three times."', '" "', 1.75, "has a description"),
+        ('"name": "triple"', '"name": "thrice"', 1 / 3, "lists the tool triple"),
+        (", flush=True", "", 0, "flush it"),
+        ("for line in sys.stdin", "for line in []", 0, "ended before it had answered"),
+        ("import json", "import jsno", 0, "No module named 'jsno'"),
+    ],
+)
+def test_a_mistake_costs_marks_and_is_named(desk, right, wrong, earned, cause):
+    assert right in BY_HAND
+    record = graded(desk, BY_HAND.replace(right, wrong), timeout=1)
+    roots = [root for step in record.steps.values() for root, _ in step.failures()]
+    assert cause in f"{roots[0].label} {roots[0].message} {roots[0].hint}"
+    assert record.score.earned == pytest.approx(earned)
+
+
+def test_a_stray_line_is_pointed_out(desk):
+    record = graded(desk, f"print('Starting')\n{BY_HAND}")
+    assert failures(record) == {}
+    assert "file=sys.stderr" in record.steps["server.calls"].warnings[0]
+
+
+def judged(call, *results):
+    lab = lab_of(f"mcp_server: {{cases: [{{id: a, calls: [{call}]}}]}}")
+    lines = [json.dumps({"jsonrpc": "2.0", "result": result}) for result in results]
+    hello, tools = '{"result": {}}', '{"result": {"tools": [{"name": "t"}]}}'
+    trace = Trace([], server=ServerRecord("server.a", [hello], [tools], lines, []))
+    return judge_case(lab.graded_steps[0], trace).score
+
+
+def said(*texts, **more):
+    return {"content": [{"type": "text", "text": text} for text in texts], **more}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "result", "score"),
+    [
+        ("result: [a, b]", said("a", "b"), 1),
+        ("result: [a, b]", said('["a", "b"]'), 1),
+        ("result: [a, b]", said(structuredContent={"result": ["a", "b"]}), 1),
+        ("result: [a, b]", said("a", "b", "c"), 0),
+        ("result: []", said(), 1),
+        ("result: 12", said("12.0"), 1),
+        ("result: 12", said("120"), 0),
+        ("result: true", said("True"), 1),
+        ("result_contains: '12'", said(" ".join(map(str, range(99)))), 0),
+        ("result_contains: a, never_contains: pin", said("a pin"), 0),
+        ("result: 1", said("[" * 5000), 0),
+        ("result: 1", {"content": [None]}, 0),
+        ("result: 1", None, 0),
+    ],
+)
+def test_a_result_is_read_however_it_is_wrapped(wanted, result, score):
+    assert judged(f"{{call: t, {wanted}}}", result) == score
+
+
+def test_a_server_that_fails_every_call_earns_nothing():
+    failed = said("No.", isError=True)
+    assert judged("{call: t}, {call: t, error: true}, {call: u, error: true}", *[failed] * 3) == 0
+
+
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [
+        ("{id: a}", "checks nothing"),
+        ("{id: a, calls: [{arguments: {}}]}", "Give one of"),
+        ("{id: a, calls: [{call: t, error: true, result: 1}]}", "has no result"),
+        ("{id: a, tools: {t: {parameters: {book: integer}}}}", "not the JSON Schema"),
+    ],
+)
+def test_a_slip_in_the_lab_is_named(case, said):
+    with pytest.raises(InvalidFile, match=said):
+        lab_of(f"mcp_server: {{cases: [{case}]}}")
+
+
+HIDING = LAB + (
+    "    - {id: more, hidden: true, points: 2, calls: [{call: triple, arguments: {n: 77}, "
+    "result_contains: '231'}]}\n"
+)
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="needs Linux and bubblewrap")
+@pytest.mark.parametrize("more", ["", "steps: [{user: Hi., reply: Hello.}]"])
+def test_a_lone_server_is_graded_in_the_sandbox_with_its_hidden_cases(more):
+    copy = student_copy(HIDING + more, "lab.yaml")
+    assert ("231" in copy.text, copy.load().suite.hidden_points) == (False, 2)
+    marker = Marker(Setup(HIDING + more, "lab.yaml", sys.executable))
+    marked = marker.mark(MarkingJob("secret", [File("server.py", BY_HAND.encode())]))
+    assert (marked.marking.score, marked.marking.possible) == (4, 4 + bool(more))
+    assert "231" not in repr(marked.steps)
+
+
+def test_the_audit_runs_the_reference_the_starter_and_the_solutions(desk):
+    for folder, server in (("reference", BY_HAND), ("starter", ""), ("wrong/none", "pass")):
+        desk.write(f"lab/{folder}/server.py", server)
+    lab = desk.write("lab/lab.yaml", textwrap.dedent(LAB))
+    folders = lab.with_name("reference"), lab.with_name("starter")
+    audit = audit_lab(load_scenario(lab), *folders, sys.executable)
+    assert (audit.passed, len(audit.reference), len(audit.solutions)) == (True, 3, 1)
