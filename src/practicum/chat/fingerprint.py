@@ -7,6 +7,7 @@ changes from run to run, and tell how two requests differ.
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -33,30 +34,25 @@ _SHOWN_INPUT = 200
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
 _DATE = (
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-    rf"(?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|{_DAY} {_MONTH},? \d{{4}}"
-    rf"|{_MONTH} {_DAY}(?:,? \d{{4}}| \d\d:\d\d:\d\d \d{{4}}))"
+    rf"{_WEEKDAY}(?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|{_DAY} {_MONTH},? \d{{4}}"
+    rf"|{_MONTH} {_DAY},? \d{{4}})"
 )
 _AFTER_TIME = r"(?: ?[ap]m\b)?(?:z|[+-]\d\d:?\d\d)?"
 _SECONDS = r":\d\d(?:[.,]\d{1,9})?"
 _TIME = rf"\d\d?:\d\d(?:{_SECONDS})?{_AFTER_TIME}"
 _STAMP = (
     rf"{_DATE}(?:t|,? (?:at )?){_TIME}|\d\d:\d\d{_SECONDS}{_AFTER_TIME}"
-    r"|[12]\d{9}(?:\.\d{1,9}|\d{9}|\d{6}|\d{3})?"
+    rf"|{_WEEKDAY}{_MONTH} {_DAY} {_TIME}(?: [a-z]{{3,4}})? \d{{4}}"
+    r"|1[789]\d{8}(?:\.\d{1,9}|\d{9}|\d{6}|\d{3})?"
 )
 _CLOCK = rf"(?:{_DATE}|{_TIME})"
 #: In a prompt, a date or a time alone is the user's meaning, unless it is said to be the present.
 _PRESENT = rf"(?:today|today's date|now|current (?:date|time))(?: is|:|,| is:)? {_CLOCK}"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_CHANGING = {
-    role: re.compile(rf"(?<![a-z0-9])(?:{_STAMP}|{more})(?!\d)", re.IGNORECASE)
-    for role, more in (
-        ("user", _PRESENT),
-        ("tool", rf"{_PRESENT}|{_UUID}|^{_CLOCK}$"),
-        ("system", rf"{_CLOCK}|{_UUID}"),
-    )
-}
+#: What changes from run to run besides a stamp, by role.
+_ALSO = {"tool": rf"{_PRESENT}|{_UUID}|^{_CLOCK}$", "system": rf"{_CLOCK}|{_UUID}"}
 
 
 class Fingerprint(msgspec.Struct, frozen=True):
@@ -79,9 +75,11 @@ def digest(value: Any) -> str:
     return hashlib.sha256(canonical_json(value)).hexdigest()[:12]
 
 
+@lru_cache(maxsize=1024)  # a history is sent again with each request
 def steady(text: str, role: str = "user") -> str:
     """The text without its timestamps, keys and spacing."""
-    return _CHANGING.get(role, _CHANGING["user"]).sub("<now>", " ".join(redact_text(text).split()))
+    changing = rf"(?i)(?<![a-z0-9])(?:{_STAMP}|{_ALSO.get(role, _PRESENT)})(?!\d)"
+    return re.sub(changing, "<now>", " ".join(redact_text(text).split()))
 
 
 def said(text: str) -> str:

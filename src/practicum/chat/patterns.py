@@ -8,8 +8,11 @@ from typing import Any
 _TRIES = 60
 #: Bounds the work on a pattern such as (a{999}){999}, which any client can send.
 _MAX_PARTS = 10_000
-#: Matching a text against a stranger's pattern can take time that doubles with each character.
+#: rstr writes out what a pattern looks ahead for, so that is left out, and checked afterwards.
+_LOOKAHEAD = re.compile(r"\(\?[=!][^()]*\)")
+#: Checking can take exponential time, so it is done only for a short text and a simple pattern.
 _LONGEST_CHECKED = 16
+_INTRICATE = re.compile(r"\)[*+{]|^(?:[^*+{|?]*[*+{|?]){11}")
 
 
 class _TooLong(ValueError):
@@ -43,10 +46,12 @@ def matching(pattern: str, usual: str, shortest: int, longest: int | None, seed:
 
     chance = _Chance(seed)
     try:
-        looks_around = "(?=" in pattern or "(?!" in pattern
+        drawn_from = _LOOKAHEAD.sub("", pattern)
+        needs_check = drawn_from != pattern and not _INTRICATE.search(pattern)
         for attempt in range(_TRIES):
-            text = Xeger(chance, star_plus_limit=max(shortest, 8) >> attempt % 3).xeger(pattern)
-            is_checked = looks_around and len(text) <= _LONGEST_CHECKED
+            longest_repeat = max(shortest, 8) >> attempt % 3
+            text = Xeger(chance, star_plus_limit=longest_repeat).xeger(drawn_from)
+            is_checked = needs_check and len(text) <= _LONGEST_CHECKED
             fits = shortest <= len(text) and (longest is None or len(text) <= longest)
             if fits and (not is_checked or re.search(pattern, text)):
                 return text

@@ -102,7 +102,7 @@ def _replay(
         asked = RequestText(request, position)
         while (chosen := next_transition(scenario, state, asked)) is not None:
             taken = settle(chosen, asked, harness_connected)
-            if reply.tool_calls and taken.held_in and not taken.reply.calls:
+            if reply.tool_calls and taken.held_in and not (taken.reply.calls or taken.computed):
                 state = taken.held_in  # `tool_choice` put a call first; the text is still to come
                 break
             before, state = state, taken.next_state or state

@@ -1,0 +1,215 @@
+"""A replay gives each request its own recorded reply, or an error. It never gives another's."""
+
+import itertools
+from pathlib import Path
+
+import anthropic
+import pytest
+from wire.kit import OSLO, Talk, ask, sdk, send, user
+
+from practicum import Simulator
+
+EMBED = "/v1/embeddings"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "recordings" / "one.yaml"
+
+
+def record(path, program, script=None):
+    """By default, the service answers "0", then "1", and so on."""
+    numbers = itertools.count()
+    script = script or {"fallback": lambda request: str(next(numbers))}
+    with Simulator(script) as upstream, Simulator(path, record=upstream.url) as recorder:
+        return program(recorder)
+
+
+def system(text, prompt="Go"):
+    return {"prompt": [{"role": "system", "content": text}, user(prompt)]}
+
+
+def image(name):
+    part = {"type": "image_url", "image_url": {"url": f"https://example.invalid/{name}"}}
+    return {"prompt": [user([{"type": "text", "text": "Go"}, part])]}
+
+
+def tool(name="weather", description=""):
+    function = {"name": name, "description": description}
+    return {"tools": [{"type": "function", "function": function}]}
+
+
+def round_of(result, name="weather", call_id="c"):
+    call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": "{}"}}
+    sent = {"role": "tool", "tool_call_id": call_id, "content": result}
+    return [{"role": "assistant", "tool_calls": [call]}, sent]
+
+
+def result(text, *more, **call):
+    return {"prompt": [user("Go"), *round_of(text, **call), *more], **tool()}
+
+
+def earlier(asked="Hi", said="Yes?"):
+    return {"prompt": [user(asked), {"role": "assistant", "content": said}, user("Go")]}
+
+
+def schema(name):
+    shape = {"name": "s", "schema": {"type": "object", "properties": {name: {"type": "string"}}}}
+    return {"response_format": {"type": "json_schema", "json_schema": shape}}
+
+
+DIFFERENCES = {
+    "the prompt": lambda word: {"prompt": f"Refund {word}"},
+    "the system text": system,
+    "the tools": tool,
+    "the tools that": lambda word: tool(description=word),
+    "the images": image,
+    "the output format": schema,
+    "the tool results": result,
+    "the earlier messages": earlier,
+    "the earlier": lambda word: earlier(said=word),
+}
+
+
+@pytest.mark.parametrize("part", DIFFERENCES)
+def test_requests_are_told_apart(path, simulator, part):
+    request = DIFFERENCES[part]
+    record(path, lambda sim: [ask(sim, **request(word)) for word in ("one", "two")])
+    sim = simulator(path)
+    assert [ask(sim, **request(word)).text for word in ("two", "one")] == ["1", "0"]
+    error = ask(sim, **request("three")).error
+    assert error["code"] == "not_recorded"
+    assert f"differs in {part}" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ({"prompt": "Plan at 1798896011.25"}, {"prompt": "Plan at 1798899999.5103"}),
+        ({"prompt": "[2027-01-02T13:20:11.5Z] Go"}, {"prompt": "[2031-11-30T01:02:03.77Z] Go"}),
+        ({"prompt": "Today is 2027-01-02. Go"}, {"prompt": "Today is 2027-03-04. Go"}),
+        ({"prompt": "Sat Jan  2 13:20:11 2027"}, {"prompt": "Mon Feb 15 01:02:03 2027"}),
+        (system("It is Saturday, January 2, 2027."), system("It is Monday, March 15, 2027.")),
+        (system("Time: 9:05 AM"), system("Time: 11:40 PM")),
+        (result("2027-01-02"), result("2027-05-06")),
+        (result("Mild", call_id="a"), result("Mild", call_id="b")),
+        (result("Mild"), result("Mild", *round_of("Nothing", "memory", "auto"))),
+        ({"model": "one", "temperature": 0}, {"model": "two", "temperature": 1}),
+    ],
+)
+def test_what_changes_from_run_to_run_is_tolerated(path, simulator, then, now):
+    record(path, lambda sim: ask(sim, **then))
+    assert ask(simulator(path), **now).text == "0"
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("Fly on 2027-03-01", "Fly on 2027-03-02"),
+        ("Book at 19:00", "Book at 20:00"),
+        ("Refund order 1", "Refund order 2"),
+        ("Call 2025550143", "Call 2025550199"),
+        ("What is 1234567890 + 1?", "What is 1234567891 + 1?"),
+    ],
+)
+def test_a_date_or_number_that_the_user_means_is_not(path, simulator, then, now):
+    record(path, lambda sim: ask(sim, prompt=then))
+    message = ask(simulator(path), prompt=now).error["message"]
+    assert f"recorded: {then!r}\n  sent:     {now!r}" in message
+
+
+def test_repeats_come_in_order_and_then_start_over(path, simulator):
+    record(path, lambda sim: [ask(sim, prompt=text) for text in "aaba"])
+    sim = simulator(path)
+    assert "".join(ask(sim, prompt=text).text for text in "baaaab") == "201302"
+
+
+def test_usage_embeddings_and_their_errors_are_replayed(path, simulator):
+    def program(sim):
+        embedded = [send(sim, EMBED, {"model": "e", "input": text}) for text in "aab"]
+        usage = ask(sim, stream=True, stream_options={"include_usage": True}).events[-1]["usage"]
+        return [(one.status, one.json.get("data")) for one in embedded], usage
+
+    reply = {"text": "a", "usage": {"input_tokens": 700, "output_tokens": 80}}
+    live = record(path, program, {"fallback": reply, "embedding_faults": [429]})
+    sim = simulator(path, strict=True)
+    assert program(sim) == live
+    assert live[1]["total_tokens"] == 780
+    path.write_text(path.read_text().replace('"index":0', '"index":7'))
+    edited = simulator(path)
+    assert send(edited, EMBED, {"model": "e", "input": "b"}).json["data"][0]["index"] == 7
+    assert send(edited, EMBED, {"model": "e", "input": "c"}).error["code"] == "not_recorded"
+
+
+def test_the_file_can_be_edited(path, simulator):
+    def converse(sim, result):
+        first = ask(sim, prompt="Hi").text
+        asked = [user("Hi"), {"role": "assistant", "content": first}, user("Go"), *round_of(result)]
+        return first, ask(sim, prompt=asked).text
+
+    record(path, lambda sim: converse(sim, "4"), ["Yes?", "Done."])
+    text = path.read_text().replace("Yes?", "Speak.").replace("results: ", "results: any, body: ")
+    head, _, rest = text.partition(", body: ")
+    path.write_text(f"{head},{rest.partition(',')[2]}fallback: Pardon?\n")
+    sim = simulator(path)
+    assert converse(sim, "6") == ("Speak.", "Done.")
+    assert ask(sim, prompt="Other").text == "Pardon?"
+
+
+def test_system_text_and_tool_results_stay_out_of_the_file(path):
+    record(path, lambda sim: [ask(sim, **system("Secret plan")), ask(sim, **result("Secret"))])
+    assert "Secret" not in path.read_text()
+
+
+def test_conversations_that_the_service_keeps(path, simulator):
+    def program(sim):
+        client = sdk(sim)
+        kept = client.conversations.create(items=[user("I am Ada.")]).id
+        said = [client.responses.create(model="m", input="Go", conversation=kept) for _ in "ab"]
+
+        @anthropic.beta_tool
+        def weather(city: str) -> str:
+            """The weather."""
+            return "Mild"
+
+        runner = sdk(sim, "messages").beta.messages.tool_runner(
+            model="m", max_tokens=99, messages=[user("Weather?")], tools=[weather]
+        )
+        return [one.output_text for one in said], runner.until_done().content[0].text
+
+    live = record(path, program, ["One", "Two", OSLO, "Coat."])
+    assert program(simulator(path, strict=True)) == live == (["One", "Two"], "Coat.")
+
+
+def test_it_records_once_from_where_each_sdk_points(path, monkeypatch):
+    def program(sim):
+        return [Talk(sim, api).say("Hi").text for api in ("chat", "messages")], len(sim.requests)
+
+    with Simulator(["OpenAI"]) as one, Simulator(["Anthropic"]) as two:
+        monkeypatch.setenv("OPENAI_BASE_URL", one.base_url)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", two.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "my-own-key")
+        with Simulator(path, record=True) as first:
+            assert first.environment["OPENAI_API_KEY"] == "my-own-key"
+            assert program(first) == (["OpenAI", "Anthropic"], 2)
+    assert [*path.parent.iterdir()] == [path]
+    with Simulator(path, record=True) as second:
+        assert second.environment["OPENAI_API_KEY"] == second.api_key
+        assert program(second) == (["OpenAI", "Anthropic"], 2)
+
+
+def test_a_failed_test_leaves_no_recording_to_replay(path):
+    with pytest.raises(ZeroDivisionError):
+        record(path, lambda sim: [ask(sim), 1 / 0])
+    with pytest.raises(AssertionError, match="several choices"):
+        record(path, lambda sim: [ask(sim), ask(sim, n=2)])
+    assert [file.name for file in path.parent.iterdir()] == ["one.unfinished.yaml"]
+    record(path, ask)
+    assert [*path.parent.iterdir()] == [path]
+
+
+@pytest.mark.parametrize("name", ["recording-steps.yaml", "recording-requests.yaml"])
+def test_stored_recordings_replay(simulator, name):
+    talk = Talk(simulator(Path(__file__).parents[1] / "formats" / name, strict=True), "chat")
+    assert talk.answer(talk.say("What shall I wear?")).text == "Take a light coat."
+    assert talk.say("Thanks").text == "You are welcome."
