@@ -19,6 +19,8 @@ from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import psutil
+
 from practicum.classroom.jobs import Marked, MarkingJob, Setup
 from practicum.classroom.results import Marking
 from practicum.support.errors import PracticumError, needs_extra
@@ -31,6 +33,7 @@ Ticket = TypeVar("Ticket")
 _LEAVING_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
 _LOOK_SECONDS = 0.5
+_JOBS_WORTH_A_WORKER = 40
 _loading, _marking = threading.Lock(), threading.Lock()
 _called_off = threading.Event()
 
@@ -44,6 +47,7 @@ class Pool:
         self._setup, self._jobs = setup, jobs
         # A cluster's workers outlive a run, and must not keep what they learnt in the last one.
         self._run = os.urandom(8).hex()
+        self._finished, self._at_once = 0, min(jobs, os.cpu_count() or 1)
         self._start()
 
     def fingerprint(self) -> str:
@@ -61,14 +65,16 @@ class Pool:
     ) -> Iterator[tuple[Ticket, Marked]]:
         """Takes from `jobs` only as fast as they are done, so that few are in memory."""
         running: dict[Future[Marked], tuple[Ticket, MarkingJob]] = {}
+        self._looked = time.monotonic(), psutil.cpu_times().idle
         while True:
-            while len(running) < 2 * self._width() and (entry := next(jobs, None)):
+            while len(running) < self._room() and (entry := next(jobs, None)):
                 running[self._submit(entry[1])] = entry
             if not running:
                 return
             done = wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done
             if any(map(_failure, done)):
                 done = self._with_all_settled(running)
+            self._finished += len(done)
             lost = []
             for future in done:
                 entry = running.pop(future)
@@ -89,6 +95,17 @@ class Pool:
 
     def _width(self) -> int:
         return self._jobs
+
+    def _room(self) -> int:
+        """How many jobs to hand out. One more than there are workers starts another worker.
+
+        Each imports the class's libraries, so it pays only in a large class, or if cores are idle.
+        """
+        then, idle_then = self._looked
+        if (now := time.monotonic()) - then > _LOOK_SECONDS:
+            self._looked = now, psutil.cpu_times().idle
+            self._at_once += int((self._looked[1] - idle_then) / (now - then) + 0.25)
+        return min(2 * self._jobs, self._at_once + self._finished // _JOBS_WORTH_A_WORKER)
 
     def _submit(self, job: MarkingJob) -> Future[Marked]:
         try:
@@ -139,6 +156,9 @@ class ClusterPool(Pool):
         while not self._client.nthreads():
             self._width()
             time.sleep(_LOOK_SECONDS)
+
+    def _room(self) -> int:
+        return 2 * self._width()
 
     def _submit(self, job: MarkingJob) -> Future[Marked]:
         return self._executor.submit(_mark, self._setup, self._run, job)
