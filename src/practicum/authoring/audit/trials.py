@@ -53,7 +53,9 @@ class Trials(ExitStack):
         self._scratch = Path(self.enter_context(scratch)).resolve()
         self._blank = init_workspace(self._scratch / "blank").workspace
         self._workspace = Workspace(self._scratch / "course")
-        self._environments: dict[object, RunEnvironment] = {}
+        #: Only the latest is kept, since one with a framework takes hundreds of megabytes.
+        self._kept: dict[object, RunEnvironment] = {}
+        self._closing = self.enter_context(ExitStack())
 
     def run(
         self, scenario: Scenario, steps: list[Step], layers: Sequence[Path], *, is_right: bool
@@ -93,10 +95,12 @@ class Trials(ExitStack):
 
     def _environment(self, submission: Submission, model_name: str) -> RunEnvironment:
         key = submission, model_name, *leading_imports(submission.harness)
-        if key not in self._environments:
-            self._environments[key] = environment = _KeptEnvironment(submission, model_name)
-            self.callback(environment.close)
-        return self._environments[key]
+        if key not in self._kept:
+            self._closing.close()
+            environment = _KeptEnvironment(submission, model_name)
+            self._closing.callback(environment.close)
+            self._kept = {key: environment}
+        return self._kept[key]
 
 
 def _copy(source: Path, target: Path) -> None:
