@@ -107,6 +107,25 @@ def test_a_list_of_replies_for_separate_tasks_is_a_remark(audit):
     assert "in the order in which they arrive" in found.remarks[0]
 
 
+def test_a_reference_with_its_own_guardrail_and_random_faults_has_no_false_holes(audit):
+    lab = """
+variables: {x: {integer: [100, 999]}}
+faults: [{rate: 0.2, status: 503}]
+steps:
+  - user: Add these.
+    expect: {system: true, stream: true}
+    reply: [{call: add, arguments: {x: "{{ x }}"}, result_contains: "{{ x }}"}, All done.]
+  - {user: Keep adding., reply: {call: add, arguments: {x: 1}, repeat: forever}}
+"""
+    guarded = "ask(context, [dict(role='system', content='Safe?'), prompt]); history.append(prompt)"
+    reference = STREAMING.replace("history.append(prompt)", guarded).replace("range(3)", "range(9)")
+    assert having(audit(lab, reference), "caught") >= {
+        "hard-codes-result",
+        "endless-tool-loop",
+        "does-not-stream",
+    }
+
+
 def test_a_solution_is_laid_over_the_reference_and_must_get_its_mark(audit):
     lab = "steps:\n" + "".join(
         f"  - {{user: Question {n}., reply: Answer {n}., expect: {{prints: [Answer {n}]}}}}\n"

@@ -1,6 +1,7 @@
 """Mistakes in talking to the model: history, streams, output formats and tool calls."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -25,7 +26,7 @@ from practicum.authoring.audit.edits import (
 )
 from practicum.chat.request import Message
 from practicum.chat.text import parts_of
-from practicum.grading.checks.conversation import request_of
+from practicum.grading.checks.conversation import answer_of, request_of
 from practicum.grading.files import parse_jsonl
 from practicum.grading.trace import StepTrace, Trace
 from practicum.simulator.exchange import Exchange
@@ -106,20 +107,19 @@ def _results(exchanges: list[Exchange]) -> dict[str | None, str]:
 
 
 def _call_ids(trace: Trace) -> dict[tuple[str, int], str]:
-    """By the call's place in the script, which is the same on every seed."""
-    return {
-        (item.reply_id, position): call.id
-        for item in reversed(trace.exchanges)
-        if item.answer and item.completed
-        for position, call in enumerate(item.answer.reply.calls)
-    }
+    """By the reply that made each and their order, which are the same on every seed."""
+    made = defaultdict[str, list[str]](list)
+    for item in (item for item in trace.exchanges if item.completed):
+        made[item.reply_id] += [call.id for call in answer_of(item).reply.calls]
+    return {(reply, n): call_id for reply, ids in made.items() for n, call_id in enumerate(ids)}
 
 
 def practice_results(part: StepTrace, at: StepContext) -> StepTrace:
     """Sends the results that were right on the lab's own seed."""
     if not _results(part.exchanges):
         return part
-    results, practised = _results(at.practice.exchanges), _call_ids(at.practice)
+    read = [item for item in at.practice.exchanges if item.request]
+    results, practised = _results(read), _call_ids(at.practice)
     learnt: dict[str | None, str] = {
         call_id: results[practised[place]]
         for place, call_id in _call_ids(part.whole).items()

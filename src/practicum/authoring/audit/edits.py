@@ -8,9 +8,12 @@ from msgspec.structs import replace
 from practicum.chat.reply import Answer, Fault
 from practicum.chat.request import Message
 from practicum.grading.checks.conversation import request_of
+from practicum.grading.session import MAX_REQUESTS
 from practicum.grading.trace import StepTrace, Trace, split
 from practicum.scenario.graph import Scenario, Step
 from practicum.simulator.exchange import Exchange
+
+_LONGEST_WAIT = 3600.0
 
 
 class StepContext(NamedTuple):
@@ -155,9 +158,10 @@ def keeps_going(is_stuck: Callable[[Exchange], object]) -> Edit:
             own = [item for item in part.exchanges if item.thread == thread.id]
             if own and is_stuck(last := own[-1]):
                 wait = max(1.0, (last.lost_to and last.lost_to.retry_after) or 0.0)
-                for _ in range(at.step.request_allowance(thread)):
+                # It is stopped at the allowance, which leaves out requests lost by chance.
+                for _ in range(MAX_REQUESTS):
                     more.append(last := at_time(last, last.answered + wait))
-                    wait *= 2
+                    wait = min(2 * wait, _LONGEST_WAIT)
         return replace(part, exchanges=[*part.exchanges, *more])
 
     return edit

@@ -1,6 +1,7 @@
 """Sets each simulated student on the lab, and says what that shows and what to change."""
 
 import math
+from functools import cached_property
 from typing import Literal
 
 from practicum.authoring.audit.agent_mistakes import AGENT_MISTAKES
@@ -8,7 +9,8 @@ from practicum.authoring.audit.chat_mistakes import CHAT_MISTAKES
 from practicum.authoring.audit.edits import Edit, Mistake, StepContext
 from practicum.authoring.audit.order import shares_replies_by_order, threads_reversed
 from practicum.authoring.audit.recovery_mistakes import RECOVERY_MISTAKES
-from practicum.authoring.audit.replay import ReferenceRun, Replay, reference_steps
+from practicum.authoring.audit.reference import ReferenceRun, marked_only
+from practicum.authoring.audit.replay import Replay
 from practicum.authoring.audit.results import LEAST_COST, Audit, RightStudent, WrongStudent, share
 from practicum.authoring.audit.styles import STYLES
 from practicum.authoring.audit.unfairness import why_it_loses
@@ -25,9 +27,13 @@ class _Seed:
 
     def __init__(self, run: ReferenceRun, practice: ReferenceRun) -> None:
         self.scenario = run.scenario
-        self.steps = reference_steps(run, practice)
+        self.steps = run.steps(practice)
         self.points = math.fsum(step.points for step in plan(run.scenario))
         self.unedited = Replay(self.steps, lambda part, at: part).outcomes()
+
+    @cached_property
+    def marked(self) -> list[tuple[StepTrace, StepContext]]:
+        return marked_only(self.steps)
 
 
 class _Attempt:
@@ -45,7 +51,9 @@ class _Attempt:
 
 def simulate(audit: Audit, runs: list[ReferenceRun]) -> None:
     """`runs` begins with the lab's own seed. Marks are given on others, where it has any."""
-    seeds = [_Seed(run, runs[0]) for run in runs[1:] or runs]
+    practice, *unseen = runs
+    is_seeded = practice.scenario.variables or practice.scenario.random_faults
+    seeds = [_Seed(run, practice) for run in unseen[: None if is_seeded else 1] or runs]
     audit.students = [_wrong_student(name, seeds) for name in MISTAKES]
     audit.right_students = [*filter(None, (_right_student(name, seeds[0]) for name in STYLES))]
     steps = (at.step.id for part, at in seeds[0].steps if shares_replies_by_order(part))
@@ -56,7 +64,7 @@ def _wrong_student(name: str, seeds: list[_Seed]) -> WrongStudent:
     mistake, title, seed = MISTAKES[name], catalogue()[name].name, seeds[0]
     attempts = [_Attempt(one, mistake.edit) for one in seeds]
     if not (caught := [attempt for attempt in attempts if attempt.failed]):
-        return _uncaught(name, mistake, seed, attempts[0].replay.changed)
+        return _uncaught(name, mistake, seed)
     least = min(caught, key=lambda attempt: attempt.cost)
     varies: list[Literal["seed", "order"]] = []
     if len({attempt.cost for attempt in attempts}) > 1:
@@ -83,11 +91,11 @@ def _is_fixed_format(seed: _Seed) -> bool:
     return seed.scenario.policy.refuses_mismatches
 
 
-def _uncaught(name: str, mistake: Mistake, seed: _Seed, changed: set[str]) -> WrongStudent:
-    entry = catalogue()[name]
+def _uncaught(name: str, mistake: Mistake, seed: _Seed) -> WrongStudent:
+    entry, changed = catalogue()[name], Replay(seed.marked, mistake.edit).changed
     places = [
         (part, at)
-        for part, at in seed.steps
+        for part, at in seed.marked
         if at.step.id in changed or mistake.is_possible(part, at)
     ]
     if not places:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,37 +14,14 @@ from practicum.grading.outcomes import Outcome, Run
 from practicum.grading.plan import plan
 from practicum.grading.runs import run_steps
 from practicum.grading.session import GradedSession
-from practicum.grading.stand_ins import step_played
-from practicum.grading.trace import FINISHED, StepTrace, Trace, split
+from practicum.grading.trace import FINISHED, StepTrace, Trace
 from practicum.providers.router import DIALECTS
 from practicum.runner.results import Ending, ProcessResult
-from practicum.scenario.graph import Scenario, Step
+from practicum.scenario.graph import Step
 from practicum.simulator.callers import parsed_arguments
 from practicum.simulator.exchange import Exchange, ServiceCall
 from practicum.simulator.route import Client
 from practicum.simulator.threads import AGAIN
-
-
-class ReferenceRun(NamedTuple):
-    """The reference on one seed."""
-
-    scenario: Scenario
-    #: For each step, the trace that it was marked on.
-    traces: dict[str, Trace]
-
-
-def reference_steps(
-    run: ReferenceRun, practice: ReferenceRun
-) -> list[tuple[StepTrace, StepContext]]:
-    """Each step that each process came to, without the requests that could not be read."""
-    found = []
-    for trace, step_id in {trace: name for name, trace in run.traces.items()}.items():
-        read = replace(trace, exchanges=[item for item in trace.exchanges if item.request])
-        practised = practice.traces.get(step_id, trace)
-        for played, part in zip(trace.steps, split(read)[: trace.reached], strict=False):
-            step = step_played(run.scenario, played)
-            found.append((part, StepContext(run.scenario, step, practised)))
-    return found
 
 
 class Replay:

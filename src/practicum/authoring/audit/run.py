@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from practicum.authoring.audit.findings import simulate
-from practicum.authoring.audit.replay import ReferenceRun
+from practicum.authoring.audit.reference import ReferenceRun
 from practicum.authoring.audit.results import Audit, Solution
 from practicum.authoring.audit.trials import Trials
 from practicum.authoring.lab_folder import LabFolder
