@@ -12,7 +12,7 @@ import yaml
 from scripted_labs import EVERY_SKILL, EXAMPLE
 
 from practicum.authoring.audit.run import audit_lab
-from practicum.authoring.audit.trials import run_project, trial_of
+from practicum.authoring.audit.trials import Trials
 from practicum.authoring.lab_folder import course_labs
 from practicum.authoring.release import make_bundle, prove_passable
 from practicum.grading.plan import plan
@@ -34,8 +34,8 @@ def program_of(name):
 
 def trial(name, *layers):
     scenario = load_scenario(LABS[name].file).with_seed(2)
-    outcomes = run_project(scenario, plan(scenario), layers, sys.executable, skip_waits=True)
-    return trial_of(scenario, outcomes)
+    with Trials(sys.executable) as trials:
+        return trials.run(scenario, plan(scenario), layers, is_right=False)[0]
 
 
 def trial_of_text(name, text, folder):
