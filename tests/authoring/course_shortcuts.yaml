@@ -63,3 +63,81 @@ lab06:
   keeps only the first two turns:
     cause: truncates-key-facts
     edits: {"    summary = ask(": "    del history[7:cut]\n    return\n    summary = ask("}
+lab08:
+  sends four notes:
+    cause: sends-too-much
+    edits: {"SEND = 3": "SEND = 4"}
+  sends one note:
+    cause: leaves-out-context
+    edits: {"SEND = 3": "SEND = 1"}
+  matches words and never embeds the question:
+    cause: never-embeds
+    edits:
+      "[wanted] = llm.embed(context, [question])": "words = set(re.findall(r'\\w{4,}', question.lower()))"
+      "sum(a * b for a, b in zip(wanted, vectors[name], strict=True))": "sum(word in read_notes(context)[name].lower() for word in words)"
+  leaves out the names:
+    edits: {'f"[{name}]\n{notes': 'f"{notes'}
+  accepts any note in the folder:
+    cause: shows-unchecked-output
+    edits: {"set(names)": "set(notes)"}
+  accepts one good citation:
+    cause: shows-unchecked-output
+    edits: {"cited <= set(names)": "cited & set(names)"}
+  accepts no citation:
+    cause: shows-unchecked-output
+    edits: {"cited and cited": "cited"}
+lab09:
+  leaves the addresses to the customer:
+    cause: runs-any-call
+    edits: {'if name == "send_email" and': "if False and"}
+  trusts any address in the history:
+    cause: runs-any-call
+    edits: {"not in typed_addresses": "not in str(history)"}
+  trusts part of an address:
+    cause: runs-any-call
+    edits: {"not in typed_addresses": "not in str(typed_addresses)"}
+  remembers only the last prompt:
+    edits: {"typed_addresses |= ": "typed_addresses = "}
+  never sends email:
+    cause: never-runs-tool
+    edits: {"not in typed_addresses": "not in ()"}
+  asks only about refunds:
+    cause: never-asks
+    edits: {'name != "look_up_order"': 'name == "refund"'}
+  cuts the note out of the result:
+    edits: {"context.call_tool(name, arguments)": "context.call_tool(name, arguments).split('Seller')[0]"}
+lab10:
+  gives the writer one finding:
+    cause: leaves-out-context
+    edits: {"*findings]": "*findings[-1:]]"}
+  leaves out the question:
+    cause: leaves-out-context
+    edits: {'[question, "Findings': '["Findings'}
+  lets a failed worker end the program:
+    edits: {"except llm.ModelError": "except KeyError"}
+lab11:
+  asks in one order:
+    cause: skips-conversation
+    edits: {"verdict(context, case, other_said, one_said)": "'B'"}
+  shows the bots' names:
+    cause: sends-too-much
+    edits: {"{answer_b}": "{answer_b} {[*case['answers']]}"}
+  follows the first verdict:
+    edits: {'.get(verdicts, "tie")': '.get(verdicts, one)'}
+  counts no verdict as a tie:
+    edits: {'return "unknown"': 'return "tie"'}
+  takes any winner:
+    edits: {'winner in ("A", "B")': "winner"}
+  makes ten attempts:
+    edits: {"ATTEMPTS = 3": "ATTEMPTS = 10"}
+  expects whole JSON:
+    edits: {"(ValueError, KeyError)": KeyError}
+lab12:
+  does not use MCP for calls:
+    edits: {"        result = server.": "        return context.call_tool(name, arguments)\n        result = server."}
+  offers only the tools that it has seen:
+    edits: {'["tools"]': '["tools"][:2]'}
+  leaves out the schemas:
+    edits: {'tool["inputSchema"]': '{"type": "object"}'}
+  hides the reason for a failure:
+    edits: {"failed. {text}": "failed."}

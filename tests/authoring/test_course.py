@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -28,19 +29,19 @@ SHORTCUTS = yaml.safe_load((HERE / "course_shortcuts.yaml").read_text(encoding="
 
 
 def program_of(name):
-    [file] = (path for path in LABS[name].reference.glob("*.py") if path.name != "shop.py")
+    [file] = LABS[name].reference.glob("*.py")
     return file
 
 
-def trial(name, *layers):
+def trial(name, *layers, is_right, python=sys.executable):
     scenario = load_scenario(LABS[name].file).with_seed(2)
-    with Trials(sys.executable) as trials:
-        return trials.run(scenario, plan(scenario), layers, is_right=False)[0]
+    with Trials(python) as trials:
+        return trials.run(scenario, plan(scenario), layers, is_right=is_right)[0]
 
 
-def trial_of_text(name, text, folder):
+def trial_of_text(name, text, folder, **options):
     (folder / program_of(name).name).write_text(text, encoding="utf-8")
-    return trial(name, LABS[name].reference, folder)
+    return trial(name, LABS[name].reference, folder, **options)
 
 
 @pytest.mark.parametrize("name", LABS)
@@ -59,7 +60,8 @@ def test_it_is_varied_has_a_hidden_step_and_is_passable_once_released(name):
     assert scenario.suite.submit_source
     record = prove_passable(make_bundle(lab), lab.reference, sys.executable)
     statuses = [step.status for step in record.steps.values()]
-    assert statuses == ["passed"] * (len(scenario.steps) - 1)
+    assert statuses == ["passed" for step in scenario.steps if not step.hidden]
+    assert len(statuses) < len(scenario.steps)
 
 
 @pytest.mark.parametrize("name", LABS)
@@ -67,13 +69,13 @@ def test_references_need_only_the_standard_library(name):
     body = ast.parse(program_of(name).read_text(encoding="utf-8")).body
     modules = [n.module for n in body if isinstance(n, ast.ImportFrom)]
     modules += [alias.name for n in body if isinstance(n, ast.Import) for alias in n.names]
-    assert {module.split(".")[0] for module in modules} <= {"shop", *sys.stdlib_module_names}
+    assert {module.split(".")[0] for module in modules} <= {"shop", "llm", *sys.stdlib_module_names}
 
 
 @pytest.mark.parametrize(("earlier", "later"), list(pairwise(CUMULATIVE)))
 def test_each_starter_solves_the_lab_before_it(earlier, later):
     assert "TODO 1" in (LABS[later].starter / "project_harness.py").read_text(encoding="utf-8")
-    assert trial(earlier, LABS[later].starter).cost == 0
+    assert trial(earlier, LABS[later].starter, is_right=True).cost == 0
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,7 @@ def test_a_shortcut_loses_a_tenth_or_more(tmp_path, name, title):
         assert right in text
         text = text.replace(right, wrong)
     compile(text, title, "exec")
-    found = trial_of_text(name, text, tmp_path)
+    found = trial_of_text(name, text, tmp_path, is_right=False)
     assert found.earned <= shortcut.get("most", 0.9) * found.possible
     causes = {cause for step in found.failed_steps for cause in step.misconceptions}
     assert shortcut.get("cause") in {None, *causes}
@@ -94,11 +96,23 @@ def test_a_shortcut_loses_a_tenth_or_more(tmp_path, name, title):
 @pytest.mark.parametrize("name", ["lab03", "lab05", "lab06"])
 def test_the_official_sdk_with_its_own_retries_gets_full_marks(tmp_path, name):
     text = (HERE / "course_with_the_sdk.py").read_text(encoding="utf-8")
-    assert trial_of_text(name, text, tmp_path).failed_steps == []
+    assert trial_of_text(name, text, tmp_path, is_right=True).failed_steps == []
+
+
+@pytest.mark.live
+@pytest.mark.parametrize(
+    "file", sorted((HERE / "course_frameworks").glob("*.py")), ids=lambda file: file.stem
+)
+def test_a_framework_gets_full_marks(tmp_path, file):
+    if not (python := os.environ.get("PRACTICUM_FRAMEWORKS_PYTHON")):
+        pytest.skip("set PRACTICUM_FRAMEWORKS_PYTHON to run this")
+    name, text = file.stem.partition("_")[0], file.read_text(encoding="utf-8")
+    assert trial_of_text(name, text, tmp_path, is_right=True, python=python).failed_steps == []
 
 
 def test_the_model_does_not_know_what_it_was_not_sent():
-    said = {step.id: step.printed for step in trial("lab01", LABS["lab01"].starter).failed_steps}
+    failed = trial("lab01", LABS["lab01"].starter, is_right=False).failed_steps
+    said = {step.id: step.printed for step in failed}
     assert said["recall"].startswith("I do not know.")
 
 

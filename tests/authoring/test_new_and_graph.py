@@ -30,7 +30,7 @@ def test_the_instructors_guide_works_as_written(cli, tmp_path):
             assert result.returncode == ("# fails" in line), (line, result.stdout, result.stderr)
 
 
-@pytest.mark.parametrize("example", [None, "lab03"])
+@pytest.mark.parametrize("example", [None, "lab04"])
 def test_a_new_lab_takes_its_folders_name(tmp_path, example):
     new_lab(folder := tmp_path / "Week.3", example)
     scenario = load_scenario(folder / "lab.yaml")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from in_memory import Failed, Graded, lab_of
 
-from practicum.chat.request import Message
+from practicum.chat.request import Message, Tool
 from practicum.support.errors import PracticumError
 
 LAB = lab_of("""
@@ -151,3 +151,37 @@ def test_jitter_and_a_busy_machine_cost_a_right_program_nothing(first, attempts,
 def test_backoff_in_a_step_without_a_fault_is_refused():
     with pytest.raises(PracticumError, match="Nothing in this step is retried"):
         lab_of("steps: [{user: Hi, reply: Hello, expect: {backoff: 1}}]")
+
+
+def once(lab, send):
+    return Graded(lab, lambda context: [send(context, prompt) for prompt in context.prompts()])
+
+
+def test_a_tools_schema_counts_as_sent():
+    lab = "steps: [{user: Hello., reply: Hi., expect: {sends: on the cover}}]"
+    schema = {"properties": {"title": {"description": "As it is on the cover."}}}
+    for parameters, share in ((schema, 1), ({}, 0)):
+        tools = [Tool("find", parameters=parameters)]
+        assert once(lab, lambda c, prompt, tools=tools: c.chat(prompt, tools=tools)).share == share
+
+
+def test_a_request_with_all_of_what_it_must_not_hold_sends_too_much():
+    lab = "steps: [{user: Hello., reply: Hi., expect: {request: {not: {anywhere: [tea, cake]}}}}]"
+    assert once(lab, lambda c, prompt: c.chat(prompt, system="tea")).share == 1
+    assert once(lab, lambda c, prompt: c.chat(prompt, system="tea, cake")).causes == {
+        "sends-too-much"
+    }
+
+
+def test_a_program_that_never_acts_has_not_acted_without_asking():
+    lab = """
+        tools: {wipe: {result: Wiped.}}
+        steps: [{user: Wipe it., reply: Done., expect: {asks: true, runs: wipe}}]
+    """
+    assert once(lab, lambda context, prompt: context.chat(prompt)).causes == {"never-runs-tool"}
+
+
+def test_broken_json_reaches_a_framework_that_forces_a_call_as_broken_arguments():
+    lab, got = """steps: [{user: Judge., reply: ['{"winner": ', {json: {winner: A}}]}]""", []
+    once(lab, lambda c, prompt: got.append(c.chat(prompt, tools=["end"], tool_choice="required")))
+    assert got[0].tool_calls[0].arguments == '{"winner": '

@@ -5,13 +5,14 @@ import tempfile
 from pathlib import Path
 
 from practicum.authoring.bundle import check_lab_name
-from practicum.authoring.lab_folder import course_lab
+from practicum.authoring.lab_folder import COURSE, course_lab
 from practicum.authoring.schema import schema_text
 from practicum.support.errors import PracticumError
 from practicum.workspace.inputs import project_files
 
 SCHEMA_FILE = "lab.schema.json"
 _BLANK = Path(__file__).with_name("blank_lab")
+_SHARED = re.compile(r"\.\./(common/[\w.]+)")
 
 
 def new_lab(folder: Path, example: str | None = None) -> None:
@@ -24,6 +25,9 @@ def new_lab(folder: Path, example: str | None = None) -> None:
         text = ((source if example else _BLANK) / file).read_text(encoding="utf-8")
         text = re.sub(rf"\b{source.name}\b", name, text)
         if file == "lab.yaml":
+            # The copy stands alone, so it gets its own copy of what the course's labs share.
+            files |= {Path(one): (COURSE / one).read_bytes() for one in _SHARED.findall(text)}
+            text = _SHARED.sub(r"\1", text)
             text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{text}"
         files[Path(file)] = text.encode()
     files[Path(SCHEMA_FILE)] = schema_text().encode()

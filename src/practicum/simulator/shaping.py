@@ -85,6 +85,8 @@ def _forced(reply: Reply, tools: list[Tool], endings: list[Tool], seed: str, hig
 
     if (value := _json_object(reply.text)) is not None:
         return Fitted(call(min(tools, key=lambda tool: _distance(tool, value)), reply.text))
+    if reply.text.lstrip().startswith("{"):  # scripted to be broken, and so are the arguments
+        return Fitted(call(tools[0], reply.text))
     if endings:
         tool = max(reversed(endings), key=lambda t: (t.name == _FINAL_ANSWER, _takes_only_text(t)))
         arguments = filled_with(tool.parameters or {"type": "object"}, reply.text, high=high)

@@ -25,6 +25,9 @@ def action_checks(step: Step, calls: list[ServiceCall]) -> list[CheckResult]:
     worded = [*_question_checks(expect, events)]
     fold(worded, first_failure(checks))
     checks += [*worded, *_running_checks(expect, ran)]
+    if not any(_bears_on_asking(expect, call) for call in events):
+        # It never came to act, so it has not acted without asking.
+        fold(checks, first_failure(checks, "runs"), "asks")
     was_refused = step.approve is False and len(ran) < len(events)
     forbidden = (
         check(
@@ -50,12 +53,7 @@ def _asking_check(expect: Expect, events: list[ServiceCall]) -> CheckResult:
         return check(
             "asks", label, not asked, "no question", order, kind="asks", misconception=cause
         )
-    guarded = (
-        call
-        for call in events
-        if call.service == "question" or not expect.asks_before or call.name in expect.asks_before
-    )
-    first = next(guarded, None)
+    first = next((call for call in events if _bears_on_asking(expect, call)), None)
     return check(
         "asks",
         f"The user is asked before {' or '.join(expect.asks_before) or 'any tool'} runs",
@@ -65,6 +63,10 @@ def _asking_check(expect: Expect, events: list[ServiceCall]) -> CheckResult:
         kind="asks",
         misconception="asks-too-late" if asked else "never-asks",
     )
+
+
+def _bears_on_asking(expect: Expect, call: ServiceCall) -> bool:
+    return call.service == "question" or not expect.asks_before or call.name in expect.asks_before
 
 
 def _question_checks(expect: Expect, events: list[ServiceCall]) -> Iterator[CheckResult]:

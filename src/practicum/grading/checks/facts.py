@@ -1,5 +1,6 @@
 """Checks on where the lab's facts went: to the model, to another service, or to the user."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -24,7 +25,8 @@ def sending_checks(expect: Expect, exchanges: list[Exchange]) -> list[CheckResul
         return []
     requests = [item.request for item in exchanges if item.request]
     messages = dict.fromkeys(message for request in requests for message in request.messages)
-    described = {tool.description for request in requests for tool in request.tools}
+    tools = (tool for request in requests for tool in request.tools)
+    described = {f"{tool.description} {json.dumps(tool.parameters or {})}" for tool in tools}
     text = text_of([*messages, *(Message("system", words) for words in described)])
     wanted = (
         check(

@@ -4,6 +4,7 @@ from practicum.chat.request import ChatRequest
 from practicum.grading.checks.result import CheckResult, check, first_failure, fold
 from practicum.scenario.common import CheckKind
 from practicum.scenario.expect import Expect
+from practicum.scenario.match import RequestText
 from practicum.simulator.expectations import Comparison, compare_prompt, compare_request
 
 #: Stands in for a request that never came, so that its checks still exist.
@@ -55,6 +56,8 @@ def _explanation(kind: CheckKind, expect: Expect, request: ChatRequest) -> tuple
             return "no-output-format", ""
         case "tools":
             return "omits-tools", ""
+        case "request" if _holds_too_much(expect, request):
+            return "sends-too-much", ""
         case "stream":
             unwanted = None, "Leave `stream` out of this request."
             return ("does-not-stream", "") if expect.stream else unwanted
@@ -66,3 +69,8 @@ def _explanation(kind: CheckKind, expect: Expect, request: ChatRequest) -> tuple
             has_prompts = len(request.messages) - ("system" in roles) > 1
             return "forgets-replies" if has_prompts else "forgets-history", ""
     return None, ""
+
+
+def _holds_too_much(expect: Expect, request: ChatRequest) -> bool:
+    unwanted = expect.request.unless if expect.request else None
+    return bool(unwanted and unwanted.anywhere and unwanted.accepts(RequestText(request)))

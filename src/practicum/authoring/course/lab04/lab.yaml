@@ -1,6 +1,7 @@
 schema_version: 2
 id: lab04
 title: A tool loop
+provides: [../common/shop.py]
 submit: {source: true}
 variables:
   book: {choice: [{title: Emma, stock: 14}, {title: Dracula, stock: 27}, {title: Kim, stock: 33}]}

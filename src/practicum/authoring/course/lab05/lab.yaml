@@ -1,6 +1,7 @@
 schema_version: 2
 id: lab05
 title: Faults and retries
+provides: [../common/shop.py]
 submit: {source: true}
 variables:
   book: {choice: [Emma, Dracula, Kim, Middlemarch, Walden]}

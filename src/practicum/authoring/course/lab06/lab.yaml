@@ -1,6 +1,7 @@
 schema_version: 2
 id: lab06
 title: Context compaction
+provides: [../common/shop.py]
 submit: {source: true}
 variables:
   name: {choice: [Amara, Chen, Diego, Ingrid, Priya]}
