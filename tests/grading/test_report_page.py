@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from agent_desk import graded
 from scripted_labs import EXAMPLE, grade
 
 MARKUP = "<img src=http://127.0.0.1:9/x onerror=alert(1)></td></pre>" + "w" * 300
@@ -34,12 +35,28 @@ def test_it_shows_the_score_diffs_and_conversation_and_loads_nothing(desk, page)
     assert failed.locator(".diff .bad").inner_text() == '+ assistant: "you."'
     assert failed.locator(".pair dd").all_inner_texts() == ["a result that holds 922", MARKUP]
     assert "keeps only the last chunk" in failed.inner_text()
-    assert "The same 4 messages as above" in failed.locator(".exchange").last.inner_text()
+    assert "Sends 4 messages again, and adds" in failed.locator(".exchange").last.inner_text()
 
-    fault = page.get_by_text("Scripted fault: 429")
-    assert not fault.is_visible()
-    page.locator("#step-3 .conversation summary").click()
-    assert fault.is_visible()
+    assert page.get_by_text("Scripted fault: 429").is_visible()
+    retry = page.locator("#step-3 .exchange", has_text="retry after")
+    assert not retry.get_by_text("system").is_visible()
+    retry.locator("summary").click()
+    assert retry.get_by_text("system").is_visible()
     assert page.locator("img, script").count() == 0
     assert fetched == [url]
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_threads_stand_side_by_side_and_a_passed_step_shows_all_that_it_did(desk, page):
+    graded(desk)
+    page.set_viewport_size({"width": 1000, "height": 800})
+    page.goto((desk.root / "labs/lab01/results/report.html").as_uri())
+
+    north, south, write = (
+        page.locator("#step-2 .exchange").nth(n).bounding_box() for n in range(3)
+    )
+    assert north["y"] == south["y"] < write["y"]
+    assert north["x"] < south["x"] < write["x"]
+    said = page.locator("#step-3 .said:visible > b").all_inner_texts()
+    assert said[2:8] == ["← reply", "asked you", "ran", "+ assistant", "+ tool", "← reply"]
+    assert page.locator("#step-3 .printed div").inner_text() == "Done."

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from practicum.grading.checks.result import CheckResult
 from practicum.grading.outcomes import Outcome
-from practicum.grading.results import StepResult
+from practicum.grading.results import StepResult, Totals
 from practicum.grading.trace import StepTrace, Trace, split
 from practicum.scenario.graph import Scenario
 from practicum.scenario.hidden import hidden_data
@@ -80,6 +80,8 @@ class Disclosure:
             causes=[*map(bare, result.causes)],
             worker=None,
             conversation=result.conversation if early else [],
+            calls=result.calls if early else [],
+            totals=result.totals if early else Totals(),
             printed=result.printed if early else "",
             warnings=[_WITHHELD] * (result.status == "failed" and not early),
         )

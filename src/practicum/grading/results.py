@@ -19,6 +19,8 @@ class SeenMessage(Struct, omit_defaults=True):
     content: str
     #: Its tool calls, or the id of the call that it answers.
     note: str = ""
+    #: The request that this one goes on from had it too.
+    repeated: bool = False
 
 
 class SeenExchange(Struct, omit_defaults=True):
@@ -35,6 +37,33 @@ class SeenExchange(Struct, omit_defaults=True):
     number: int = 0
     #: The thread that it belongs to, unless that is the step's plain reply; or "side call".
     thread: str = ""
+    #: When it came and when it was answered, in seconds from the step's first event.
+    at: float = 0.0
+    until: float = 0.0
+    #: Of the request and of its reply.
+    tokens: tuple[int, int] = (0, 0)
+    #: How many messages it leaves out, of the request that it goes on from.
+    dropped: int = 0
+    #: If it is a retry, the seconds since the failure.
+    waited: float | None = None
+
+
+class SeenCall(Struct, omit_defaults=True):
+    """A tool that the lab ran, a question to the user, or the use of another service."""
+
+    service: str
+    asked: str
+    result: str = ""
+    failed: bool = False
+    at: float = 0.0
+
+
+class Totals(Struct, frozen=True, omit_defaults=True):
+    """Of a whole step, however little of it is kept."""
+
+    requests: int = 0
+    calls: int = 0
+    tokens: tuple[int, int] = (0, 0)
 
 
 class StepResult(Struct, kw_only=True):
@@ -56,6 +85,8 @@ class StepResult(Struct, kw_only=True):
     path: list[str] = field(default_factory=list)
     worker: Ending | None = None
     conversation: list[SeenExchange] = field(default_factory=list)
+    calls: list[SeenCall] = field(default_factory=list)
+    totals: Totals = Totals()
     #: What the program showed the user during the step.
     printed: str = ""
     failure_artifacts: list[str] = field(default_factory=list)

@@ -12,7 +12,7 @@ from practicum.grading.checks.result import CheckResult, first_failure
 from practicum.grading.misconceptions import catalogue
 from practicum.grading.results import StepResult, unmarked
 from practicum.grading.trace import StepTrace
-from practicum.grading.transcript import clip, transcript
+from practicum.grading.transcript import clip, transcribe
 from practicum.runner.results import Ending
 from practicum.scenario.graph import Step
 
@@ -40,8 +40,7 @@ def score_step(step: Step, verdict: Verdict, part: StepTrace) -> StepResult:
     if result.status == "failed":
         result.causes = [_finished(step, item) for item in verdict.causes]
     result.worker = ending_to_show(ending)
-    result.conversation = transcript(part)
-    result.printed = clip(part.printed)
+    transcribe(part, result)
     return result
 
 

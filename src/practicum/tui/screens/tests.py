@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import ClassVar
 
+import click
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -16,7 +17,7 @@ from practicum.grading.results import RunRecord, StepResult, unmarked
 from practicum.reports.feedback import notices, points
 from practicum.reports.terminal import step_feedback
 from practicum.scenario.graph import Step
-from practicum.submission.state import SUMMARY, load_record
+from practicum.submission.state import REPORT, SUMMARY, load_record
 from practicum.tui.screens.dialogs import Notice, Reader, open_file
 from practicum.tui.screens.page import Page
 from practicum.tui.text import FAILURES, MUTED, advice, one_line, plain, prose
@@ -43,6 +44,7 @@ class Tests(Page):
         Binding("c", "run(True)"),
         Binding("s", "run_step"),
         Binding("r", "report"),
+        Binding("o", "open_trace"),
         Binding("escape", "cancel"),
     ]
 
@@ -74,8 +76,8 @@ class Tests(Page):
             return [Hint("escape", "Stop")]
         if not self._steps:
             return [Hint("t", "Run the tests")]
-        reruns = [Hint("t", "Run all"), Hint("c", "Failed only"), Hint("s", "This step")]
-        return [Hint("enter", "Read"), *reruns, Hint("r", "Report")]
+        reruns = [Hint("t", "All"), Hint("c", "Failed"), Hint("s", "Step")]
+        return [Hint("enter", "Read"), *reruns, Hint("r", "Report"), Hint("o", "Trace")]
 
     def action_run(self, only_failed: bool = False, case: str | None = None) -> None:
         if not self.busy:
@@ -95,6 +97,13 @@ class Tests(Page):
     def action_report(self) -> None:
         if self._steps and not self.busy:
             open_file(self.app, self.workspace, self.lab.results / SUMMARY)
+
+    async def action_open_trace(self) -> None:
+        if self._steps and not self.busy:
+            path = self.lab.results / REPORT
+            await asyncio.to_thread(click.launch, str(path))
+            news = f"It opens in your web browser. If it does not, open this file there:\n\n{path}"
+            self.app.push_screen(Notice("The trace of the last run", plain(news), "news"))
 
     def on_option_list_option_highlighted(self) -> None:
         self._show_feedback()
