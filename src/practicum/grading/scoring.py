@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
+from practicum.grading.checks import slips
 from practicum.grading.checks.conduct import status_check
 from practicum.grading.checks.conversation import Conversation
 from practicum.grading.checks.result import CheckResult, first_failure
@@ -36,7 +37,9 @@ def score_step(step: Step, verdict: Verdict, part: StepTrace) -> StepResult:
     elif all(item.passed for item in checks) and not _may_end_so(step, ending):
         cause = verdict.causes[0].id if verdict.causes else None
         checks = [*checks, replace(status_check("completed", ending), caused_by=cause)]
+    remarks = slips.explain_failures([*slips.in_requests(part.exchanges)], checks)
     result = marked(step, checks)
+    result.warnings = remarks
     if result.status == "failed":
         result.causes = [_finished(step, item) for item in verdict.causes]
     result.worker = ending_to_show(ending)

@@ -48,7 +48,8 @@ def _clipped(value: Any, characters: int, depth: int) -> Any:
 def transcribe(part: StepTrace, result: StepResult) -> None:
     """Adds what happened in the step to its result."""
     exchanges, whole = part.exchanges, part.whole.exchanges
-    start = min((item.received for item in (*exchanges[:1], *part.calls[:1])), default=0.0)
+    firsts = [item.received for item in exchanges[:1]] + [call.received for call in part.calls[:1]]
+    start = min(firsts, default=0.0)
     offset = whole.index(exchanges[0]) if exchanges else 0
     for index, exchange in _ends(exchanges):
         earlier = [*whole[max(0, offset - LOOK_BACK) : offset], *exchanges[:index]][-LOOK_BACK:]

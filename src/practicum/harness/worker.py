@@ -30,6 +30,7 @@ from practicum.harness.marks import IMPORTING, MAX_REPORT_BYTES, READY, RUNNING
 from practicum.harness.mcp_client import connected
 from practicum.harness.notebook import Notebook
 from practicum.harness.preload import preload
+from practicum.harness.slips import slip_in
 from practicum.harness.tracebacks import (
     describe_error,
     describe_stall,
@@ -59,7 +60,9 @@ class Report:
         if self._event_bytes < MAX_REPORT_BYTES:
             self._event_bytes += self.write("event", event=event)
 
-    def failure(self, error_type: str, message: str, trace: str = "", missing: str = "") -> None:
+    def failure(
+        self, error_type: str, message: str, trace: str = "", missing: str = "", slip: str = ""
+    ) -> None:
         self.write(
             "ended",
             status="failed",
@@ -67,6 +70,7 @@ class Report:
             message=message[:4000],
             traceback=trace[-8000:],
             missing_module=missing,
+            slip=slip,
         )
 
 
@@ -175,9 +179,8 @@ def _reporting(report: Report, marks: int) -> Iterator[None]:
                 "SystemExit", str(ending.code), describe_error(ending, root), missing_module(ending)
             )
     except BaseException as error:
-        report.failure(
-            type(error).__name__, str(error), describe_error(error, root), missing_module(error)
-        )
+        clues = describe_error(error, root), missing_module(error), slip_in(error)
+        report.failure(type(error).__name__, str(error), *clues)
     else:
         report.write("ended", status="completed")
 

@@ -21,6 +21,8 @@ _decode = msgspec.json.Decoder().decode
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSING = re.compile(r"missing required field `(\w+)`")
 _BOUND = re.compile(r"Expected `(int|float)` ([<>])")
+_FIELD_OR_ITEM = re.compile(r"(\w+)(?:[.\[](\d{1,9}))?")
+_MAX_PART_CHARACTERS = 20_000
 TOO_DEEP = "The body is nested too deeply; the limit is about 900 levels."
 
 
@@ -75,6 +77,17 @@ def parse_object(data: bytes) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise ApiError(400, "invalid_request", "The body must be a JSON object.")
     return fields
+
+
+def part_named(data: bytes, param: str) -> str:
+    """As JSON, the field that an error's `param` begins with, or its item: `messages[2]`."""
+    if not (place := _FIELD_OR_ITEM.match(param)):
+        return ""
+    try:
+        value = parse_object(data)[place[1]]
+        return json.dumps(value[int(place[2])] if place[2] else value)[:_MAX_PART_CHARACTERS]
+    except (ApiError, LookupError, TypeError, RecursionError):
+        return ""
 
 
 def read_as(value: Any, shape: type[T], prefix: str = "") -> T:

@@ -90,7 +90,7 @@ def _finding(root: CheckResult, folded: list[CheckResult], is_cause: bool) -> Fi
     tag = "" if is_cause else ", ".join(filter(None, (root.id, root.requirement_id)))
     has_values = root.expected is not None or root.actual is not None
     diff = compare(root.expected, root.actual) if has_values else []
-    name = known.name if known else ""
+    name = known.name if known else root.slip
     consequences = [item.id for item in folded]
     costs_all = "Without this, the step earns nothing." * root.required
     message = f"{root.message} {costs_all}".strip()

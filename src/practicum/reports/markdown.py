@@ -62,7 +62,7 @@ def _step(step: StepResult) -> Iterator[str]:
         yield f"Infrastructure error: {text(step.infrastructure_error)}"
     yield from (f"Warning: {text(warning)}" for warning in step.warnings)
     for cause in step.causes:
-        yield f"**Cause:** {text(cause.label)}. {text(cause.message)} {text(cause.hint)}".rstrip()
+        yield f"**Cause:** {text(cause.label)}. {text(cause.message)} {_hint(cause)}".rstrip()
     if step.checks:
         yield "\n".join(map(_check, step.checks))
     if step.worker and step.status == "failed":
@@ -79,6 +79,10 @@ def _step(step: StepResult) -> Iterator[str]:
         yield "\n".join(f"- Captured: {text(path)}" for path in step.failure_artifacts)
 
 
+def _hint(check: CheckResult) -> str:
+    return text(f"Your program {check.slip}. {check.hint}" if check.slip else check.hint)
+
+
 def _check(check: CheckResult) -> str:
     tag = f" [{check.requirement_id}]" if check.requirement_id else ""
     lines = [
@@ -88,6 +92,6 @@ def _check(check: CheckResult) -> str:
         diff = "\n".join(f"{sign} {line}" for sign, line in compare(check.expected, check.actual))
         lines += [f"  - {text(check.message)}"] if check.message else []
         lines += [f"  - Follows from {text(check.caused_by)}"] if check.caused_by else []
-        lines += [f"  - Hint: {text(check.hint)}"] if check.hint and not check.caused_by else []
+        lines += [f"  - Hint: {_hint(check)}"] if check.hint and not check.caused_by else []
         lines += ["  - Expected (-) and actual (+):", fenced(diff, "diff", "    ")]
     return "\n".join(lines)

@@ -26,11 +26,11 @@ def run_feedback(record: RunRecord, width: int) -> str:
     """Every step that this run did not pass. A fault that recurs is explained once."""
     first_seen: dict[str, str] = {}
     steps = (step for step in record.steps.values() if step.status in ("failed", "error"))
-    return "".join(
-        f"\n{step_feedback(step, width, first_seen)}\n"
-        for step in steps
-        if not step.carried_forward
-    )
+    blocks = [step_feedback(step, width, first_seen) for step in steps if not step.carried_forward]
+    passed = (step for step in record.steps.values() if step.status == "passed")
+    remarks = dict.fromkeys(text for step in passed for text in step.warnings)
+    blocks += ["\n".join(_wrapped(f"Note: {text}", width, 0)) for text in remarks]
+    return "".join(f"\n{block}\n" for block in blocks)
 
 
 def step_feedback(step: StepResult, width: int, first_seen: dict[str, str] | None = None) -> str:

@@ -48,6 +48,7 @@ def read_report(
         *output,
         str(ended.get("traceback", "")),
         str(ended.get("missing_module", "")),
+        slip=str(ended.get("slip", ""))[:40],
     )
     return Reported(ending, events)
 

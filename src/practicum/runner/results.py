@@ -25,6 +25,8 @@ class Ending(Struct, frozen=True):
     missing_module: str = ""
     #: Its imports were done, but took longer than a step may.
     slow_import: bool = False
+    #: The beginner's slip that its crash shows, by the name that the worker gave it.
+    slip: str = ""
 
     @property
     def was_stopped(self) -> bool:

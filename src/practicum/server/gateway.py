@@ -9,7 +9,7 @@ from practicum.chat.reply import Answer, ApiError, Fault
 from practicum.chat.request import ChatRequest
 from practicum.chat.tokens import fit
 from practicum.providers.api import Api
-from practicum.providers.body import parse_object
+from practicum.providers.body import parse_object, part_named
 from practicum.providers.delivery import Delivery, json_delivery
 from practicum.providers.legacy.annotation import Account
 from practicum.providers.pacing import spoiled
@@ -115,6 +115,8 @@ class Gateway:
             call.exchange = self._simulation.unrouted(session, call.request, error)
             if call.request is None:
                 call.exchange.unread_body = call.http.body[:_SHOWN_BYTES].decode(errors="replace")
+                if self._simulation.observer:
+                    call.exchange.part_at_fault = part_named(call.http.body, error.param or "")
         return self._simulation.rejected(session, call.exchange)
 
     def served(self, call: Call, served: Served) -> Delivery:

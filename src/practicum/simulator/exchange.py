@@ -82,6 +82,8 @@ class Exchange(Struct, eq=False, gc=False):
     internal: bool = False
     #: The start of a body that could not be read as a request.
     unread_body: str = ""
+    #: As JSON, the message or field of that body which the refusal names.
+    part_at_fault: str = ""
     received: float = 0.0
     answered: float = 0.0
     #: The whole reply reached the client.

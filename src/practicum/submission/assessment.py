@@ -23,6 +23,7 @@ from practicum.submission import result_files
 from practicum.submission.log_recovery import recover_logs
 from practicum.submission.selection import check_suitable, choose_harness, select_steps
 from practicum.submission.state import holding, load_record, logs_to_hand_in, save_record
+from practicum.submission.unparsed_arguments import explain_unparsed
 from practicum.support.errors import PracticumError
 from practicum.support.files import read_text
 from practicum.version import __version__
@@ -157,6 +158,8 @@ class Assessment:
         unsent = {check.expected for check in failed if check.kind == "system"}
         step = next(step for step in self.steps if step.id == result.id)
         wanted = [phrase for phrase in step.expect.system_phrases if str(phrase) in unsent]
+        if harness := self.submission.harness:
+            explain_unparsed(result, harness, self.scenario)
         instructions = self.workspace.root / INSTRUCTIONS
         if wanted and instructions.is_file():
             text = normalise(read_text(instructions, MAX_FILE_BYTES))

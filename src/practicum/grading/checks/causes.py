@@ -2,10 +2,11 @@
 
 import re
 
+from practicum.grading.checks import slips
 from practicum.grading.checks.result import CheckResult, check
 from practicum.grading.trace import StepTrace
 from practicum.runner.results import Ending
-from practicum.simulator.exchange import Rejection
+from practicum.simulator.exchange import Exchange
 
 _ERROR_HINTS = {
     "Timeout": "Look for a loop that never ends. After the last prompt, get_user_prompt() is None.",
@@ -31,6 +32,7 @@ _REFUSAL_HINTS = {
     "request_too_large": "Under test a request may be 8 MiB. Look for messages added twice.",
     "scenario_no_match": "The lab expects no further request here.",
 }
+_SHOWN_CHARACTERS = 300
 _CONTENT = re.compile(r"messages\[\d+\]\.content")
 
 
@@ -57,30 +59,34 @@ def crash_cause(ending: Ending) -> CheckResult:
         )
     words = f"{message.capitalize()}." if kind in ("Exit", "ProcessExit") else f"{kind}: {message}"
     usual = "Read the traceback from its last line upwards." if ending.traceback else ""
-    return cause("crash", "The harness crashed", words, _ERROR_HINTS.get(kind, usual))
+    crash = cause("crash", "The harness crashed", words, _ERROR_HINTS.get(kind, usual))
+    if slip := slips.IN_A_CRASH.get(ending.slip):
+        slip.explain(crash)
+    return crash
 
 
-def refusal_cause(refusal: Rejection, after_stream: bool = False) -> CheckResult:
-    misconception = None
+def refusal_cause(exchange: Exchange, after_stream: bool = False) -> CheckResult:
+    refusal, misconception = exchange.rejection, None
+    assert refusal is not None
     if refusal.code == "context_length_exceeded":
         misconception = "never-compacts"
     elif after_stream and _CONTENT.fullmatch(refusal.param or ""):
         misconception = "keeps-last-chunk"  # the last chunk has no content at all
     usual = "" if misconception else "Compare the request with the API's format."
     label = f"The model refused the request ({refusal.status})"
-    return cause(
-        "refused",
-        label,
-        refusal.message,
-        _REFUSAL_HINTS.get(refusal.code or "", usual),
-        misconception,
-    )
+    sent = f" You sent: {exchange.part_at_fault[:_SHOWN_CHARACTERS]}" * bool(exchange.part_at_fault)
+    sent += "..." * (len(exchange.part_at_fault) > _SHOWN_CHARACTERS)
+    hint = _REFUSAL_HINTS.get(refusal.code or "", usual)
+    refused = cause("refused", label, refusal.message + sent, hint, misconception)
+    if slip := slips.in_refusal(exchange):
+        slip.explain(refused)
+    return refused
 
 
 def why_unfinished(part: StepTrace, after_stream: bool = False) -> CheckResult | None:
     """The refusal that the harness ended on, or else its crash."""
-    if part.exchanges and (refusal := part.exchanges[-1].rejection):
-        return refusal_cause(refusal, after_stream)
+    if part.exchanges and part.exchanges[-1].rejection:
+        return refusal_cause(part.exchanges[-1], after_stream)
     return crash_cause(part.ending) if part.ending.status == "failed" else None
 
 
@@ -88,5 +94,8 @@ def silence_cause(part: StepTrace) -> CheckResult:
     if part.reached:
         hint = "Send each prompt to the model. Nothing else earns marks."
         return cause("no request", "No request was sent for this prompt", "", hint)
-    hint = "Call context.get_user_prompt() in a loop, until it returns None."
+    hint = (
+        "Call context.get_user_prompt() in a loop, until it returns None. A `return` or `break` "
+        "inside the loop ends it early."
+    )
     return cause("not reached", "The harness ended before it came to this prompt", "", hint)

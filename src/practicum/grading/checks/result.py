@@ -24,6 +24,8 @@ class CheckResult(Struct, omit_defaults=True):
     kind: CheckKind | None = None
     #: Failing it costs the whole step.
     required: bool = False
+    #: What the program did, if it is a slip of the hand and no misconception.
+    slip: str = ""
 
 
 def check(
