@@ -1,9 +1,13 @@
 """A lab's data folders, provided files, entry and questions, from its author to its marks."""
 
+import io
 import json
 import secrets
+import shutil
+import subprocess
 import sys
 import textwrap
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -152,6 +156,15 @@ def test_a_provided_file_is_put_back_and_an_edited_one_is_kept(desk, lab):
     assert (run(desk).warnings, plumbing.read_text()) == ([], ASK)
 
 
+def test_the_entry_itself_can_be_provided(desk, lab):
+    provides = "{plumbing.py: ../common/plumbing.py, agent/main.py: reference/agent/main.py}"
+    write(lab.file.parent, {"lab.yaml": LAB.replace("[../common/plumbing.py]", provides)})
+    added(desk, lab)
+    write(desk.root / "project", SOLUTION)
+    (desk.root / "project/agent/main.py").unlink()
+    assert run(desk).score.earned == 1
+
+
 def test_an_update_leaves_no_old_data_behind(desk, lab):
     added(desk, lab)
     (lab.file.parent / "docs/deep/other.md").unlink()
@@ -161,6 +174,16 @@ def test_an_update_leaves_no_old_data_behind(desk, lab):
     assert added(desk, lab, update=True).provided.moved == {}
     assert load_scenario(desk.root / "labs/desk/lab.yaml").digest == make_bundle(lab).lab().digest
     assert (desk.root / "project/plumbing.py").read_text() == "new = 1"
+
+
+def test_a_stored_bundle_with_files_still_opens():
+    lab = read_bundle(Path(__file__).parents[1] / "formats/lab-bundle-v1-with-files.zip").lab()
+    assert (lab.data, lab.suite.provided) == ({"a.md": "7 days"}, {"shop.py": b"PRICE = 3\n"})
+    assert (lab.suite.entry, lab.suite.questions, lab.suite.hidden_points) == (
+        "rag.py",
+        ("Why?",),
+        1,
+    )
 
 
 def test_a_bundle_cannot_name_a_file_outside_itself(desk, lab):
@@ -216,11 +239,15 @@ def test_the_audit_runs_the_entry_with_the_labs_files(lab):
     assert (audit.reference_passes, audit.starter.earned) == (True, 0)
 
 
-def test_gradescope_gets_the_files(lab, tmp_path):
-    (path := tmp_path / "autograder.zip").write_bytes(autograder_zip(load_scenario(lab.file)))
-    with ZipFile(path) as zipped:
-        named = json.loads(zipped.read("autograder.json"))["lab_files"]
-    assert {"../common/plumbing.py", "secret/plans.md"} <= named.keys()
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="needs Linux and bubblewrap")
+def test_gradescope_grades_with_the_labs_files(lab, tmp_path):
+    root = tmp_path / "autograder"
+    with ZipFile(io.BytesIO(autograder_zip(load_scenario(lab.file)))) as zipped:
+        zipped.extractall(root / "source")
+    write(root / "submission", SOLUTION)
+    command = [sys.executable, "-m", "practicum.classroom.gradescope.autograder"]
+    subprocess.run(command, cwd=root, check=True, timeout=90)
+    assert json.loads((root / "results/results.json").read_text())["score"] == 3
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 import json
 import shutil
 import sys
-import textwrap
 
 import pytest
 from in_memory import lab_of
 from scripted_labs import failures, run, set_up
+from workspaces import ASK
 
 from practicum.authoring.audit.run import audit_lab
 from practicum.classroom.jobs import MarkingJob, Setup
@@ -140,6 +140,13 @@ def test_a_mistake_costs_marks_and_is_named(desk, right, wrong, earned, cause):
     assert record.score.earned == pytest.approx(earned)
 
 
+def test_an_exception_that_the_sdk_hides_is_shown(desk):
+    record = graded(desk, SDK.replace('"of": n', '"of": m'), case="calls")
+    traceback = record.steps["server.calls"].worker.traceback
+    assert 'File "project/server.py"' in traceback
+    assert traceback.endswith("NameError: name 'm' is not defined\n")
+
+
 def test_a_stray_line_is_pointed_out(desk):
     record = graded(desk, f"print('Starting')\n{BY_HAND}")
     assert failures(record) == {}
@@ -216,10 +223,13 @@ def test_a_lone_server_is_graded_in_the_sandbox_with_its_hidden_cases(more):
     assert "231" not in repr(marked.steps)
 
 
-def test_the_audit_runs_the_reference_the_starter_and_the_solutions(desk):
+@pytest.mark.parametrize("more", ["", "steps: [{user: Hi., reply: Hello.}]"])
+def test_the_audit_runs_the_reference_the_starter_and_the_solutions(desk, more):
+    desk.write("lab/reference/project_harness.py", ASK + "run_harness = converse")
     for folder, server in (("reference", BY_HAND), ("starter", ""), ("wrong/none", "pass")):
         desk.write(f"lab/{folder}/server.py", server)
-    lab = desk.write("lab/lab.yaml", textwrap.dedent(LAB))
+    lab = desk.write("lab/lab.yaml", LAB + more)
     folders = lab.with_name("reference"), lab.with_name("starter")
     audit = audit_lab(load_scenario(lab), *folders, sys.executable)
-    assert (audit.passed, len(audit.reference), len(audit.solutions)) == (True, 3, 1)
+    assert (audit.reference_passes, len(audit.reference), len(audit.solutions)) == (True, 3, 1)
+    assert bool(audit.students) == bool(more)

@@ -34,14 +34,22 @@ def keep_testing(
     def look() -> Stamps:
         return stamps(workspace, named)
 
+    def test() -> None:
+        assessment = Assessment(workspace, scenario, options, standby.open)
+        provided[:] = (workspace.project / name for name in assessment.scenario.suite.provided)
+        run(assessment)
+
     rewritten: list[Path] = []
+    #: The run itself puts these back, and says so. Another run would wipe that off the screen.
+    provided: list[Path] = []
     with suppress(KeyboardInterrupt), Standby() as standby:
         while True:
             before = look()
-            _attempt(lambda: run(Assessment(workspace, scenario, options, standby.open)))
+            _attempt(test)
             after = look()
             # A save during the run counts. A file that every run rewrites is the harness's own.
-            earlier, rewritten = rewritten, [p for p in changed(before, after) if p in before]
+            touched = (path for path in changed(before, after) if path not in provided)
+            earlier, rewritten = rewritten, [path for path in touched if path in before]
             saved = [path for path in rewritten if path.suffix == ".py" or path not in earlier]
             if not saved:
                 _attempt(standby.get_ready)

@@ -27,6 +27,8 @@ class ServerRecord(Struct, frozen=True):
     calls: list[str]
     #: The first few that are no answer to anything.
     stray: list[str]
+    #: For each call, the traceback that was logged during it, if any.
+    raised: list[str] = []
 
 
 class Trace(Struct, eq=False):

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from practicum.harness.tracebacks import describe_error
+
 #: The `event_type` of what it writes down. Each has a `part` and the `line` that the server wrote.
 HEARD = "mcp"
 _HANDSHAKE_VERSION, _STATELESS_VERSION = "2025-11-25", "2026-07-28"
@@ -21,6 +23,7 @@ _ENVELOPE = {
     "io.modelcontextprotocol/clientCapabilities": {},
 }
 _MAX_LINE_BYTES = 1024 * 1024
+_MAX_TRACEBACK_CHARACTERS = 4000
 _MAX_PAGES = 100
 _MAX_STRAY_LINES = 5
 _SERVER_ENDED = b"\0the server has ended\n"
@@ -79,6 +82,27 @@ class Client:
     def _send(self, message: dict[str, Any]) -> None:
         self._outgoing.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
         self._outgoing.flush()
+
+
+def note_logged_errors(note: Callable[[dict[str, Any]], None]) -> None:
+    """An SDK keeps a tool's exception from the client, and only logs it. The student needs it."""
+    import logging  # slow, and only a server needs it
+
+    make, root = logging.getLogRecordFactory(), os.getcwd()
+
+    def noting(*arguments: Any, **more: Any) -> logging.LogRecord:
+        record = make(*arguments, **more)
+        error = record.exc_info[1] if isinstance(record.exc_info, tuple) else None
+        if error:
+            note({"event_type": HEARD, "part": "raised", "line": _own_part(error, root)})
+        return record
+
+    logging.setLogRecordFactory(noting)
+
+
+def _own_part(error: BaseException, root: str) -> str:
+    """Without the SDK's own exception, which it wraps round the tool's."""
+    return describe_error(error.__cause__ or error, root)[-_MAX_TRACEBACK_CHARACTERS:]
 
 
 def _message_in(line: str) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from practicum.harness.context import HarnessContext, call_entry
 from practicum.harness.keyboard import take_over_input
 from practicum.harness.layout import make_importable
 from practicum.harness.marks import IMPORTING, MAX_REPORT_BYTES, READY, RUNNING
-from practicum.harness.mcp_client import connected
+from practicum.harness.mcp_client import connected, note_logged_errors
 from practicum.harness.notebook import Notebook
 from practicum.harness.preload import preload
 from practicum.harness.slips import slip_in
@@ -150,6 +150,7 @@ def _run_server(program: dict[str, Any], report: Report, marks: int) -> None:
             _run_command(program["words"], report, marks, stdin=0, stdout=1)
             return
         with _reporting(report, marks):
+            note_logged_errors(report.event)
             _start_clock(marks)
             _run_file(program["path"], "__main__")
             for thread in threading.enumerate()[1:]:  # as Python waits for them before it exits

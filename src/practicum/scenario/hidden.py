@@ -61,6 +61,7 @@ def _sought(step: Step) -> Iterator[Phrase]:
     yield from step.facts
     for call in step.server.calls if step.server else ():
         yield from (*call.contains, *call.never_contains)
+        yield from map(Phrase.of, _values([call.arguments, call.result]))
     replies = [item for thread in step.threads for item in thread.script]
     inner = [thread.expect for thread in step.threads] + [item.expect for item in replies]
     for expect in (step.expect, *inner):
@@ -79,3 +80,11 @@ def _arguments(
     for step in steps:
         runs = (*step.expect.runs, *step.expect.never_runs)
         yield from (run.arguments for run in runs if run.tool == tool)
+
+
+def _values(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _values(item)
+    elif value:
+        yield str(value)

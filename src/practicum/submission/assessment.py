@@ -66,8 +66,6 @@ class Assessment:
         self.steps = plan(self.scenario)
         check_suitable(self.scenario, self.lab, self.steps)
         check_extras(self.scenario)
-        self._put_back = put_back(self.lab, self.scenario.suite.provided)
-        ask_questions(self.lab, self.scenario.suite)
         harness = choose_harness(workspace, self.scenario, options.harness)
         self.submission = Submission(
             workspace.root,
@@ -123,6 +121,8 @@ class Assessment:
         return {"package_version": __version__} | hash_inputs(self.workspace, self.path, harness)
 
     def _begin(self) -> RunRecord:
+        restored = put_back(self.lab, self.scenario.suite.provided)
+        ask_questions(self.lab, self.scenario.suite)
         scenario, harness, inputs = self.scenario, self.submission.harness, self._inputs()
         harness_name = self.workspace.relative(harness) if harness else None
         record = RunRecord(
@@ -143,7 +143,7 @@ class Assessment:
             submission_artifacts=list(scenario.suite.submission_artifacts),
             submit_source=scenario.suite.submit_source,
             hidden_points=scenario.suite.hidden_points,
-            warnings=self._put_back.notes(self.workspace),
+            warnings=restored.notes(self.workspace),
             conversation_log_required=any(step.expect.log for step in self.steps),
             steps=self._earlier,
         )

@@ -31,6 +31,8 @@ def choose_harness(workspace: Workspace, scenario: Scenario, typed: str | None) 
     if typed is None:
         if not scenario.suite.requires_harness:
             return None
+        if (named := scenario.suite.entry) and named in scenario.suite.provided:
+            return workspace.project / named  # which the run puts there
         if not (entry := workspace.entry(scenario.suite.entry)).exists():
             raise _no_harness(workspace, entry, scenario.suite.is_only_a_server)
         typed = workspace.relative(entry)

@@ -48,6 +48,9 @@ def command(
     output = output or Path(f"{bundle.lab_id}-students.zip")
     if output.suffix.lower() != ".zip":
         raise PracticumError(f"{output} is not a ZIP's name.", "End it with .zip.")
+    scenario = load_scenario(folder.file)
+    if left_out := ", ".join(sorted(hidden_data(scenario))):
+        click.echo(printable(f"Left out as hidden data: {left_out}. `hidden: false` keeps it in."))
     reference = reference or folder.reference
     if reference.is_dir():
         record = prove_passable(bundle, reference, choose_python(python, None))
@@ -58,9 +61,6 @@ def command(
     click.secho(f"Wrote {output}", fg="green")
     for name in bundle.files:
         click.echo(printable(f"  {name}"))
-    scenario = load_scenario(folder.file)
-    if left_out := sorted(hidden_data(scenario)):
-        click.echo(printable(f"Hidden data, left out: {', '.join(left_out)}"))
     click.echo(f"\nStudents add it with: practicum lab add {output.name}")
     if any(step.hidden for step in plan(scenario)) and not scenario.suite.submit_source:
         click.secho(_NO_SOURCE, fg="yellow", err=True)

@@ -54,7 +54,9 @@ def judge_case(step: Step, trace: Trace) -> StepResult:
             item.hint = f"{case.hint} {item.hint}".strip()
     result = marked(step, checks)
     result.causes = [replace(why, message=clip(why.message))] if why else []
-    result.worker = ending_to_show(trace.ending)
+    raised = (text for text, item in zip(record.raised, calls, strict=False) if not item.passed)
+    traceback = trace.ending.traceback or next(filter(None, raised), "")
+    result.worker = ending_to_show(replace(trace.ending, traceback=traceback))
     if record.stray:
         said = f"Your server wrote a line that is no reply: {record.stray[0][:200]!r}."
         result.warnings.append(clip(f"{said} {_TO_STDERR}"))
@@ -69,8 +71,8 @@ def _why_silent(record: ServerRecord, ending: Ending) -> CheckResult:
         return cause("ended", "The server ended before it had answered", "", _SERVE)
     crash = crash_cause(ending)
     if ending.was_stopped:
-        hint = "Look for a tool that never returns." if record.tools else ""
-        return cause("stopped", "The server did not answer", crash.message, f"{hint} {_SERVE}")
+        hint = "Look for a tool that never returns. " if record.tools else ""
+        return cause("stopped", "The server did not answer", crash.message, hint + _SERVE)
     if record.tools:
         crash.hint = "A failed call must come back as an error, and leave the server running."
     elif ending.error_type in ("FileNotFoundError", "ProcessExit"):

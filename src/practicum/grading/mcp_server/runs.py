@@ -63,9 +63,19 @@ class ServerRuns:
 
 
 def _record(step: Step, result: ProcessResult) -> ServerRecord:
-    def lines(part: str) -> list[str]:
-        heard = (event for event in result.events if event["event_type"] == HEARD)
-        found = (str(event.get("line")) for event in heard if event.get("part") == part)
-        return [line.encode(errors="replace").decode() for line in found]
-
-    return ServerRecord(step.id, lines("greeting"), lines("tools"), lines("call"), lines("stray"))
+    record, raised = ServerRecord(step.id, [], [], [], [], []), ""
+    parts = {"greeting": record.greeting, "tools": record.tools, "stray": record.stray}
+    for event in (event for event in result.events if event["event_type"] == HEARD):
+        part, line = (
+            str(event.get("part")),
+            str(event.get("line")).encode(errors="replace").decode(),
+        )
+        if part == "raised":
+            raised = line
+        elif part == "call":
+            record.calls.append(line)
+            record.raised.append(raised)
+            raised = ""
+        else:
+            parts.get(part, []).append(line)
+    return record
