@@ -150,6 +150,19 @@ def test_a_key_row_is_never_a_student(saved, row):
     assert (found.students, percents(found)) == (1, [100, 0])
 
 
+def test_a_key_above_the_header(saved):
+    assert percents(analyze_answers(saved("Key,A,B\nName,Q1,Q2\nAda,A,C"))) == [100, 0]
+
+
+def test_numbers_with_no_key_are_not_guessed_to_be_marks(saved):
+    with pytest.raises(PracticumError, match="no key and no marks"):
+        analyze_answers(saved("Name,Q1,Q2\nAda,3.14,0\nBo,3,7"))
+
+
+def test_versions_need_no_key_where_the_sheet_holds_marks(saved):
+    assert percents(analyze_answers(saved("Version,Q1,Q2\nA,1,0\nB,1,1"))) == [100, 50]
+
+
 def test_points_against_what_each_question_is_worth(saved):
     sheet = "Name,Q1,Q2\nPoints possible,4,2\nAda,3,2\nBo,1,Requires grading\nCy,2,-"
     found = analyze_answers(saved(sheet))

@@ -153,6 +153,17 @@ def test_lists_and_code_in_a_question_stay_in_it(read):
     assert (first.text, second.text) == ("Which hold?\n1. One\n2. Two", f"What prints?\n{code}")
 
 
+def test_numbered_steps_inside_an_option_stay_in_it(read):
+    text = "## Q1. How?\n- [ ] So:\n1. Cut\n2. Fold\n- [x] Or so\n## Q2. Why?\n- [x] a\n- [ ] b"
+    assert [q.options[0] for q in read("q.md", text).questions] == ["So:\n1. Cut\n2. Fold", "a"]
+
+
+def test_an_option_that_combines_answers_is_one_key(read):
+    assert (
+        flaws(read("q.gift", "Which are metals? (Choose two.){=Iron and zinc ~Tin and salt}")) == []
+    )
+
+
 def test_a_mark_and_an_answer_line_that_disagree(read):
     (problem,) = read("q.txt", "1. Fish?\n*a) Cow\nb) Cod\nAnswer: B").problems
     assert "disagree" in problem.message

@@ -35,6 +35,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
     for number, indented in enumerate(map(str.rstrip, text.split("\n")), 1):
         line = indented.lstrip()
         if line.startswith(("//", "$CATEGORY:")):
+            after_gap = after_gap or line.startswith("$")
             continue
         if line and after_gap and lines and not line.startswith(tuple("{}=~#")):
             yield start, "\n".join(lines).strip()

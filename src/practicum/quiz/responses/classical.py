@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import Counter
 
 import numpy as np
 
@@ -81,6 +82,7 @@ class Scores:
             question=column.question,
             key=column.key,
             options=_options(column, chosen, ranking),
+            unlisted=_unlisted(column, chosen),
             parts=_parts(column, chosen),
             points=column.worth,
             shown=students,
@@ -158,6 +160,16 @@ def _options(column: Column, chosen: Integers, ranking: _Ranking) -> tuple[Optio
             [*rows, *[(OTHER_ANSWERS, "", None, None)] * (len(listed) < len(scheme.labels))]
         )
     )  # fmt: skip
+
+
+def _unlisted(column: Column, chosen: Integers) -> dict[str, int]:
+    if not (column.question and column.question.is_typed and column.scheme.readings):
+        return {}
+    counts, readings = Counter(chosen[chosen >= 0].tolist()), column.scheme.readings
+    wrong = [at for at in counts if readings[at].option is None and not readings[at].credit]
+    return {
+        readings[at].label: counts[at] for at in sorted(wrong, key=lambda at: (-counts[at], at))
+    }
 
 
 def _parts(column: Column, chosen: Integers) -> tuple[PartResult, ...]:

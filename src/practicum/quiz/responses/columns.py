@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,14 @@ from practicum.quiz.questions.model import FULL, Kind, Question
 from practicum.quiz.questions.text import as_exported, has_figure
 from practicum.quiz.responses.irt import Floats
 from practicum.quiz.responses.sheets import choices, marks
-from practicum.quiz.responses.sheets.choices import BLANK, BLANKS, UNREAD, Scheme, canonical
+from practicum.quiz.responses.sheets.choices import (
+    BLANK,
+    BLANKS,
+    UNREAD,
+    Scheme,
+    canonical,
+    tally_of,
+)
 from practicum.quiz.responses.sheets.layout import Wanted
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.rows import Respondent
@@ -61,22 +69,18 @@ class Marker:
         self.problems: list[Problem] = []
         self.marked_again: list[int] = []
         self._table, self._corrected = table, corrected
+        self._omitted = omitted
         self._blanks = {canonical(code) for code in omitted}
         self._guessed_worth = False
+        self._usual_worth = 0.0
+        """For a question on which nobody earned anything."""
 
-    def columns(self, *, as_marks: bool) -> list[Column]:
+    def columns(self) -> list[Column]:
         items = self._table.items
-        tallies = {item.number: self._tally(item.responses) for item in items}
-        open_to_doubt = [item for item in items if item.points is None]
-        own = [tallies[item.number] for item in open_to_doubt]
-        if open_to_doubt and (
-            as_marks or marks.holds_marks(open_to_doubt, own, self._table.students)
-        ):
-            self.notes.append("The sheet holds marks, so options are not analysed.")
-            items = [
-                c if c.points else replace(c, responses=None, points=c.responses) for c in items
-            ]
+        tallies = {item.number: tally_of(item.responses, self._omitted) for item in items}
         points = {item.number: self._points(item) for item in items if item.points is not None}
+        tops = [np.nan_to_num(given).max() for given, _ in points.values()]
+        self._usual_worth = float(mode([top for top in tops if top > 0] or [0]))
         wanted = {c.number: self._wanted(c, points.get(c.number)) for c in items}
         schemes = self._schemes([w for w in wanted.values() if w], tallies)
         columns = [
@@ -91,12 +95,6 @@ class Marker:
             numbers = some(list(map(str, self.marked_again)))
             self.notes.append(f"Marked again by your key, which is not the sheet's: {numbers}.")
         return columns
-
-    def _tally(self, cells: Sequence[str] | None) -> Counter[str]:
-        tally = Counter(cells or ())
-        for cell in [c for c in tally if c == NOT_SHOWN or canonical(c) in self._blanks]:
-            del tally[cell]
-        return tally
 
     def _points(self, item: Cells) -> tuple[Floats, float | None]:
         """What the sheet gave each student, and what it says that the question is worth."""
@@ -133,7 +131,7 @@ class Marker:
         if points is None:
             raise PracticumError(
                 f"The sheet holds no key and no marks for question {item.number}.",
-                "Use --quiz FILE or --key A,C,B, or add a row named KEY.",
+                "Use --quiz FILE or --key A,C,B, or add a row named KEY. For points, add --marks.",
             )
         earned = np.nan_to_num(points[0])
         best = earned >= FULL * (points[1] or earned.max() or 1)
@@ -182,7 +180,7 @@ class Marker:
         if points:
             top = float(np.nan_to_num(points[0]).max())
             self._guessed_worth |= points[1] is None and top not in (0, 1)
-            worth = max(points[1] or 0, top) or worth
+            worth = max(points[1] or 0, top) or self._usual_worth or worth
             is_ours = scheme is not None and item.wanted is not None
             given = points[0] / worth
             credits = self._reconciled(item, chosen, credits, given) if is_ours else given

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from practicum.quiz.flaws.findings import Flaw, Priority, listed
+from practicum.quiz.flaws.findings import Flaw, Priority, listed, some
 from practicum.quiz.questions.model import Kind, Question
 from practicum.quiz.questions.numbers import number_readings
 from practicum.quiz.responses.intervals import fisher_z
@@ -142,15 +142,15 @@ def _weak_part(item: ItemResult) -> Iterator[Flaw]:
 
 def _near_misses(item: ItemResult) -> Iterator[Flaw]:
     """Typed answers that earned nothing, though the teacher might accept them."""
-    if not item.question or not item.question.is_typed:
-        return
-    unlisted = [o for o in _wrong(item) if o.option is None]
-    close = [f"'{o.label}' ({o.count})" for o in unlisted if _is_close(o.label, item.question)]
+    question = item.question
+    close = [
+        f"'{a}' ({n})" for a, n in item.unlisted.items() if question and _is_close(a, question)
+    ]
     if close:
         yield Flaw(
             "near-miss",
             Priority.MEDIUM,
-            f"Marked wrong, but close to {item.key}: {listed(close)}.",
+            f"Marked wrong, but close to {item.key}: {some(close)}.",
             "If they should count, accept them in the key or widen the tolerance, and mark again.",
         )
 

@@ -10,6 +10,7 @@ from practicum.quiz.flaws.findings import some
 from practicum.quiz.questions.model import Quiz
 from practicum.quiz.responses.columns import Column, Marker
 from practicum.quiz.responses.keys import corrected, wanted_from
+from practicum.quiz.responses.sheets.marks import holds_marks
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.rows import Attempt, Respondent, counted_attempts
 from practicum.quiz.responses.sheets.tabs import AnswerTable, read_answer_table
@@ -55,9 +56,13 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
     if how.version:
         table = only_version(table, how.version)
     table = replace(table, items=_as_asked(table.items, how, notes))
+    doubtful = [item for item in table.items if item.points is None]
+    if doubtful and (how.marks or holds_marks(doubtful, table.students, how.omitted)):
+        notes.append("The sheet holds marks, so options are not analysed.")
+        table = replace(table, items=[_as_marks(item) for item in table.items])
     cautions = [version_caution(table), _shuffle_caution(table)]
     marker = Marker(table, how.omitted, set(how.correct))
-    columns = marker.columns(as_marks=how.marks)
+    columns = marker.columns()
     earned = np.nansum([column.credits * column.worth for column in columns], axis=0)
     if not (how.correct or how.drop or marker.marked_again):
         cautions.append(_totals_caution(table.students, earned.tolist()))
@@ -81,6 +86,10 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
         list(filter(None, cautions)),
         sorted(marker.problems),
     )
+
+
+def _as_marks(item: Cells) -> Cells:
+    return item if item.points else replace(item, responses=None, points=item.responses)
 
 
 def _some(numbers: Collection[int]) -> str:

@@ -103,6 +103,8 @@ class ItemResult:
     key: str
     options: tuple[OptionResult, ...]
     """Empty when the sheet holds marks instead of choices."""
+    unlisted: dict[str, int]
+    """Every typed answer that the question does not list, with how many gave it."""
     parts: tuple[PartResult, ...]
     points: float
     shown: int

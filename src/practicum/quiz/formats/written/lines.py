@@ -11,6 +11,7 @@ _TICK = r"(?:\*(?!\*)|[✓✔✅☑]\ufe0f?)"
 _NUMBER = re.compile(
     r"\s*(?:(?:q|question)[ .#]{0,2}(\d{1,5})(?: ?[.):–-]|\s|$)|(\d{1,5}) ?[.)](?!\d))\s*", re.I
 )
+_UNNUMBERED = re.compile(r"(?:Q|Question) ?[.:] +")
 _OPTION = re.compile(
     rf"\s*(?:[-+•] +|\* +)?(?P<tick>{_TICK} ?)?"
     r"(?P<label>\(?(?P<letter>[a-z])(?:\)|\.(?![a-z]\.)|:(?=\s)))\s*",
@@ -90,7 +91,7 @@ class Token(NamedTuple):
     """The line without its label."""
     label: str = ""
     is_marked: bool = False
-    """An option marked as right, or a number that can only be a question's."""
+    """An option marked as right, or a number or heading that can only be a question's."""
 
 
 def tokens_of(lines: Iterable[Line]) -> list[Token]:
@@ -121,6 +122,8 @@ def _token(line: Line) -> Token:
     if found := _NUMBER.match(text):
         is_sure = bool(found[1]) or line.is_heading
         return Token(Role.NUMBER, line, line.cut(found.end()), found[1] or found[2], is_sure)
+    if found := _UNNUMBERED.match(text):
+        return Token(Role.HEADING, line.cut(found.end()), line, is_marked=True)
     if found := _OPTION.match(text):
         return _marked(
             Token(Role.OPTION, line, line.cut(found.end()), found["label"]), found["tick"]

@@ -57,9 +57,16 @@ def outlines_of(tokens: list[Token]) -> tuple[list[Outline], dict[str, str]]:
         if listed := keys.get(outline.number or 0):
             outline.key = outline.key or listed[0]
             del listed[0]
-    if sum(outline.number is not None for outline in outlines) >= len(outlines) / 2:
-        # Among numbered questions, lettered lines with no key belong to an explanation.
-        outlines = [o for o in outlines if o.number is not None or (o.has_key and o.options)]
+    # Among numbered questions, lettered lines with no key belong to an explanation.
+    numbered = sum(outline.number is not None for outline in outlines)
+    is_whole = numbered > len(outlines) / 2
+    outlines = [
+        o
+        for o in outlines
+        if o.number is not None
+        or (o.has_key and o.options)
+        or not (is_whole or (numbered and not o.stem))
+    ]
     return outlines, reader.quiz_settings
 
 
@@ -85,12 +92,16 @@ class _Reader:
         self._settings: dict[str, str] = {}
         self._loose: list[Token] = []
         """The lines since the last option or answer: its feedback, or the next question."""
+        self._margin = 0
         self._listed = 0
         """The last number of a list inside a question or its explanation."""
         self._leads_to_answers = _leading_to_answers(tokens)
         leaders = (t for at, t in enumerate(tokens) if self._leads_to_answers[at])
-        styles = Counter(t.is_marked for t in leaders if t.role is Role.NUMBER)
-        self._numbers_are_plain = styles[False] > styles[True]
+        starts = (t for t in leaders if t.role in (Role.NUMBER, Role.HEADING))
+        styles = Counter((token.role, token.is_marked) for token in starts)
+        habit = max(styles, key=styles.__getitem__, default=None)
+        self._numbers_are_plain = habit == (Role.NUMBER, False)
+        self._uses_headings = habit is not None and habit[0] is Role.HEADING
 
     @property
     def _open(self) -> Outline | None:
@@ -127,7 +138,8 @@ class _Reader:
         settings[token.label] = token.rest.text.strip()
 
     def _heads_question(self, at: int) -> bool:
-        return self._leads_to_answers[at] and not (self._open and self._open.number is not None)
+        is_inside = self._open and self._open.number is not None and not self._uses_headings
+        return self._leads_to_answers[at] and not is_inside
 
     def _starts_question(self, at: int, token: Token) -> bool:
         number, leads = int(token.label), self._leads_to_answers[at]
@@ -135,11 +147,14 @@ class _Reader:
         goes_on = self._listed and number == self._listed + 1
         if token.is_marked:
             starts = True
+        elif not self._numbers_are_plain:
+            starts = leads and number == last + 1 > 1 and not (goes_on or self._open)
         elif self._open and self._open.number is not None:
-            is_nested = token.line.indent > 1 or not self._numbers_are_plain
+            is_nested = token.line.indent > self._margin + 1
             starts = not (goes_on or is_nested) and (leads or number == last + 1)
         else:
-            starts = leads or (self._numbers_are_plain and number == last + 1 and not goes_on)
+            starts = leads or (number == last + 1 and not goes_on)
+        self._margin = token.line.indent if starts else self._margin
         self._listed = 0 if starts else number
         if starts and number == 1 and leads and last > 1 and len(self.outlines) == last:
             has_questions = any(outline.is_answered for outline in self.outlines)
@@ -240,16 +255,19 @@ class _Reader:
 
 def _leading_to_answers(tokens: list[Token]) -> list[bool]:
     """For each line, whether options or an answer come before the next number or heading."""
-    leads, result = False, []
+    leads, below_heading, is_starred, result = False, False, False, []
     for token in reversed(tokens):
-        result.append(leads)
-        is_listed_answer = token.role is Role.BULLET and bool(
-            token.is_marked or token.rest.emphasis or (token.label == "*" and not token.line.indent)
-        )
-        if token.role in _ANSWERING or is_listed_answer:
-            leads = True
+        is_heading = token.role is Role.HEADING or (token.role is Role.NUMBER and token.is_marked)
+        # A heading's own question may hold a numbered list, so that does not end its reach.
+        result.append(below_heading if token.is_marked and is_heading else leads)
+        result[-1] |= is_starred and token.role is Role.NUMBER  # typed answers, as in text2qti
+        below_heading = below_heading and not is_heading
+        is_bullet = token.role is Role.BULLET
+        if token.role in _ANSWERING or (is_bullet and (token.is_marked or token.rest.emphasis)):
+            leads = below_heading = True
         elif token.role in (Role.NUMBER, Role.HEADING):
-            leads = False
+            leads = is_starred = False
+        is_starred = is_starred or (is_bullet and token.label == "*" and not token.line.indent)
     return result[::-1]
 
 

@@ -21,6 +21,7 @@ Join = Callable[[Sequence[Line]], str]
 
 _LEADING_LETTER = re.compile(r"(?:option )?\(?([a-z])(?:[.):]|\s+[-–—(]|\s*$)\s*(.*)", re.I)
 _SEVERAL_LETTERS = re.compile(r"\(?[A-Z][.)]?(?:(?:\s*(?:,|&|and))+\s*\(?[A-Z][.)]?)+(?!\w)", re.I)
+_TITLE = re.compile(r"[^?]{0,50}[^?.:]")
 _HOW_TO_MARK = "Put * before its letter, or end the question with a line such as 'ANSWER: B'."
 
 
@@ -50,7 +51,8 @@ def _take_listed_options(outline: Outline) -> None:
     items = [outline.stem[at] for at in listed]
     if label in "-+*•":  # other marks begin feedback
         items = [token for token in items if token.label == label]
-    is_short_answer = label == "*" and outline.key is None
+    offers_choice = re.search(r"(?i)\bwhich\b", outline.stem[0].line.text) and len(items) > 2
+    is_short_answer = label == "*" and outline.key is None and not offers_choice
     if len(items) > 1 or is_short_answer:
         outline.options = [Option(token._replace(label="")) for token in items]
         del outline.stem[listed[0] :]
@@ -106,8 +108,9 @@ def _stem(outline: Outline, join: Join) -> str:
     tokens = outline.stem
     asides = [at for at, token in enumerate(tokens) if at and token.role is Role.ASIDE]
     tokens = tokens[: min(asides, default=len(tokens))]
-    # A heading above the question's text is only a title, unless it asks something itself.
-    is_title = tokens and tokens[0].role is Role.HEADING and "?" not in tokens[0].line.text
+    # A short heading above the question's text is only a title.
+    is_heading = tokens and tokens[0].role is Role.HEADING and not tokens[0].is_marked
+    is_title = is_heading and _TITLE.fullmatch(tokens[0].line.text.strip())
     if is_title and any(t.role is Role.TEXT and not t.line.is_verbatim for t in tokens[1:]):
         tokens = tokens[1:]
     return join(lines_of([token for token in tokens if token.role is not Role.RULE]))

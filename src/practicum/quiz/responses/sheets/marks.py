@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from practicum.quiz.formats.typed import TRUTHS
 from practicum.quiz.questions.numbers import parse_number
-from practicum.quiz.responses.sheets.choices import BLANKS, canonical
+from practicum.quiz.responses.sheets.choices import BLANKS, canonical, tally_of
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.rows import Respondent
 from practicum.support.errors import PracticumError
@@ -36,9 +36,12 @@ def parse_mark(cell: str) -> Mark | None:
 
 
 def holds_marks(
-    items: Sequence[Cells], tallies: Sequence[Counter[str]], students: Sequence[Respondent]
+    items: Sequence[Cells], students: Sequence[Respondent], omitted: Collection[str]
 ) -> bool:
     """Whether columns that could hold choices hold points. Read wrongly, either would convince."""
+    if all(cell.isalpha() and len(cell) == 1 for cell in (items[0].responses or ())[:5]):
+        return False
+    tallies = [tally_of(item.responses, omitted) for item in items]
     columns = [{canonical(cell) for cell in tally} - BLANKS - UNGRADED for tally in tallies]
     values = set().union(*columns)
     if values and values <= _WORDS.keys() - {"c", "x"} and not all(map(_is_a_key, items, columns)):
@@ -47,20 +50,26 @@ def holds_marks(
     if not values or None in marks or values & _WORDS.keys() or any(c.keys for c in items):
         return False
     keys = {canonical(item.wanted.key) for item in items if item.wanted}
-    if not keys or _are_within_worth(items, columns):
-        return bool(keys) or _could_be_marks(items, values)
+    if _are_within_worth(items, columns):
+        return True
+    if not keys:
+        return _can_only_be_marks(columns) or _add_up(items, students)
     if "0" in keys or all(map(_has_numbers_for_answers, items)):
         return values <= {"0", "1"} and "0" not in keys and _ones_and_zeros(items, keys, values)
     if values <= {"0", "1"}:
         return _ones_and_zeros(items, keys, values)
+    return _add_up(items, students) or _are_no_positions(tallies, columns)
+
+
+def _are_no_positions(tallies: Sequence[Counter[str]], columns: Sequence[set[str]]) -> bool:
+    """Options numbered from 1 hold no fractions, and a 0 only now and then, for a blank."""
+    values = set().union(*columns)
     uses = Counter[str]()
     for tally in tallies:
         for cell, count in tally.items():
             uses[canonical(cell)] += count
     fractions = sum(uses[value] for value in values if not value.lstrip("-").isdecimal())
-    if (fractions and ("0" in values or fractions > _RARE * uses.total())) or _add_up(
-        items, students
-    ):
+    if fractions and ("0" in values or fractions > _RARE * uses.total()):
         return True
     if uses["0"] < _RARE * uses.total():
         return False
@@ -78,17 +87,21 @@ def _is_a_key(item: Cells, column: Collection[str]) -> bool:
     return bool(question and {canonical(option) for option in question.options} & set(column))
 
 
-def _could_be_marks(items: Sequence[Cells], values: set[str]) -> bool:
-    """With no key to go by: options numbered from 1 never hold a 0 or a fraction."""
-    has_worth = all(item.worth for item in items)
-    return has_worth or "0" in values or any(not value.isdecimal() for value in values)
+def _can_only_be_marks(columns: Sequence[set[str]]) -> bool:
+    """With no key to go by: nothing above 1, or each question's points against 0."""
+    values = set().union(*columns)
+    is_all_or_nothing = all(len(column - {"0"}) <= 1 for column in columns) and "0" in values
+    return is_all_or_nothing or all((parse_number(value) or 0) <= 1 for value in values)
 
 
 def _are_within_worth(items: Sequence[Cells], columns: Sequence[set[str]]) -> bool:
     """Headings such as `Q. 1 /2.50` say what a question is worth."""
     tops = [max((parse_number(value) or 0 for value in column), default=0) for column in columns]
     is_within = all(item.worth and top <= item.worth for item, top in zip(items, tops, strict=True))
-    return is_within and (any("0" in c for c in columns) or all("/" in i.heading for i in items))
+    return is_within and (
+        any("0" in column for column in columns)
+        or all("/" in item.heading or not item.wanted for item in items)
+    )
 
 
 def _has_numbers_for_answers(item: Cells) -> bool:
@@ -112,7 +125,7 @@ def _ones_and_zeros(items: Sequence[Cells], keys: set[str], values: set[str]) ->
 def _add_up(items: Sequence[Cells], students: Sequence[Respondent]) -> bool:
     """Whether the sheet's own totals are the sums of these cells."""
     rows = zip(*((item.responses or ())[:50] for item in items), strict=True)
-    return all(
+    return len(students) > 1 and all(
         student.total is not None
         and abs(sum(parse_number(cell) or 0 for cell in row) - student.total) < 0.01
         for student, row in zip(students, rows, strict=False)

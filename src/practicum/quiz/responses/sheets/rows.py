@@ -31,6 +31,7 @@ _SURELY_SUMMARY = re.compile(
     r"|(percent(age)?|%|number|no\.?|#|total|n) ?(correct|right|wrong)|difficulty|p.value"
 )
 _MAYBE_SUMMARY = re.compile(r"mean|totals?|sum|count|min(imum)?|max(imum)?|sd|mode")
+_SCHOOL_FORM = re.compile(r"([7-9]|1[0-3]) ?[A-Za-z]{1,3}")
 _ABSENT = {"", "-", "abs", "absent", "excused", "sick", "did not sit", "not submitted"}
 _UNFINISHED = {"in progress", "never submitted", "overdue", "not started"}
 _ABOUT = {
@@ -90,7 +91,12 @@ def sort_rows(sheet: Sheet, layout: Layout) -> Rows:
         at for at in labelling if at not in about["total"] + about["version"] + about["time"]
     ]
     kept, keys, worths, left = [], {}, None, []
-    for row in layout.body:
+    top = header.number if header else 0
+    above = (row for row in sheet.rows[:30] if row.number < top and all(map(row.cell, answers)))
+    for row in (
+        *(row for row in above if _role(row, labelling)[0] in ("key", "worth")),
+        *layout.body,
+    ):
         _refuse_slipped(sheet, row, header)
         role, version = (
             _role(row, labelling) if not header or row.cells != header.cells else ("header", "")
@@ -196,6 +202,7 @@ def _respondent(
         person = (sheet.name, *ids, *names, *map(row.cell, about["class"]))
     tab_version = VERSION_NAME.fullmatch(sheet.tab.strip())
     version = _first(row, about["version"]) or (tab_version[1] if tab_version else "")
+    version = "" if _SCHOOL_FORM.fullmatch(version) else version
     total = parse_number(_first(row, about["total"]).partition("/")[0]) if about["total"] else None
     order = parse_number(_first(row, about["attempt"])) if about["attempt"] else None
     order = order or (person and _moment(_first(row, about["time"]))) or row.number

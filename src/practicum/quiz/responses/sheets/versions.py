@@ -38,7 +38,8 @@ def version_caution(table: AnswerTable) -> str:
     if not all(item.is_scored for item in table.items):
         raise PracticumError(
             f"The sheet holds test versions {names}, but not a key for each.",
-            f"Add a row named KEY for each version, or {advice}",
+            f"Add a row named KEY for each version, or {advice} If all sat the same test, rename "
+            "that column or tab.",
         )
     firsts = [rows[0] for rows in versions.values()]
     if not any(all(_agrees(item, at) for item in table.items) for at in firsts):
