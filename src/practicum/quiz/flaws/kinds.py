@@ -42,12 +42,14 @@ def kind_flaws(question: Question) -> Iterator[Flaw]:
 
 
 def _stated_count(question: Question) -> Iterator[Flaw]:
-    found, keys = _ASKS_FOR.search(question.text), len(question.right_options)
+    if not (found := _ASKS_FOR.search(question.text)):
+        return
+    keys = len(question.right_options)
     # In "A, C and D", one option holds several answers.
     is_combined = keys == 1 and re.search(
         r"[,;&+]|\band\b", question.options[question.right_options[0]]
     )
-    if found and not is_combined and (asked := _COUNTS[found[1].lower()]) != keys:
+    if not is_combined and (asked := _COUNTS[found[1].lower()]) != keys:
         yield Flaw(
             "count-mismatch",
             Priority.HIGH,

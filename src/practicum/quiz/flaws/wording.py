@@ -72,6 +72,8 @@ def _key_text(question: Question) -> str:
 
 def _duplicate_options(question: Question) -> Flaw | None:
     """Only options that look exactly alike are sure to be a fault: 1 and 1.0 may be the point."""
+    if len(set(map(_meaning, question.options))) == len(question.options):
+        return None
     credits = dict(zip(question.letters, question.option_credits, strict=True))
     if twins := _twins(question, appearance):
         splits_key = len({credits[letter] > 0 for letter in twins}) > 1
@@ -98,8 +100,6 @@ def _twins(question: Question, reading: Callable[[str], object]) -> list[str]:
     alike: dict[object, list[str]] = defaultdict(list)
     for letter, option in zip(question.letters, question.options, strict=True):
         alike[reading(option)].append(letter)
-    if len(alike) == len(question.options):
-        return []
     keys = {question.letters[at] for at in question.right_options}
     found = [
         letters

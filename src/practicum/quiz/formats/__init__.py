@@ -1,44 +1,42 @@
 """Reading the question files that teachers have."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 
-from practicum.quiz.formats.blackboard import is_blackboard, read_blackboard
 from practicum.quiz.formats.collector import Collector
-from practicum.quiz.formats.documents import read_document, read_json_lines
-from practicum.quiz.formats.gift import read_gift
-from practicum.quiz.formats.packages import MAX_XML_BYTES, read_package, read_xml
 from practicum.quiz.formats.pictures import pictures_beside
 from practicum.quiz.formats.saved_answers import read_classes, with_classes
 from practicum.quiz.formats.sheets import WORKBOOKS, read_sheets, refuse_unread_kinds
-from practicum.quiz.formats.spreadsheet import has_question_header, read_spreadsheet
-from practicum.quiz.formats.written.plain import count_keys, read_markdown, read_plain
-from practicum.quiz.formats.written.word import read_word
 from practicum.quiz.questions.model import Quiz
 from practicum.support.errors import InvalidFile, PracticumError, Problem
-from practicum.support.files import MIB, read_bytes, read_text
+from practicum.support.files import MIB, read_text
 
 __all__ = ["read_quiz", "require_questions"]
 
 MAX_TEXT_BYTES = 50 * MIB
-_TEXT_READERS = {
-    ".yaml": read_document,
-    ".yml": read_document,
-    ".json": read_document,
-    ".jsonl": read_json_lines,
-    ".ndjson": read_json_lines,
-    ".gift": read_gift,
-    ".aiken": read_plain,
-    ".md": read_markdown,
-    ".markdown": read_markdown,
+
+
+def _read_lines(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", read_text(path, MAX_TEXT_BYTES))
+
+
+# For each ending: its reader, and what that takes. Only the one that is needed is imported.
+_READERS: dict[tuple[str, ...], tuple[str, Callable[[Path], object]]] = {
+    (".csv", ".tsv", *WORKBOOKS): ("spreadsheet:read_spreadsheet", read_sheets),
+    (".yaml", ".yml", ".json"): ("documents:read_document", _read_lines),
+    (".jsonl", ".ndjson"): ("documents:read_json_lines", _read_lines),
+    (".gift",): ("gift:read_gift", _read_lines),
+    (".aiken",): ("written.plain:read_plain", _read_lines),
+    (".md", ".markdown"): ("written.plain:read_markdown", _read_lines),
+    (".docx",): ("written.word:read_word", Path),
+    (".xml", ".qti"): ("packages:read_xml", Path),
+    (".zip", ".imscc"): ("packages:read_package", Path),
 }
-_GIFT_ANSWERS = re.compile(r"\{\s*(?:[=~#]|(?:t|f|true|false)\s*[#}])", re.IGNORECASE)
-_FORMATS = (
-    "Number the questions, letter the options and put * before the right one; or use Word, "
-    "Markdown, CSV, Excel, GIFT, Moodle XML, QTI, YAML or JSON, with its usual file ending."
-)
+_BY_CONTENT = ("any_text:read_by_content", _read_lines)
 
 
 def read_quiz(path: str | PathLike[str], *, saved_answers: bool = True) -> Quiz:
@@ -69,33 +67,6 @@ def require_questions(quiz: Quiz) -> Quiz:
 
 def _read_into(path: Path, found: Collector) -> None:
     refuse_unread_kinds(path)
-    ending = path.suffix.lower()
-    if ending in (".csv", ".tsv", *WORKBOOKS):
-        read_spreadsheet(read_sheets(path), found)
-    elif ending == ".docx":
-        read_word(path, found)
-    elif ending in (".zip", ".imscc"):
-        read_package(path, found)
-    elif ending in (".xml", ".qti"):
-        read_xml(read_bytes(path, MAX_XML_BYTES), found)
-    elif ending in _TEXT_READERS:
-        _TEXT_READERS[ending](_read_lines(path), found)
-    else:
-        _read_by_content(path, found)
-
-
-def _read_by_content(path: Path, found: Collector) -> None:
-    """Blackboard's format, GIFT, Aiken, starred text and Excel's own all end in .txt."""
-    text = _read_lines(path)
-    if is_blackboard(text):
-        read_blackboard(text, found)
-    elif has_question_header(text):
-        read_spreadsheet(read_sheets(path), found)
-    elif (gift := len(_GIFT_ANSWERS.findall(text))) + (written := count_keys(text)):
-        (read_gift if gift > written else read_plain)(text, found)
-    else:
-        raise PracticumError(f"{path} is in no known question format.", _FORMATS)
-
-
-def _read_lines(path: Path) -> str:
-    return re.sub(r"\r\n?", "\n", read_text(path, MAX_TEXT_BYTES))
+    fitting = (reader for endings, reader in _READERS.items() if path.suffix.lower() in endings)
+    name, load = next(fitting, _BY_CONTENT)
+    resolve_name(f"{__name__}.{name}")(load(path), found)

@@ -80,7 +80,9 @@ class Collector:
             fields["id"] += f" ({fields['number']})" * (uses[fields["id"]] > 1)
         return Quiz(
             title=self.title or default_title,
-            questions=tuple(replace(question, **fields) for question, fields in self._questions),
+            questions=tuple(
+                Question(**vars(question) | fields) for question, fields in self._questions
+            ),
             skipped=tuple(self._skipped),
             problems=tuple(self._problems),
             item_count=self._count,

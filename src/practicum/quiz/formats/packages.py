@@ -12,14 +12,15 @@ from practicum.quiz.formats.qti2 import read_qti2
 from practicum.quiz.formats.xml_tree import parse_xml, refuse_too_many_tags
 from practicum.support.archives import Archive, open_zip
 from practicum.support.errors import InvalidFile, PracticumError
-from practicum.support.files import MIB
+from practicum.support.files import MIB, read_bytes
 
 MAX_XML_BYTES = 100 * MIB
 _READERS = {"quiz": read_moodle_xml, "questestinterop": read_qti1, "assessmentItem": read_qti2}
 _EXPORT = "Export the quiz as Moodle XML, or as a QTI 1.2 or 2.x ZIP."
 
 
-def read_xml(data: bytes, found: Collector) -> None:
+def read_xml(path: Path, found: Collector) -> None:
+    data = read_bytes(path, MAX_XML_BYTES)
     refuse_too_many_tags([data], found.file)
     root = parse_xml(data, found.file)
     if root.tag not in _READERS:

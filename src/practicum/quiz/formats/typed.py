@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from practicum.quiz.formats.collector import Collector, Item, Unmarked
@@ -131,12 +131,17 @@ def _notes(draft: Draft, found: Collector) -> dict[str, Any]:
     return notes
 
 
+@lru_cache(maxsize=64)
+def _kind(given: str) -> tuple[str, Kind | None]:
+    named = plain_name(given)
+    return named, next((kind for kind, names in _KINDS.items() if names.search(named)), None)
+
+
 def _item(
     fields: dict[str, Any], options: tuple[str, ...], labels: str | None, first: int | None
 ) -> Item:
     text, key = as_text(fields.get("text"), "text"), fields.get("key", "")
-    named = plain_name(str(fields.get("kind", "")))
-    kind = next((kind for kind, names in _KINDS.items() if names.search(named)), None)
+    named, kind = _kind(str(fields.get("kind", "")))
     if text and _UNMARKED.search(named):
         return Unmarked(named, text)
     if kind is Kind.MATCHING or "pairs" in fields:

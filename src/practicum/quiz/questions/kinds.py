@@ -110,6 +110,8 @@ def with_parts(text: str, parts: Sequence[Question], kind: Kind = Kind.BLANKS) -
 
 def right_answer(question: Question) -> str:
     """In words, where the key would be a letter."""
+    if question.has_one_key:
+        return question.options[question.key_index]
     if question.kind in (Kind.CHOICE, Kind.MULTI_SELECT):
         return ", ".join(question.options[at] for at in question.right_options)
     return question.key

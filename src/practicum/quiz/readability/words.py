@@ -1,7 +1,6 @@
 """The grade at which a word is likely to be known, from its frequency and its length."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -27,11 +26,12 @@ _INFLECTIONS = (
 _SHORTEST_STEM = 3
 
 
-def content_words(sentence: Sentence) -> Iterator[str]:
+def content_words(sentence: Sentence) -> list[str]:
     """The words that carry meaning, in lower case, without names, figures or symbols."""
-    is_headline = all(word[0].isupper() for word in sentence.words if len(word) > 3)
-    for position, token in enumerate(sentence.words):
-        yield from _content_of(token, position == 0 or is_headline)
+    first, *rest = sentence.words
+    is_headline = not any(len(word) > 3 and not word[0].isupper() for word in sentence.words)
+    later = [word for token in rest for word in _content_of(token, is_headline)]
+    return [*_content_of(first, True), *later]
 
 
 @lru_cache(maxsize=100_000)

@@ -136,10 +136,7 @@ def _options(question: Question) -> list[Option]:
 
 
 def _parts(question: Question) -> tuple[Part, ...]:
-    return tuple(
-        Part(p.text, p.options[p.key_index] if p.has_one_key else right_answer(p))
-        for p in question.parts
-    )
+    return tuple(Part(p.text, right_answer(p)) for p in question.parts)
 
 
 def _kind_facts(question: Question | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from statistics import mode
 
@@ -20,7 +20,6 @@ from practicum.quiz.responses.sheets.choices import (
     UNREAD,
     Scheme,
     canonical,
-    tally_of,
 )
 from practicum.quiz.responses.sheets.layout import Wanted
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
@@ -49,7 +48,7 @@ class Column:
     """For each student, the share of the points earned. NaN if it was not shown, or not marked."""
     key: str
 
-    def only(self, kept: Sequence[int]) -> "Column":
+    def only(self, kept: Integers) -> "Column":
         return replace(self, choices=self.choices[kept], credits=self.credits[kept])
 
     @property
@@ -77,7 +76,7 @@ class Marker:
 
     def columns(self) -> list[Column]:
         items = self._table.items
-        tallies = {item.number: tally_of(item.responses, self._omitted) for item in items}
+        tallies = {item.number: item.tally_without(self._omitted) for item in items}
         points = {item.number: self._points(item) for item in items if item.points is not None}
         tops = [np.nan_to_num(given).max() for given, _ in points.values()]
         self._usual_worth = float(mode([top for top in tops if top > 0] or [0]))
@@ -194,7 +193,7 @@ class Marker:
     def _own_marks(self, item: Cells, scheme: Scheme | None) -> tuple[Integers, Floats]:
         cells = item.responses or item.points or ()
         if scheme:
-            meanings = dict.fromkeys(set(cells), BLANK) | {NOT_SHOWN: UNREAD}
+            meanings = dict.fromkeys(item.tally, BLANK) | {NOT_SHOWN: UNREAD}
             meanings |= {cell: at for cell, at in scheme.meanings.items() if at >= 0}
             chosen = np.fromiter(map(meanings.__getitem__, cells), np.intp, len(cells))
             return np.maximum(chosen, BLANK), np.array([*scheme.credits, np.nan, 0])[chosen]

@@ -39,24 +39,18 @@ class _Answers:
     """Each distinct pattern of levels once, with how many students gave it."""
 
     def __init__(self, marks: Floats) -> None:
-        codes = np.where(np.isnan(marks), marks.max(where=~np.isnan(marks), initial=0) + 1, marks)
-        codes = codes.astype(np.uint8)
-        planes = [
-            np.packbits(codes >> bit & 1, axis=1) for bit in range(int(codes.max()).bit_length())
-        ]
-        packed = np.ascontiguousarray(np.hstack(planes))
-        _, first, counts = np.unique(
-            packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_counts=True
-        )
-        patterns, self.weights = marks[first], counts.astype(float)
-        missing = np.isnan(patterns)
-        self.shown: Floats | None = (~missing).astype(float) if missing.any() else None
+        missing = np.isnan(marks)
+        levels = (np.where(missing, 0, marks) if missing.any() else marks).astype(np.uint8)
+        self.tops = levels.max(axis=0).astype(int)
+        bits = [levels >> bit & 1 for bit in range(int(self.tops.max()).bit_length())]
+        packed = np.hstack([np.packbits(plane, axis=1) for plane in (*bits, missing)])
+        rows = np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel()
+        _, first, counts = np.unique(rows, return_index=True, return_counts=True)
+        self.scores, self.weights = levels[first].astype(float), counts.astype(float)
+        self.shown: Floats | None = (~missing[first]).astype(float) if missing.any() else None
         """None if nothing is missing, which saves the largest products."""
-        self.scores = np.where(missing, 0, patterns)
-        self.tops = self.scores.max(axis=0).astype(int)
-        self.counts = np.array(
-            [self.weights @ (patterns == k) for k in range(self.tops.max() + 1)]
-        ).T
+        totals = [((levels == k) & ~missing).sum(axis=0) for k in range(self.tops.max() + 1)]
+        self.counts = np.column_stack(totals).astype(float)
         """By question and level."""
 
 
@@ -106,20 +100,24 @@ def _expect(
     Ability meets a pattern only through its slope-weighted score, which keeps this cheap.
     """
     logits = np.outer(slopes, np.arange(levels.shape[1]))[:, :, None] * nodes + levels[:, :, None]
-    log_totals = np.logaddexp.reduce(logits, axis=1)
+    odds = np.exp(logits - (tallest := logits.max(axis=1, keepdims=True)))
+    totals = odds.sum(axis=1, keepdims=True)
+    log_totals = (np.log(totals) + tallest)[:, 0]
     log_prior = -(nodes**2) / 2 - np.log(np.exp(-(nodes**2) / 2).sum())
-    joint = np.outer(answers.scores @ slopes, nodes)
-    joint += log_prior - (
-        log_totals.sum(axis=0) if answers.shown is None else answers.shown @ log_totals
-    )
-    peak = joint.max(axis=1)
-    joint -= peak[:, None]
+    # With abilities as rows, each step below runs along the patterns, which is the long way.
+    joint = np.outer(nodes, answers.scores @ slopes)
+    if answers.shown is None:
+        joint += (log_prior - log_totals.sum(axis=0))[:, None]
+    else:
+        joint += log_prior[:, None] - log_totals.T @ answers.shown.T
+    peak = joint.max(axis=0)
+    joint -= peak
     np.exp(np.maximum(joint, -60, out=joint), out=joint)  # subnormal numbers are slow
-    total = joint.sum(axis=1)
-    joint /= total[:, None]
+    total = joint.sum(axis=0)
+    joint *= 1 / total
     used = answers.counts > 0
     log_likelihood = answers.weights @ (np.log(total) + peak) + answers.counts[used] @ levels[used]
-    return np.exp(logits - log_totals[:, None]), joint, float(log_likelihood)
+    return odds / totals, joint.T, float(log_likelihood)
 
 
 def _present(answers: _Answers, posterior: Floats, at_node: Floats) -> Floats:

@@ -32,7 +32,7 @@ def credit_levels(credits: Floats) -> Floats:
         if len(np.unique(values)) > _MOST_LEVELS:
             values = (values.clip(0) * (_MOST_LEVELS - 1)).round()
         levels[at, shown] = np.unique(values, return_inverse=True)[1]
-    return levels.T
+    return np.ascontiguousarray(levels.T)
 
 
 def fit_model(marks: Floats, *, rasch: bool) -> Fitted:
@@ -45,7 +45,9 @@ def fit_model(marks: Floats, *, rasch: bool) -> Fitted:
     if len(varied) < _QUESTIONS:
         why = f"it needs {_QUESTIONS} questions that some got right and some wrong"
         return Fitted(None, {}, f"No {name} fit: {why}.")
-    fit = fit_logistic(marks[:, varied], shared_slope=rasch)
+    fit = fit_logistic(
+        marks if len(varied) == marks.shape[1] else marks[:, varied], shared_slope=rasch
+    )
     if not fit.converged:
         return Fitted(None, {}, f"No {name} fit: these answers do not settle on one.")
     items = {}

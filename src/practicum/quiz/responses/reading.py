@@ -67,7 +67,8 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
     if not (how.correct or how.drop or marker.marked_again):
         cautions.append(_totals_caution(table.students, earned.tolist()))
     kept = counted_attempts(table.students, earned.tolist(), how.attempt or "first")
-    repeats = len(table.students) - len(counted_attempts(table.students, earned.tolist(), "first"))
+    people = [student.person for student in table.students if student.person]
+    repeats = len(people) - len(set(people))
     if len(kept) < len(table.students):
         left = [table.students[at].place for at in sorted({*range(len(earned))} - {*kept})]
         notes.append(
@@ -75,11 +76,11 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
             f"Left out: row {some(left)}."
         )
     has_marks = np.sum([column.shown for column in columns], axis=0)
-    kept = [at for at in kept if has_marks[at]]
-    columns = _shown_to_someone([column.only(kept) for column in columns], notes)
+    rows = np.array(kept)[has_marks[kept] > 0]
+    columns = _shown_to_someone([column.only(rows) for column in columns], notes)
     return MarkedClass(
         columns,
-        [table.students[at] for at in kept],
+        [table.students[at] for at in rows.tolist()],
         table.absent,
         repeats,
         notes + marker.notes,
@@ -112,17 +113,22 @@ def _as_asked(items: list[Cells], how: Reading, notes: list[str]) -> list[Cells]
         if answers := how.correct.get(item.number):
             notes.append(f"The key of question {item.number} is now {' or '.join(answers)}.")
             item = replace(item, wanted=corrected(item.number, item.wanted, answers))
-        kept.append(
-            replace(
-                item, responses=_hidden(item.responses, codes), points=_hidden(item.points, codes)
-            )
-        )
+        kept.append(_without(item, codes))
     return kept
 
 
-def _hidden(cells: Sequence[str] | None, codes: set[str]) -> Sequence[str] | None:
-    found = {cell for cell in set(cells or ()) if cell.strip().casefold() in codes}
-    return [NOT_SHOWN if cell in found else cell for cell in cells] if cells and found else cells
+def _without(item: Cells, codes: set[str]) -> Cells:
+    """With each cell that holds one of these codes read as a question that was not shown."""
+    found = {
+        cell for cell in {*item.tally, *(item.points or ())} if cell.strip().casefold() in codes
+    }
+    if not found:
+        return item
+    responses, points = (
+        cells and [NOT_SHOWN if cell in found else cell for cell in cells]
+        for cells in (item.responses, item.points)
+    )
+    return replace(item, responses=responses, points=points)
 
 
 def _shown_to_someone(columns: list[Column], notes: list[str]) -> list[Column]:

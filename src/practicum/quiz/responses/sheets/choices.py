@@ -12,7 +12,6 @@ from practicum.quiz.questions.marking import Marked, mark, named_option
 from practicum.quiz.questions.model import FULL, LETTERS, USUAL_LETTERS, Kind, Question
 from practicum.quiz.questions.text import AS_ASCII, appearance, as_exported
 from practicum.quiz.responses.sheets.layout import Wanted
-from practicum.quiz.responses.sheets.pairing import NOT_SHOWN
 from practicum.support.errors import PracticumError
 
 BLANK, UNREAD = -1, -2
@@ -97,12 +96,6 @@ def canonical(cell: str) -> str:
     """Equal for spellings that a spreadsheet may swap: `TRUE` and `true` or `2.0` and `2`."""
     cell = " ".join(cell.casefold().translate(AS_ASCII).split()).removesuffix(".")
     return f"{float(cell.replace(',', '.')):.15g}" if _NUMBER.fullmatch(cell) else cell
-
-
-def tally_of(cells: Sequence[str] | None, omitted: Collection[str]) -> Counter[str]:
-    """Without the codes for a blank, and without those who were not shown the question."""
-    tally, codes = Counter(cells or ()), {NOT_SHOWN, *map(canonical, omitted)}
-    return Counter({cell: count for cell, count in tally.items() if canonical(cell) not in codes})
 
 
 def _quiz_schemes(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) -> list[Scheme]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from practicum.quiz.formats.typed import TRUTHS
 from practicum.quiz.questions.numbers import parse_number
-from practicum.quiz.responses.sheets.choices import BLANKS, canonical, tally_of
+from practicum.quiz.responses.sheets.choices import BLANKS, canonical
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.rows import Respondent
 from practicum.support.errors import PracticumError
@@ -41,7 +41,7 @@ def holds_marks(
     """Whether columns that could hold choices hold points. Read wrongly, either would convince."""
     if all(cell.isalpha() and len(cell) == 1 for cell in (items[0].responses or ())[:5]):
         return False
-    tallies = [tally_of(item.responses, omitted) for item in items]
+    tallies = [item.tally_without(omitted) for item in items]
     columns = [{canonical(cell) for cell in tally} - BLANKS - UNGRADED for tally in tallies]
     values = set().union(*columns)
     if values and values <= _WORDS.keys() - {"c", "x"} and not all(map(_is_a_key, items, columns)):

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cached_property
 
 from practicum.quiz.questions.text import as_exported
+from practicum.quiz.responses.sheets.choices import canonical
 from practicum.quiz.responses.sheets.layout import Headed, Wanted, by_name, question_names
 from practicum.support.errors import PracticumError
 
@@ -27,6 +29,15 @@ class Cells:
     keys: Sequence[str] | None
     worth: float | None
     wanted: Wanted | None = None
+
+    @cached_property
+    def tally(self) -> Counter[str]:
+        return Counter(self.responses or ())
+
+    def tally_without(self, omitted: Collection[str]) -> Counter[str]:
+        """Without these spellings of a blank, or those who were not shown the question."""
+        codes = {NOT_SHOWN, *map(canonical, omitted)}
+        return Counter({cell: n for cell, n in self.tally.items() if canonical(cell) not in codes})
 
     @property
     def is_scored(self) -> bool:

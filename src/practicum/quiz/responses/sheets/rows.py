@@ -18,7 +18,7 @@ from practicum.support.tables import Row
 Attempt = Literal["first", "last", "best", "all"]
 
 _VERSION_WORD = r"(?:version|form|variant|booklet|paper)"
-VERSION_NAME = re.compile(rf"(?:(?:key|test|exam|quiz) )?{_VERSION_WORD} ?(\w{{1,3}})", re.I)
+_VERSION_NAME = re.compile(rf"(?:(?:key|test|exam|quiz) )?{_VERSION_WORD} ?(\w{{1,3}})", re.I)
 _KEY_OF_VERSION = re.compile(
     rf"(?:answer )?key[ (:-]+(?:{_VERSION_WORD} ?)?(\w)\)?|{_VERSION_WORD} ?(\w{{1,3}}) key"
 )
@@ -57,7 +57,8 @@ class Respondent(NamedTuple):
     """The cells that say who it is, by their headings."""
     person: tuple[str, ...] | None
     """Equal for one student's attempts. None where the sheet cannot tell."""
-    order: float
+    when: tuple[str, str]
+    """The attempt's number and its time, as the sheet has them."""
     version: str
     total: float | None
     """The sheet's own."""
@@ -108,10 +109,13 @@ def sort_rows(sheet: Sheet, layout: Layout) -> Rows:
     while len(kept) > 2 and _is_unlabelled_summary(kept[-1], kept[:-1], answers, labelling):
         left.append(kept.pop().number)
     students, absent = list[Respondent](), list[Respondent]()
+    personal = sorted(about["name"] + about["id"] + about["email"] + about["class"])
+    shown = {(header and header.cell(at)) or f"column {at + 1}": at for at in personal}
+    present = {kind: columns for kind, columns in about.items() if columns}
     for row in kept:
         is_absent = all(row.cell(at).casefold() in _ABSENT for at in answers)
         is_out = is_absent or _first(row, about["state"]).casefold() in _UNFINISHED
-        (absent if is_out else students).append(_respondent(row, sheet, header, about))
+        (absent if is_out else students).append(_respondent(row, sheet, shown, present))
     return Rows(students, absent, keys, worths, sorted(left))
 
 
@@ -120,11 +124,15 @@ def counted_attempts(
 ) -> list[int]:
     """The positions of the rows that count."""
     by_person: dict[object, list[int]] = defaultdict(list)
-    for at, student in enumerate(students):
-        by_person[at if attempt == "all" else student.person or at].append(at)
     kept = []
+    for at, student in enumerate(students):
+        if student.person and attempt != "all":
+            by_person[student.person].append(at)
+        else:
+            kept.append(at)
     for tries in by_person.values():
-        tries.sort(key=lambda at: students[at].order)
+        if len(tries) > 1:
+            tries.sort(key=lambda at: _order(students[at]))
         best = max(tries, key=scores.__getitem__)
         kept.append(best if attempt == "best" else tries[-1 if attempt == "last" else 0])
     return sorted(kept)
@@ -156,6 +164,8 @@ def _refuse_slipped(sheet: Sheet, row: Row, header: Row | None) -> None:
 def _role(row: Row, columns: list[int]) -> tuple[str, str]:
     """Key and Mean are surnames too, so they must stand alone, or beside a dummy id."""
     cells = [cell for at in columns if (cell := row.cell(at).rstrip(":")).strip("09-")]
+    if not cells:
+        return "student", ""
     labels = list(dict.fromkeys(cell.casefold() for cell in cells))
     whole = " ".join(labels)
     for label in (whole, *labels):
@@ -188,25 +198,33 @@ def _is_unlabelled_summary(
 
 
 def _respondent(
-    row: Row, sheet: Sheet, header: Row | None, about: dict[str, list[int]]
+    row: Row, sheet: Sheet, shown: dict[str, int], about: dict[str, list[int]]
 ) -> Respondent:
-    columns = sorted(about["name"] + about["id"] + about["email"] + about["class"])
-    details = {(header and header.cell(at)) or f"column {at + 1}": row.cell(at) for at in columns}
-    names = tuple(row.cell(at).casefold() for at in about["name"])
-    ids = tuple(filter(None, (row.cell(at).lstrip("0") for at in about["id"])))
-    address = _first(row, about["email"]).casefold()
+    """`about` holds only the kinds of column that the sheet has."""
+    cells = {kind: [row.cell(at) for at in columns] for kind, columns in about.items()}
+    first = {kind: values[0] for kind, values in cells.items()}
+    ids = [number for cell in cells.get("id", ()) if (number := cell.lstrip("0"))]
+    names = [name.casefold() for name in cells.get("name", ())]
     person: tuple[str, ...] | None = None
-    if address and address != "anonymous":
+    if (address := first.get("email", "").casefold()) not in ("", "anonymous"):
         person = (address,)
-    elif ids or (about["attempt"] and any(names)):  # two students may share a name
-        person = (sheet.name, *ids, *names, *map(row.cell, about["class"]))
-    tab_version = VERSION_NAME.fullmatch(sheet.tab.strip())
-    version = _first(row, about["version"]) or (tab_version[1] if tab_version else "")
-    version = "" if _SCHOOL_FORM.fullmatch(version) else version
-    total = parse_number(_first(row, about["total"]).partition("/")[0]) if about["total"] else None
-    order = parse_number(_first(row, about["attempt"])) if about["attempt"] else None
-    order = order or (person and _moment(_first(row, about["time"]))) or row.number
-    return Respondent(row, sheet, details, person, order, version.upper(), total)
+    elif ids or ("attempt" in about and any(names)):  # two students may share a name
+        person = (sheet.name, *ids, *names, *cells.get("class", ()))
+    version = first.get("version") or (sheet.tab and _version_of_tab(sheet.tab))
+    version = "" if not version or _SCHOOL_FORM.fullmatch(version) else version.upper()
+    total = parse_number(first["total"].partition("/")[0]) if "total" in first else None
+    details = {heading: row.cell(at) for heading, at in shown.items()}
+    when = first.get("attempt", ""), first.get("time", "")
+    return Respondent(row, sheet, details, person, when, version, total)
+
+
+def _version_of_tab(name: str) -> str:
+    return found[1] if (found := _VERSION_NAME.fullmatch(name.strip())) else ""
+
+
+def _order(student: Respondent) -> float:
+    attempt, time = student.when
+    return parse_number(attempt) or _moment(time) or student.row.number
 
 
 def _moment(text: str) -> float | None:

@@ -74,7 +74,7 @@ def _chosen_tabs(path: Path, tab: str | None) -> list[Sheet]:
     if not (sheets := [sheet for sheet in read_sheets(path) if sheet.rows]):
         raise PracticumError(f"{path} is empty.", "Give a sheet with one row per student.")
     if tab is None:
-        return [sheet for sheet in sheets if not lists_questions(sheet)] or sheets
+        return [sheet for sheet in sheets if not (sheets[1:] and lists_questions(sheet))] or sheets
     if chosen := [sheet for sheet in sheets if sheet.tab.casefold() == tab.casefold()]:
         return chosen
     names = [sheet.tab for sheet in sheets if sheet.tab]
