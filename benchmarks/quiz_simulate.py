@@ -14,14 +14,18 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 from _support import install
 
 from practicum import Simulator
-from practicum.quiz import SAMPLE_QUIZ, reading_level, simulate_quiz
+from practicum.quiz import SAMPLE_QUIZ, Observed, reading_level, simulate_quiz
 from practicum.quiz.formats import read_quiz
 from practicum.quiz.readability import count_syllables
+from practicum.quiz.simulation.forecasts import combine, pooled_with_classes
 
 GRADE = {"familiarity": 0.7, "percent": {"A": 15, "B": 55, "C": 10, "D": 20}}
 REPLY = {
@@ -101,6 +105,31 @@ def match_real_rates(data):
     )
 
 
+def combine_with_classes(data, students=15, quizzes=100):
+    """The forecast is the true share right with noise on its logit, or else is drawn at random."""
+    questions = read_quiz(data / "items/naep_history_economics.jsonl").questions
+    print(f"Mean error in the share right, {students} students: answers alone, with the forecast")
+    for size, noise in product((10, 20, 50), (0.5, None)):
+        draw, errors = np.random.default_rng(0), []
+        for _ in range(quizzes):
+            sample = draw.choice(np.array(questions), size, replace=False)
+            alone = [with_drawn_class(question, students, noise, draw) for question in sample]
+            for question, *both in zip(sample, alone, pooled_with_classes(alone, 8), strict=True):
+                key, true = question.key_index, question.observed.rates
+                errors.append([abs(one.shares[question.grade][key] - true[key]) for one in both])
+        before, after = np.mean(errors, axis=0)
+        name = f"{size} questions, {'realistic' if noise else 'random'} forecast"
+        print(f"  {name:<36}{before:.3f} {after:.3f} ({after / before - 1:+.0%})")
+
+
+def with_drawn_class(question, students, noise, draw):
+    true = question.observed.rates[question.key_index]
+    logit = np.log(true / (1 - true)) + draw.normal(0, noise or 0)
+    guess = 1 / (1 + np.exp(-logit)) if noise else draw.uniform(0.05, 0.95)
+    real = Observed(tuple(draw.multinomial(students, question.observed.rates) / students), students)
+    return combine(replace(question, observed=real, difficulty=1 - guess), None)
+
+
 def judge_readability(data, peer):
     lines = (data / "readability/onestop_english.jsonl").read_bytes().splitlines()
     rows = [json.loads(line) for line in lines]
@@ -147,6 +176,7 @@ def main():
         time_runs(folder, peer)
         if options.data.is_dir():
             match_real_rates(options.data)
+            combine_with_classes(options.data)
             judge_readability(options.data, peer)
 
 

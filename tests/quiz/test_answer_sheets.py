@@ -221,8 +221,9 @@ def test_saved_answers_follow_reordered_options_but_not_new_wording(analyze, qui
     assert (moved.observed.rates, reworded.observed) == ((0.2, 0.4, 0.4), None)
 
 
-def test_the_saved_format_still_opens(quiz):
-    sample = Path(__file__).parents[1] / "formats" / "quiz-v1.observed.json"
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_saved_format_still_opens(quiz, version):
+    sample = Path(__file__).parents[1] / "formats" / f"quiz-v{version}.observed.json"
     quiz.with_name("quiz.observed.json").write_bytes(sample.read_bytes())
     assert read_quiz(quiz).questions[0].observed.rates == (0.4, 0.4, 0.2)
 

@@ -171,3 +171,10 @@ def test_the_references_examples(tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out == "[None, None, None, 'C', None, None]\n"
     Path("fractions.yaml").write_text(examples["yaml"], "utf-8")
     assert read_quiz("fractions.yaml").questions[0].observed.rates[1] == 0.5
+    Path("written.md").write_text(examples["markdown"], "utf-8")
+    assert [question.kind for question in read_quiz("written.md").questions] == [
+        "single answer",
+        "multi-select",
+        "numeric",
+        "matching",
+    ]

@@ -9,7 +9,7 @@ import click
 from practicum.support.errors import PracticumError
 
 if TYPE_CHECKING:
-    from practicum.quiz.reports.review import Result
+    from practicum.quiz.reports.reviews import Result
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, path_type=Path)

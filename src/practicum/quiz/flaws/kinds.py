@@ -11,8 +11,9 @@ from practicum.quiz.questions.text import appearance, has_unknown_picture
 
 _COUNTS = {"two": 2, "three": 3, "four": 4, "2": 2, "3": 3, "4": 4}
 _ASKS_FOR = re.compile(
-    rf"(?:^|[(\[.?:]\s*|\n)\W*(?:choose|select|pick) (?:the )?\W*({'|'.join(_COUNTS)})\W*?"
-    r"(?: (?:correct|best|right))?(?: answers| options| choices)?\W*?(?:[.)\]]|$)",
+    rf"(?:^|[(\[.?:\n])\W{{0,8}}(?:choose|select|pick) "
+    rf"(?:the )?\W{{0,4}}({'|'.join(_COUNTS)})\W{{0,4}}?"
+    r"(?: (?:correct|best|right))?(?: answers| options| choices)?\W{0,4}?(?:[.)\]]|$)",
     re.IGNORECASE,
 )
 _ROUNDING = re.compile(

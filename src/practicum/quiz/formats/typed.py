@@ -1,18 +1,17 @@
 """Questions as people type them into rows or YAML: loose names, kinds and keys."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from practicum.quiz.formats.collector import Collector, Item, Unmarked
+from practicum.quiz.formats.key_labels import key_index, key_labels, key_position
 from practicum.quiz.questions import kinds
 from practicum.quiz.questions.kinds import TRUE_FALSE
 from practicum.quiz.questions.make import make_question, parse_difficulty, parse_misconceptions
 from practicum.quiz.questions.model import (
-    LETTERS,
     USUAL_LETTERS,
     InvalidValue,
     Kind,
@@ -78,7 +77,7 @@ def collect_drafts(drafts: Sequence[Draft], found: Collector, *, first: int | No
     """`first` is the number that keys give option A when the file does not show it."""
     choices = [_options(draft.fields) for draft in drafts]
     keys = [str(draft.fields.get("key", "")).strip() for draft in drafts]
-    labels = _key_labels(keys, choices, first)
+    labels = key_labels(keys, choices, first)
     for draft, options in zip(drafts, choices, strict=True):
         if draft.fault:
             found.reject(draft.line, *draft.fault)
@@ -156,12 +155,12 @@ def _item(
         return _typed(text, fields | {"key": fields.get("options")}, kind)
     if (several := _several_keys(text, fields, options, kind, labels)) is not None:
         return several
-    position = _key_position(str(key).strip(), options, labels, first) if key else None
+    position = key_position(str(key).strip(), options, labels, first) if key else None
     return make_question(
         text,
         options or fields.get("options"),
         key,
-        key_index=position if key else _index(fields.get("key_index")),
+        key_index=position if key else key_index(fields.get("key_index")),
         misconceptions=fields.get("misconceptions"),
         observed=fields.get("observed"),
         has_order=fields.get("has_order", True),
@@ -224,55 +223,3 @@ def _typed(text: str, fields: dict[str, Any], kind: Kind | None) -> Question:
         question = kinds.short_answer(text, answers)
     why = (as_text(notes.get(option), "misconceptions") for option in question.options)
     return replace(question, misconceptions=tuple(note or None for note in why))
-
-
-def _key_labels(keys: list[str], choices: list[tuple[str, ...]], first: int | None) -> str | None:
-    """How the file's keys name options A, B, C: by letter, by number or ("") by their text.
-
-    A key of 2 among the options 4, 3, 2, 1 can only be read by the habit of the other rows.
-    """
-    habits: Counter[str] = Counter()
-    for key, options in zip(keys, choices, strict=True):
-        if not key or not options or options == TRUE_FALSE:
-            continue
-        is_label = len(key) == 1 and key.upper() in f"{LETTERS[: len(options)]}0123456789"
-        if key.casefold() in map(str.casefold, options):
-            habits["text"] += not is_label or (key.isdigit() and int(key) > len(options))
-        elif is_label and key.isdigit():
-            habits["number"] += 1
-            habits["zero"] += key == "0"
-            habits["last"] += int(key) == len(options)
-        elif is_label:
-            habits["letter"] += 1
-    match sorted(habit for habit in ("letter", "number", "text") if habits[habit]):
-        case ["letter"] if habits["letter"] >= 3:
-            return LETTERS
-        case ["text"]:
-            return ""
-        case ["number"] if habits["zero"] and not habits["last"]:
-            return "0123456789"
-        case ["number"] if not habits["zero"] and (habits["last"] or first == 1):
-            return "123456789"
-    return None
-
-
-def _index(given: object) -> int | None:
-    if given is not None and not re.fullmatch("[0-9]", str(given)):
-        raise InvalidValue(f"The key's index is {given!r}.", "Count the options from 0.")
-    return None if given is None else int(str(given))
-
-
-def _key_position(
-    key: str, options: tuple[str, ...], labels: str | None, first: int | None
-) -> int | None:
-    """None leaves the key to `make_question`, which reads letters and text."""
-    if len(key) != 1 or not options:
-        return None
-    if labels and key.upper() in labels:
-        return labels.index(key.upper())
-    if labels is None and first == 1 and key in options and key in "123456789"[: len(options)]:
-        by_text, by_number = options.index(key), int(key) - 1
-        if by_text != by_number:
-            message = f"The key '{key}' could mean {LETTERS[by_number]} or {LETTERS[by_text]}."
-            raise InvalidValue(message, "Give the option's letter.")
-    return None

@@ -12,7 +12,7 @@ from practicum.quiz.questions.options import find_option
 from practicum.quiz.questions.text import AS_ASCII, as_exported
 
 _SEPARATORS = ",;|"
-_POSITIONS = re.compile(r"(?i)[a-z\d](?:(?:[\s,;/&+|]|and)*[a-z\d])*[,;]?")
+_POSITIONS = re.compile(r"[A-Z\d][A-Z\d\s,;/&+|]*")
 _ARROW = re.compile(r"[-=]>|→")
 _NUMBERED_PART = re.compile(r"(?:^|;\s*)part \d+:", re.IGNORECASE)
 _BRACED = re.compile(r"\{([^{}]*)\}")
@@ -77,9 +77,10 @@ def mark_ticks(question: Question, ticks: set[int]) -> Marked:
 def _ticks(answer: str, question: Question) -> set[int] | None:
     if (by_text := _listed_options(answer, question.options)) is not None:
         return set(by_text)
-    if not question.has_order or not _POSITIONS.fullmatch(answer := answer.strip()[:100]):
+    positions = answer.strip()[:100].upper().replace(" AND ", " ")
+    if not question.has_order or not _POSITIONS.fullmatch(positions):
         return None
-    names = re.findall(r"[A-Z]|\d+", answer.upper().replace("AND", ""))
+    names = re.findall(r"[A-Z]|\d+", positions)
     ticks = {int(name) - 1 if name.isdigit() else LETTERS.index(name) for name in names}
     return ticks if ticks and ticks <= set(range(len(question.options))) else None
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from practicum.quiz.flaws import QuizCheck
-from practicum.quiz.reports.review import PRIORITY_NAMES, Entry, Result, review_of
+from practicum.quiz.reports.review import PRIORITY_NAMES, Entry
+from practicum.quiz.reports.reviews import Result, review_of
 from practicum.quiz.responses import ItemResult
 from practicum.quiz.responses.intervals import Interval
 from practicum.quiz.simulation.results import QuizSimulation

@@ -4,17 +4,18 @@ from pathlib import Path
 
 from practicum.quiz.reports import charts, review
 from practicum.quiz.reports.formatting import PageText
+from practicum.quiz.reports.reviews import Result, review_of
 from practicum.quiz.responses import QuizAnalysis
 from practicum.quiz.simulation.results import QuizSimulation
 from practicum.support.files import write_atomic
 from practicum.support.pages import render_template
 
 
-def quiz_page(result: review.Result) -> str:
+def quiz_page(result: Result) -> str:
     return render_template(
         "quiz.html",
         Path(__file__).with_name("templates"),
-        review=review.review_of(result),
+        review=review_of(result),
         analysis=result if isinstance(result, QuizAnalysis) else None,
         simulation=result if isinstance(result, QuizSimulation) else None,
         rich=PageText(),
@@ -23,5 +24,5 @@ def quiz_page(result: review.Result) -> str:
     )
 
 
-def write_quiz_html(path: Path, result: review.Result) -> None:
+def write_quiz_html(path: Path, result: Result) -> None:
     write_atomic(path, quiz_page(result))

@@ -8,14 +8,13 @@ from click import style
 from practicum.quiz.flaws import Flaw, Priority
 from practicum.quiz.reports.review import (
     PRIORITY_NAMES,
-    Result,
     Review,
     counted,
     percent_range,
-    review_of,
     usage_text,
     with_range,
 )
+from practicum.quiz.reports.reviews import Result, review_of
 from practicum.quiz.responses import QuizAnalysis
 from practicum.quiz.simulation.results import QuizSimulation
 from practicum.support.terminal import printable

@@ -11,6 +11,7 @@ _ANSWERING = (Role.OPTION, Role.BOX, Role.ANSWER, Role.ESSAY)
 _KEY_HEADING = re.compile(
     r"\W*(answer keys?|(correct )?answers|keys?|solutions|mark scheme)\W*", re.IGNORECASE
 )
+_LINK = re.compile(r"\s*\[[^\[\]]*\]\(\S*\)\s*")
 _KEY_PAIR = re.compile(r"(\d{1,5})[\s.):|*–-]*([A-J](?:, ?[A-J])*|true|false|T)\b(?![\w'’])", re.I)
 
 
@@ -199,13 +200,13 @@ class _Reader:
 
     def _continues(self, last: Outline, option: Option) -> bool:
         previous = last.options[-1]
-        prose = [t.line for t in self._loose if t.role is Role.TEXT and not t.line.is_verbatim]
+        prose = (t.line for t in self._loose if t.role is Role.TEXT and not t.line.is_verbatim)
         if option.token.role is not previous.token.role:
             return False
         if option.token.role is Role.BOX:
             return last.number is not None or all(line.indent for line in prose)
         is_next = ord(option.letter) == ord(previous.letter) + 1
-        return is_next or (option.letter != "A" and not prose)
+        return is_next or (option.letter != "A" and not next(prose, None))
 
     def _were_statements(self, last: Outline, option: Option) -> bool:
         """Lettered lines in the question's own text, which the real options follow."""
@@ -234,22 +235,24 @@ class _Reader:
         self._begin((stem[0] if stem else token).line.number, None, stem)
 
     def finish_options(self) -> None:
-        """Gives the last option the lines below it that are indented, or are code like the rest."""
+        """Gives the last option the lines below it: indented ones, or a block as others have."""
         last = self.outlines[-1] if self.outlines else None
         if not last or not last.options or last.key is not None or last.options[-1].more:
             return
         option = last.options[-1]
         has_code = not option.token.rest.text.strip() or any(
-            token.line.is_verbatim for other in last.options for token in other.more
+            token.line.is_verbatim or token.role is Role.NUMBER
+            for other in last.options
+            for token in other.more
         )
         below = list(dropwhile(lambda token: token.role is Role.EMPTY, self._loose))
         if has_code:
-            option.more = list(takewhile(lambda token: token.role is Role.TEXT, below))
+            option.more = list(takewhile(lambda t: t.role in (Role.TEXT, Role.NUMBER), below))
         else:
             depth = option.token.line.indent
             is_near = bool(below) and below[0] is self._loose[0]
             deeper = takewhile(lambda t: t.role is Role.TEXT and t.line.indent > depth, below)
-            option.more = list(deeper) if is_near else []
+            option.more = [t for t in deeper if is_near and not _LINK.fullmatch(t.line.text)]
         self._loose = below[len(option.more) :] if option.more else self._loose
 
 

@@ -18,7 +18,7 @@ _BOLD_LABEL = re.compile(
     r"(?:\s+([^*]*?))?\*\*\s*",
     re.IGNORECASE,
 )
-_SPOILER = re.compile(r"\s*(?:<details[^<>]*>)?\s*<summary[^<>]*>.*?</summary>\s*(?=\S)")
+_SPOILER = re.compile(r"^\s*+(?:<details[^<>]*>)?\s*+<summary[^<>]*>.*?</summary>\s*+(?=\S)")
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n| .*\n)+---\n")
 _SURELY_MARKDOWN = re.compile(r"`[^`]+`|!\[[^\[\]]*\]\(|\*\*\w[^*]*\*\*")
 

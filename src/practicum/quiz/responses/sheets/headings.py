@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from practicum.quiz.formats.typed import plain_name
@@ -25,9 +26,9 @@ _WORTH = re.compile(
     r"(\d{1,4}(?:[.,]\d+)?)[a-z )\]]*",
     re.IGNORECASE,
 )
-_CANVAS = re.compile(r"\d{1,12}: (.*)", re.DOTALL)
+_CANVAS = re.compile(r"\d{1,12}:(?:\s+|$)(.*)", re.DOTALL)
 _FORMS_POINTS = re.compile(
-    r"(?:Points|Punkte|Puntos|Pontos|Punti) ?[-–:] (.*)|(.*) \[Score\]", re.S
+    r"(?:Points|Punkte|Puntos|Pontos|Punti)\s?[-–:]\s(.*)|(.*)\s\[Score\]", re.S
 )
 
 
@@ -50,14 +51,15 @@ class Group(NamedTuple):
 
 def scored_groups(header: Row) -> list[Group]:
     """Columns headed by a question's text and followed by its points, as in Canvas and Forms."""
+    pairs = list(enumerate(pairwise(map(str.strip, header.cells))))
+    is_canvas = any(_CANVAS.fullmatch(a) and parse_number(b) is not None for _, (a, b) in pairs)
     groups = []
-    for at in range(len(header.cells) - 1):
-        heading, after = header.cell(at), header.cell(at + 1)
-        form = _FORMS_POINTS.fullmatch(after)
-        if (canvas := _CANVAS.fullmatch(f"{heading} ")) and (
-            worth := parse_number(after)
-        ) is not None:
-            groups.append(Group(canvas[1].strip(), at, at + 1, worth=worth))
+    for at, (heading, after) in pairs:
+        canvas, form = _CANVAS.fullmatch(heading), _FORMS_POINTS.fullmatch(after)
+        if is_canvas and (canvas or parse_number(after) is not None):
+            groups.append(
+                Group(canvas[1] if canvas else heading, at, at + 1, worth=parse_number(after))
+            )
         elif after == "EarnedPoints" or (form and _bare(form[1] or form[2]) == _bare(heading)):
             groups.append(Group(heading, at, at + 1))
     return groups
