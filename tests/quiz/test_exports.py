@@ -163,6 +163,29 @@ def test_versions_need_no_key_where_the_sheet_holds_marks(saved):
     assert percents(analyze_answers(saved("Version,Q1,Q2\nA,1,0\nB,1,1"))) == [100, 50]
 
 
+def test_an_essays_points_count_towards_the_score(saved):
+    quiz = saved("Ice floats.{T}\n\nDiscuss.{}\n\nIron floats.{F}", "quiz.gift")
+    sheet = saved("Name,Q. 1 /1.00,Q. 2 /5.00,Q. 3 /1.00\nAda,1.00,4.00,-")
+    (score,) = analyze_answers(sheet, quiz=quiz, with_scores=True).scores
+    assert (score.earned, score.possible) == (5, 7)
+
+
+def test_an_answer_that_a_form_has_not_marked_yet_is_not_wrong(saved):
+    sheet = saved("Name,Why?,Why? [Score]\nAda,Tides,2.00 / 2\nBo,Wind,-- / 2\nCy,Ice,0.00 / 2")
+    assert [(i.shown, i.p_correct.value) for i in analyze_answers(sheet).items] == [(2, 0.5)]
+
+
+def test_a_key_that_overrules_the_sheets_own_is_pointed_out():
+    notes = analyze_answers(CASES / "key-in-sheet.csv", key="ABA").notes
+    assert "Your key is used, though the sheet has another, for question 3." in notes
+
+
+def test_a_date_and_a_score_are_not_taken_for_headings(saved):
+    rows = "".join(f"1/2/2026,{n} / 2,{answers}\n" for n, answers in [(2, "A,B"), (1, "A,C")] * 2)
+    found = analyze_answers(saved("Timestamp,Score,Why?,How?\n" + rows), key="AB")
+    assert (found.students, percents(found)) == (4, [100, 50])
+
+
 def test_points_against_what_each_question_is_worth(saved):
     sheet = "Name,Q1,Q2\nPoints possible,4,2\nAda,3,2\nBo,1,Requires grading\nCy,2,-"
     found = analyze_answers(saved(sheet))

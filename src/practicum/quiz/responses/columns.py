@@ -111,7 +111,12 @@ class Marker:
             )
             read[cell] = np.nan if is_missing else mark.points or 0.0
             worths.append(mark.worth or 0)
-        return np.array([read[cell] for cell in cells]), item.worth or max(worths) or None
+        points = np.array([read[cell] for cell in cells])
+        if item.responses and (waiting := {cell for cell in read if cell.strip().startswith("--")}):
+            # Google Forms writes this for an answer that nobody has marked yet.
+            pairs = zip(cells, item.responses, strict=True)
+            points[[cell in waiting and bool(answer.strip()) for cell, answer in pairs]] = np.nan
+        return points, item.worth or max(worths) or None
 
     def _wanted(self, item: Cells, points: tuple[Floats, float | None] | None) -> Wanted | None:
         """The one key that the answers are read against, if there is one."""

@@ -14,7 +14,7 @@ from practicum.quiz.responses.sheets.marks import holds_marks
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.rows import Attempt, Respondent, counted_attempts
 from practicum.quiz.responses.sheets.tabs import AnswerTable, read_answer_table
-from practicum.quiz.responses.sheets.versions import only_version, version_caution
+from practicum.quiz.responses.sheets.versions import only_version, overruled_keys, version_caution
 from practicum.support.errors import PracticumError, Problem
 
 MAX_QUESTIONS = 1000
@@ -61,6 +61,10 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
         notes.append("The sheet holds marks, so options are not analysed.")
         table = replace(table, items=[_as_marks(item) for item in table.items])
     cautions = [version_caution(table), _shuffle_caution(table)]
+    if overruled := set(overruled_keys(table)) - set(how.correct):
+        notes.append(
+            f"Your key is used, though the sheet has another, for question {_some(overruled)}."
+        )
     marker = Marker(table, how.omitted, set(how.correct))
     columns = marker.columns()
     earned = np.nansum([column.credits * column.worth for column in columns], axis=0)

@@ -27,6 +27,7 @@ _WORTH = re.compile(
     re.IGNORECASE,
 )
 _CANVAS = re.compile(r"\d{1,12}:(?:\s+|$)(.*)", re.DOTALL)
+_MOODLE_GRADE = re.compile(r"\w{1,2}\.\s\d+\s/\d+[.,]\d+")
 _FORMS_POINTS = re.compile(
     r"(?:Points|Punkte|Puntos|Pontos|Punti)\s?[-–:]\s(.*)|(.*)\s\[Score\]", re.S
 )
@@ -84,7 +85,10 @@ def numbered_groups(header: Row) -> list[Group]:
     plain = by_role["plain"][0] if by_role["plain"] else {}
     if len(responses) < longest / 2 or (plain and len(responses) < longest):
         responses, plain = plain, {}
-    if by_role["worth"] and not responses:  # they may be marks, or answers to a weighted question
+    first_worth = header.cell(min(by_role["worth"][0].values())) if by_role["worth"] else ""
+    if (
+        first_worth and not responses and not _MOODLE_GRADE.fullmatch(first_worth)
+    ):  # they may be marks, or answers to a weighted question
         responses = by_role["worth"].pop(0)
     points, keys = (
         next(iter(found), {}) for found in (by_role["worth"] + by_role["points"], by_role["key"])
@@ -111,12 +115,12 @@ def _runs(header: Row) -> dict[str, dict[int, int]]:
             run = runs[plain_name(found[1]), after]
             run[int(found[2]) if int(found[2]) not in run else -1] = at
 
-    def is_heading(before: str, after: str, run: dict[int, int]) -> bool:
-        if not before and not after:  # bare numbers could be somebody's answers
+    def is_heading(before: str, run: dict[int, int]) -> bool:
+        if not before:  # bare numbers could be somebody's answers
             return list(run) == list(range(1, len(run) + 1))
         is_known = _QUESTION_WORD.fullmatch(before) or any(
             r.search(before) for r in _ROLES.values()
         )
         return -1 not in run and (len(run) > 2 or bool(is_known and before != "grade"))
 
-    return {" ".join(name).strip(): run for name, run in runs.items() if is_heading(*name, run)}
+    return {" ".join(name).strip(): run for name, run in runs.items() if is_heading(name[0], run)}

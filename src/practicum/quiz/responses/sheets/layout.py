@@ -59,8 +59,10 @@ def find_layout(sheet: Sheet, wanted: Sequence[Wanted], item_count: int) -> Layo
     def below(header: Row, groups: list[Group], headed: Headed) -> Layout:
         return Layout(header, [r for r in sheet.rows if r.number > header.number], groups, headed)
 
-    if scored := next(((row, found) for row in top if (found := scored_groups(row))), None):
-        return below(*scored, Headed.BY_TEXT)
+    widths = [sum(map(bool, row.cells)) for row in top]
+    widest = top[next(at for at, width in enumerate(widths) if width > max(widths) / 2)]
+    if scored := scored_groups(widest):
+        return below(widest, scored, Headed.BY_TEXT)
     names = question_names(wanted)
     header, named = max(((r, by_name(r.cells, names)) for r in top), key=lambda pair: len(pair[1]))
     numbered = max(((r, numbered_groups(r)) for r in top), key=lambda pair: len(pair[1]))

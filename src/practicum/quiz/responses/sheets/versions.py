@@ -53,6 +53,11 @@ def version_caution(table: AnswerTable) -> str:
     )
 
 
+def overruled_keys(table: AnswerTable) -> list[int]:
+    """The questions for which the teacher gives one key, and the sheet another."""
+    return [c.number for c in table.items if not has_several_keys(c) and not _agrees(c, 0)]
+
+
 def _tabs_caution(table: AnswerTable) -> str:
     if _is_in_words(table) or not any(has_several_keys(item) for item in table.items):
         return ""
@@ -73,7 +78,7 @@ def _is_in_words(table: AnswerTable) -> bool:
 
 
 def _agrees(item: Cells, student: int) -> bool:
-    if not item.wanted or item.keys is None or not (own := item.keys[student].strip()):
+    if not item.wanted or item.keys is None or not (own := item.keys[student].strip(" \0")):
         return True
     if (question := item.wanted.question) and question.has_one_key:
         return named_option(own, question.options) == question.key_index
