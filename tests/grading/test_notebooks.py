@@ -72,6 +72,8 @@ def test_it_is_tested_packaged_and_graded(desk):
     marker = Marker(Setup(LAB, "lab.yaml", sys.executable, confinement=confinement))
     marked = marker.mark(MarkingJob("secret", [File(archive.name, archive.read_bytes())]))
     assert marked.marking.score == 1
+    loose = [File("Lab 3 (1).ipynb", notebook(CELLS).encode()), File("rules.txt", b"Be brief.")]
+    assert marker.mark(MarkingJob("secret", loose)).marking.score == 1
 
 
 def test_the_audit_takes_one_as_the_reference(desk):
