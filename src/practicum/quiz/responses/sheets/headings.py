@@ -115,12 +115,12 @@ def _runs(header: Row) -> dict[str, dict[int, int]]:
             run = runs[plain_name(found[1]), after]
             run[int(found[2]) if int(found[2]) not in run else -1] = at
 
-    def is_heading(before: str, run: dict[int, int]) -> bool:
-        if not before:  # bare numbers could be somebody's answers
-            return list(run) == list(range(1, len(run) + 1))
+    def is_heading(before: str, after: str, run: dict[int, int]) -> bool:
+        if not before:  # bare numbers could be somebody's answers, and 1/2 a date or a score
+            return after != "/" and list(run) == list(range(1, len(run) + 1))
         is_known = _QUESTION_WORD.fullmatch(before) or any(
             r.search(before) for r in _ROLES.values()
         )
         return -1 not in run and (len(run) > 2 or bool(is_known and before != "grade"))
 
-    return {" ".join(name).strip(): run for name, run in runs.items() if is_heading(name[0], run)}
+    return {" ".join(name).strip(): run for name, run in runs.items() if is_heading(*name, run)}
