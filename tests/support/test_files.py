@@ -2,8 +2,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from open_files import held_open
 
 from practicum.support import files
+from practicum.support.errors import explained
 
 
 @pytest.mark.parametrize(("refusals", "left"), [(2, "new"), (99, "old")])
@@ -26,3 +28,12 @@ def test_on_windows_a_write_waits_for_a_reader_to_let_go(tmp_path, monkeypatch, 
             with pytest.raises(PermissionError):
                 files.write_atomic(path, "new")
     assert (path.read_text(), list(tmp_path.iterdir())) == (left, [path])
+
+
+def test_a_file_in_use_is_named_with_what_to_do(tmp_path):
+    (path := tmp_path / "grades.csv").write_text("old")
+    with held_open(path), pytest.raises(PermissionError) as refusal:
+        files.write_atomic(path, "new")
+    told = explained(refusal.value)
+    assert told.message.startswith(f"{path}: ")
+    assert "another program has it open" in told.fix

@@ -108,8 +108,8 @@ class Assessment:
                 for name, change in watch.changes().items()
                 if change.written and change.after is not None
             }
+            result_files.write_traces(self.lab, record, self.scenario, traces)
             self._conclude(record, outcomes)
-            result_files.write_traces(self.lab, self.scenario, traces)
         return record
 
     def succeeded(self, record: RunRecord) -> bool:

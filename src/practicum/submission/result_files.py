@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from practicum.grading.files import parse_jsonl
@@ -31,7 +32,8 @@ def mark_stale(lab: Lab) -> None:
     for name, (after, banner) in _BANNERS.items():
         old = read_regular(result_file(lab, name), _MAX_RESULT_BYTES)
         if old and banner not in old:
-            write_atomic(result_file(lab, name), old.replace(after, after + banner, 1))
+            with suppress(PermissionError):  # if it is still in use at the end, the run says so
+                write_atomic(result_file(lab, name), old.replace(after, after + banner, 1))
 
 
 def write_results(lab: Lab, record: RunRecord, outcomes: dict[str, Outcome]) -> None:
@@ -41,15 +43,33 @@ def write_results(lab: Lab, record: RunRecord, outcomes: dict[str, Outcome]) -> 
 
     lines = (json.dumps(entry, sort_keys=True) + "\n" for entry in _evidence(lab, record, outcomes))
     for name, text in ((EVIDENCE, "".join(lines)), (SUMMARY, test_summary(record))):
-        write_atomic(result_file(lab, name), data := text.encode())
-        record.submission_digests[name] = file_digest(data)
-    write_atomic(result_file(lab, REPORT), run_page(record))
+        with _unless_in_use(lab, name, record) as path:
+            write_atomic(path, data := text.encode())
+            record.submission_digests[name] = file_digest(data)
+    with _unless_in_use(lab, REPORT, record) as path:
+        write_atomic(path, run_page(record))
 
 
-def write_traces(lab: Lab, scenario: Scenario, traces: "list[Trace]") -> None:
+def write_traces(lab: Lab, record: RunRecord, scenario: Scenario, traces: "list[Trace]") -> None:
     from practicum.grading.saved_runs import save_run
 
-    save_run(result_file(lab, TRACE), scenario, traces)
+    with _unless_in_use(lab, TRACE, record) as path:
+        save_run(path, scenario, traces)
+
+
+@contextmanager
+def _unless_in_use(lab: Lab, name: str, record: RunRecord) -> Iterator[Path]:
+    """Windows cannot replace a file that another program has open. That must not lose the run."""
+    try:
+        yield result_file(lab, name)
+    except PermissionError:
+        is_handed_in = name in (EVIDENCE, SUMMARY)
+        record.submission_ready &= not is_handed_in
+        record.warnings.append(
+            f"labs/{lab.id}/results/{name} could not be replaced, so it does not show this run. "
+            "Close the program that has it open, and test again"
+            + (" before you package." if is_handed_in else ".")
+        )
 
 
 def _evidence(

@@ -62,6 +62,18 @@ def needs_extra(extra: str) -> Iterator[None]:
         ) from error
 
 
+def explained(error: PracticumError | OSError) -> PracticumError:
+    """The system's complaint about a file, with what to do about it."""
+    if isinstance(error, PracticumError):
+        return error
+    if not error.filename:
+        return PracticumError(str(error))
+    fix = "Check the path, its permissions and the disk."
+    if isinstance(error, PermissionError):  # as Windows also says of a file that is in use
+        fix = "If another program has it open, close it there. Otherwise check its permissions."
+    return PracticumError(f"{error.filename}: {error.strerror}.", fix)
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A suggestion for a misspelt name, or an empty string if nothing is close."""
     from difflib import get_close_matches

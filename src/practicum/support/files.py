@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
-from practicum.support.errors import PracticumError
+from practicum.support.errors import PracticumError, explained
 
 MIB = 1024 * 1024
 _DRAFT_NAME_LENGTH = 100
@@ -37,7 +37,8 @@ def read_bytes(path: Path, limit: int, if_too_large: str = "Shorten or split it.
         with path.open("rb") as source:
             data = source.read(limit + 1)
     except OSError as error:
-        raise PracticumError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
+        fix = explained(error).fix if isinstance(error, PermissionError) else "Check the path."
+        raise PracticumError(f"Cannot read {path}: {error.strerror}.", fix) from error
     if len(data) > limit:
         message = f"{path} is larger than the limit of {limit / MIB:g} MiB."
         raise PracticumError(message, if_too_large)
@@ -82,7 +83,10 @@ def _replace(draft: Path, path: Path) -> None:
             draft.replace(path)
             return
         time.sleep(seconds)
-    draft.replace(path)
+    try:
+        draft.replace(path)
+    except OSError as error:  # it names the draft, which the user has never heard of
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def discard_drafts(folder: Path, name_start: str) -> None:

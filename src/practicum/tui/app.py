@@ -48,7 +48,7 @@ class WorkbenchApp(App[None]):
     def __init__(self, workspace: Workspace, mailbox: "Mailbox | None" = None) -> None:
         super().__init__()
         self.workspace, self._mailbox = workspace, mailbox
-        self._trouble: Exception | None = None
+        self._trouble: PracticumError | OSError | None = None
         try:
             self.preferences = load_preferences(workspace)
         except FAILURES as error:
@@ -89,7 +89,7 @@ class WorkbenchApp(App[None]):
         self._keys.extras = [Hint("ctrl+c", "Quit")] if self.page.takes_text else _EVERYWHERE
         self.page.take_focus()
 
-    def explain(self, title: str, error: Exception) -> None:
+    def explain(self, title: str, error: PracticumError | OSError) -> None:
         from practicum.tui.screens.dialogs import Notice
 
         self.push_screen(Notice(title, advice(error)))

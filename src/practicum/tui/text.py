@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from practicum.support.errors import PracticumError
+from practicum.support.errors import PracticumError, explained
 from practicum.support.terminal import printable
 
 MUTED = "$text-muted"
@@ -26,10 +26,8 @@ def prose(text: str) -> Content:
     return Content("").join(plain(part, "bold $primary" if n % 2 else "") for n, part in parts)
 
 
-def advice(error: Exception, gap: str = "\n\n") -> Content:
+def advice(error: PracticumError | OSError, gap: str = "\n\n") -> Content:
     """What went wrong, and then how to mend it."""
-    if isinstance(error, PracticumError):
-        what, fix = error.message, error.fix
-    else:
-        what, fix = str(error), "Check the path, its permissions and the disk."
+    told = explained(error)
+    what, fix = told.message, told.fix
     return Content.assemble(plain(what), gap, prose(fix)) if fix else plain(what)

@@ -1,5 +1,6 @@
 """Where a failed case's screenshot and trace are kept."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from practicum.runner.programs import Submission
@@ -19,14 +20,18 @@ class Captures:
     def clear(self) -> None:
         for ending in (SCREENSHOT, TRACE):
             if path := self._path(ending):
-                path.unlink(missing_ok=True)
+                with suppress(PermissionError):  # on Windows, it may be open in a viewer
+                    path.unlink(missing_ok=True)
 
     def save(self, captured: dict[str, bytes]) -> list[str]:
         """Returns the paths as a report shows them."""
         saved = []
         for ending, data in captured.items():
             if path := self._path(ending):
-                write_atomic(path, data)
+                try:
+                    write_atomic(path, data)
+                except PermissionError:
+                    continue
                 inside = path.is_relative_to(self._root)
                 saved.append(path.relative_to(self._root).as_posix() if inside else str(path))
         return saved
