@@ -1,13 +1,17 @@
 """A replay gives each request its own recorded reply, or an error. It never gives another's."""
 
 import itertools
+import json
 from pathlib import Path
 
 import anthropic
 import pytest
+from server.test_record import serving
 from wire.kit import OSLO, Talk, ask, sdk, send, user
 
 from practicum import Simulator
+from practicum.providers.delivery import Delivery, Frame
+from practicum.server.http import Service
 
 EMBED = "/v1/embeddings"
 
@@ -141,6 +145,62 @@ def test_usage_embeddings_and_their_errors_are_replayed(path, simulator):
     assert send(edited, EMBED, {"model": "e", "input": "c"}).error["code"] == "not_recorded"
 
 
+SEARCHED = {
+    "id": "resp_1",
+    "object": "response",
+    "instructions": "Secret plan",
+    "output": [
+        {"type": "web_search_call", "id": "ws_1"},
+        {"type": "message", "content": [{"type": "output_text", "text": "Mild."}]},
+    ],
+}
+CHOICES = {"choices": [{"message": {"content": text}, "finish_reason": "stop"} for text in "ab"]}
+
+
+class Canned(Service):
+    def __init__(self, body, content_type=b"application/json"):
+        self.body, self.headers = body, [(b"content-type", content_type)]
+
+    def handle(self, request):
+        request.respond(Delivery(200, [*self.headers], [Frame(0, self.body)], chunked=True))
+
+
+@pytest.mark.parametrize(
+    ("api", "asked", "response"),
+    [
+        ("responses", {}, SEARCHED),
+        ("chat", {"n": 2}, CHOICES),
+        ("chat", {"tool_choice": "any"}, CHOICES),
+        ("chat", {}, {"choices": [{"message": {"content": [{"type": "thinking"}]}}]}),
+    ],
+    ids=["a hosted tool", "several choices", "a request that we refuse", "a reply we cannot read"],
+)
+def test_what_a_reply_cannot_hold_is_replayed_as_it_was_sent(path, simulator, api, asked, response):
+    with (
+        serving(Canned(json.dumps(response).encode())) as service,
+        Simulator(path, record=service.url) as recorder,
+    ):
+        assert ask(recorder, api, **asked).json == response
+    assert "Secret" not in path.read_text()
+    sim = simulator(path)
+    hidden = {"instructions": None} if "instructions" in response else {}
+    assert ask(sim, api, **asked).json == response | hidden
+    assert ask(sim, api, "Other", **asked).error["code"] == "not_recorded"
+    assert ask(sim, api, stream=True, **asked).error["code"] == "not_recorded"
+
+
+def test_a_key_that_is_spread_over_a_stream_is_not_kept(path):
+    deltas = [{"choices": [{"delta": {"content": text}}]} for text in ("sk-abcdefg", "hijklmnop")]
+    stream = "".join(f"data: {json.dumps(delta)}\n\n" for delta in deltas).encode()
+    with (
+        serving(Canned(stream, b"text/event-stream")) as service,
+        pytest.raises(AssertionError, match="hold a key"),
+        Simulator(path, record=service.url) as recorder,
+    ):
+        ask(recorder, stream=True)
+    assert not [*path.parent.iterdir()]
+
+
 def test_the_file_can_be_edited(path, simulator):
     def converse(sim, result):
         first = ask(sim, prompt="Hi").text
@@ -201,8 +261,8 @@ def test_it_records_once_from_where_each_sdk_points(path, monkeypatch):
 def test_a_failed_test_leaves_no_recording_to_replay(path):
     with pytest.raises(ZeroDivisionError):
         record(path, lambda sim: [ask(sim), 1 / 0])
-    with pytest.raises(AssertionError, match="several choices"):
-        record(path, lambda sim: [ask(sim), ask(sim, n=2)])
+    with pytest.raises(AssertionError, match="cannot be reached"):
+        record(path, lambda sim: [ask(sim), ask(sim)], ["a", {"fault": "drop"}])
     assert [file.name for file in path.parent.iterdir()] == ["one.unfinished.yaml"]
     record(path, ask)
     assert [*path.parent.iterdir()] == [path]

@@ -28,8 +28,7 @@ PARTS = {
     "results": "the tool results",
     "body": "the input or its settings",
 }
-#: The routes, other than chat, whose answers only the real service can know.
-_ANSWERED_BY_A_MODEL = re.compile(r"[^/]*(embed|moderations|count_?tokens|input_tokens)\w*$", re.I)
+_ANSWERED_BY_A_MODEL = re.compile(r"(embed|moderations|count_?tokens|input_tokens)\w*$", re.I)
 _SHOWN_INPUT = 200
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -56,13 +55,13 @@ _ALSO = {"tool": rf"{_PRESENT}|{_UUID}|^{_CLOCK}$", "system": rf"{_CLOCK}|{_UUID
 
 
 class Fingerprint(msgspec.Struct, frozen=True):
-    #: The last message, if it is the user's, or the start of a service's input.
+    #: The last message, if it is the user's, or the start of what is embedded.
     prompt: str
     model: str
     #: By the names in PARTS. One that the request does not have is left out.
     parts: dict[str, str]
     exact: str
-    #: The end of the path, for a request that holds no conversation.
+    #: The path of a request that is known by its whole body.
     route: str = ""
 
     def differences(self, sent: "Fingerprint") -> list[str]:
@@ -100,13 +99,14 @@ def fingerprint(request: ChatRequest, edited: Mapping[str, str] | None = None) -
     names = {call.id: call.name for item in turns for call in item.tool_calls}
     wanted = request.response_format
     shape = wanted and wanted.type != "text" and (wanted.type, [*properties_of(wanted.schema)])
+    forced = request.forced_tool or request.tool_choice == "required"
     parts = {
         "system": steady(request.system, "system"),
         "tools": sorted(
             (tool.name, steady(tool.description, "system"), sorted(properties_of(tool.parameters)))
             for tool in request.tools
         ),
-        "format": [*filter(None, (shape, request.forced_tool, request.n - 1))],
+        "format": [*filter(None, (shape, forced, request.n - 1))],
         "files": [file for item in request.messages for file in item.attachments],
         "history": [
             (item.role, words(item) if item.role == "assistant" else steady(item.content))
@@ -132,19 +132,25 @@ def fingerprint(request: ChatRequest, edited: Mapping[str, str] | None = None) -
     return Fingerprint(prompt, request.model, digests, exact)
 
 
-def recorded_route(path: str) -> str | None:
-    found = _ANSWERED_BY_A_MODEL.search(path)
-    return found[0] if found else None
+def needs_a_model(path: str) -> bool:
+    """Whether only the real service can answer this route, though it is not a chat."""
+    return bool(_ANSWERED_BY_A_MODEL.search(path))
 
 
-def service_fingerprint(route: str, body: dict[str, Any]) -> Fingerprint:
+def form_of(request: ChatRequest) -> str:
+    """A response that was kept as it was sent suits only a request of the same form."""
+    return request.api + " stream" * request.stream
+
+
+def body_fingerprint(path: str, body: dict[str, Any]) -> Fingerprint:
+    """For a request that is not a chat, or that the simulator cannot read as one."""
     sent = canonical_json(body).decode()
-    inputs = next(filter(None, map(body.get, ("input", "prompt", "content", "requests"))), "")
+    names = ("input", "prompt", "content", "requests") if "embed" in path.lower() else ()
+    inputs = next(filter(None, map(body.get, names)), "")
     shown = inputs if isinstance(inputs, str) else canonical_json(inputs).decode()
     parts = {"body": digest(steady(sent))}
     model = str(body.get("model") or "")
-    prompt = steady(shown)[:_SHOWN_INPUT]
-    return Fingerprint(prompt, model, parts, digest((route, sent)), route)
+    return Fingerprint(steady(shown)[:_SHOWN_INPUT], model, parts, digest((path, sent)), path)
 
 
 def _own_turns(request: ChatRequest) -> Iterator[Message]:

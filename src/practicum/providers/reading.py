@@ -31,8 +31,6 @@ class Heard(NamedTuple):
     id: str
     reply: Reply
     usage: Usage = Usage()
-    #: What the service sent that a `Reply` cannot hold, in words.
-    lacks: str = ""
 
 
 def read_reply(api: Api, body: bytes, streamed: bool) -> Heard | Fault:

@@ -28,6 +28,11 @@ class Asked(NamedTuple):
     request: ChatRequest
 
 
+def served_path(http: Request) -> str:
+    """The recorder, unlike the simulator, also takes the commonest paths without their /v1."""
+    return "/v1" * (http.path in BARE_PATHS) + http.path
+
+
 class Follower:
     def __init__(self) -> None:
         any_model = ServedModel(name="", context=Context(0))
@@ -35,8 +40,10 @@ class Follower:
         #: For each of the service's conversations, the id of our copy.
         self._conversations: dict[str, str] = {}
 
-    def has_route(self, http: Request) -> bool:
-        return any(router.find(self._as_ours(http)) for router in self._routers.values())
+    def api_of(self, http: Request) -> Api | None:
+        """None if the simulator has no such route."""
+        found = (router.find(self._as_ours(http)) for router in self._routers.values())
+        return next((route.api for route, _ in filter(None, found)), None)
 
     def read(self, http: Request, dialect: str) -> Asked | None:
         """None if it is not a chat. Raises ApiError if the simulator would refuse it."""
@@ -73,7 +80,7 @@ class Follower:
         def own(text: str) -> str:
             return _CONVERSATION_ID.sub(lambda id_: self._conversations.get(id_[0], id_[0]), text)
 
-        path, body = "/v1" * (http.path in BARE_PATHS) + http.path, http.body
+        path, body = served_path(http), http.body
         if self._conversations:
             path, body = own(path), own(body.decode("latin-1")).encode("latin-1")
         return replace(http, path=path, body=body)

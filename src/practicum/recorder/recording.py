@@ -63,29 +63,32 @@ class Recording:
         if len(key) >= SHORTEST_KEY:
             self._keys.add(key)
 
+    def cleaned(self, text: str) -> str:
+        return str(self._without_keys(redact(text)))
+
+    def holds_key(self, heard: Heard) -> bool:
+        written = _written_reply(heard, keeps_ids=False)
+        return bool(self._without_keys(redact(written)) != written)
+
     def add(
-        self, sent: Fingerprint, outcome: Heard | Fault, reply_id: str = "", keeps_ids: bool = True
+        self,
+        sent: Fingerprint,
+        outcome: Heard | Fault | None,
+        *,
+        as_sent: dict[str, str] | None = None,
+        reply_id: str = "",
+        keeps_ids: bool = True,
     ) -> int:
         """Returns the entry's number. Without `keeps_ids`, a replay makes up its calls' ids."""
-        if isinstance(outcome, Fault):
-            return self._add(sent, redact(_written_fault(outcome)))
-        text = outcome.reply.text
-        more = {"said": said(text)} if text.strip() else {}
-        return self._add(sent, redact(_written_reply(outcome, keeps_ids)), more, reply_id)
-
-    def add_service(self, sent: Fingerprint, outcome: str | Fault) -> int:
-        """For a request that is not a chat, whose response is kept as it came."""
-        if isinstance(outcome, Fault):
-            return self.add(sent, outcome)
-        return self._add(sent, outcome)
-
-    def _add(
-        self, sent: Fingerprint, reply: Any, more: dict[str, str] | None = None, reply_id: str = ""
-    ) -> int:
         asked = {"route": sent.route, "user": redact(sent.prompt), "model": sent.model}
-        entry = {key: value for key, value in asked.items() if value} | {"reply": reply}
-        entry |= {"reply_id": reply_id} if reply_id else {}
-        digests = sent.parts | {"exact": sent.exact} | (more or {})
+        entry: dict[str, Any] = {key: value for key, value in asked.items() if value}
+        digests = sent.parts | {"exact": sent.exact}
+        if isinstance(outcome, Fault):
+            entry["reply"] = redact(_written_fault(outcome))
+        elif outcome:
+            entry["reply"] = redact(_written_reply(outcome, keeps_ids))
+            digests |= {"said": said(outcome.reply.text)} if outcome.reply.text.strip() else {}
+        entry |= {key: one for key, one in (("reply_id", reply_id), ("as_sent", as_sent)) if one}
         text = _to_yaml([self._without_keys(entry)]) + f"  digests: {_on_one_line(digests)}\n"
         self._append(textwrap.indent(text, "  ", bool).encode())
         return len(self)

@@ -1,30 +1,34 @@
 """Passes requests on to a real service and its answers back, and records each."""
 
 import re
+import time
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from urllib.parse import parse_qsl
 
 import httpx2
 import msgspec
 
-from practicum.chat.fingerprint import fingerprint, recorded_route, service_fingerprint
+from practicum.chat.fingerprint import body_fingerprint, fingerprint, form_of, needs_a_model
 from practicum.chat.reply import ApiError, Fault, Reply
 from practicum.chat.request import ChatRequest
 from practicum.client.http import open_client, retry_after
+from practicum.providers.api import Api
 from practicum.providers.body import parse_object
 from practicum.providers.delivery import Delivery, Headers, json_delivery
 from practicum.providers.openai.common import openai_error
 from practicum.providers.reading import Heard, read_error, read_reply
-from practicum.recorder.following import Asked, Follower
+from practicum.recorder.following import Asked, Follower, served_path
 from practicum.recorder.recording import Recording
 from practicum.recorder.upstreams import Upstreams, address
+from practicum.recorder.verbatim import Body
 from practicum.server.http import Request, Service
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB
 
 MAX_BODY_BYTES = 64 * MIB
 _TIMEOUT = httpx2.Timeout(600.0, connect=15.0)
+_SETTLE_SECONDS = 1.0
 _STREAM_TYPES = re.compile("event-stream|ndjson")
 _OF_ONE_HOP = re.compile(
     rb"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|content-length"
@@ -58,6 +62,29 @@ class Passed(msgspec.Struct):
         return f"{self.number}: {what}"
 
 
+class _Got:
+    """The service's response, as far as it came."""
+
+    def __init__(
+        self, response: httpx2.Response, body: bytes, broken: bool, client_stayed: bool
+    ) -> None:
+        self.response, self.body = response, body
+        self.broken, self.client_stayed = broken, client_stayed
+        self.content_type = re.sub("[^ -~]", "", response.headers.get("content-type", ""))[:200]
+        self._streamed = bool(_STREAM_TYPES.search(self.content_type))
+        self.error: Fault | None = None
+        self.parsed: Body | None = None
+        if response.is_error:
+            self.error = read_error(response.status_code, body, retry_after(response.headers))
+        with suppress(ValueError):
+            self.parsed = Body(body, self._streamed) if body else None
+
+    def outcome(self, api: Api) -> Heard | Fault:
+        read = self.error or read_reply(api, self.body, self._streamed)
+        is_cut = self.broken and isinstance(read, Fault) and not self.error
+        return Fault("cut_stream") if is_cut else read
+
+
 class RecordService(Service):
     max_body_bytes = MAX_BODY_BYTES
 
@@ -69,8 +96,16 @@ class RecordService(Service):
         self.report = report
         self._clients: dict[httpx2.URL, httpx2.AsyncClient] = {}
         self._follower = Follower()
+        self._under_way = 0
+
+    def settle(self) -> None:
+        """For another thread. A client may hear the end of a stream just before we do."""
+        deadline = time.monotonic() + _SETTLE_SECONDS
+        while self._under_way and time.monotonic() < deadline:
+            time.sleep(0.002)
 
     async def handle(self, call: Request) -> None:
+        self._under_way += 1
         try:
             call.check()
             await self._pass_on(call)
@@ -79,6 +114,8 @@ class RecordService(Service):
             if not call.client_left:
                 self.report(Passed(call, refusal.status, problem=refusal.message))
             call.respond(json_delivery(*openai_error(refusal)))
+        finally:
+            self._under_way -= 1
 
     async def _pass_on(self, call: Request) -> None:
         upstream = self.upstreams.base(call)
@@ -116,55 +153,77 @@ class RecordService(Service):
         finally:
             passed = Passed(call, delivery.status)
             try:
-                self._record(passed, response, bytes(body), delivery.abort, client_stayed)
-            except (PracticumError, OSError) as error:
+                self._record(passed, _Got(response, bytes(body), delivery.abort, client_stayed))
+            except (PracticumError, OSError, RecursionError) as error:
                 passed.problem = str(error)
-            except ApiError as refusal:
+            except ApiError as not_json:
                 # If the service refused it too, then so will the replay.
-                if not response.is_client_error:
-                    passed.problem = f"the simulator would refuse it. {refusal.message}"
+                passed.problem = None if response.is_client_error else not_json.message
             self.report(passed)
 
-    def _record(
-        self, passed: Passed, response: httpx2.Response, body: bytes, broken: bool, stayed: bool
-    ) -> None:
-        call, follower = passed.http, self._follower
+    def _record(self, passed: Passed, got: _Got) -> None:
+        call, follower, response = passed.http, self._follower, got.response
         if response.headers.get("server") == "llama.cpp":
             self.recording.dialect = "llama.cpp"
         if response.is_success:
-            follower.mirror(call, body)
+            follower.mirror(call, got.body)
         if call.method != "POST":
             return
         if response.is_redirect:
-            passed.problem = "the service sent it to another address. Record from that one."
-        elif not follower.has_route(call):
+            raise PracticumError("the service sent it to another address.", "Record from that one.")
+        if (api := follower.api_of(call)) is None:
             if response.is_success:
-                passed.problem = f"the simulator has no {call.path[:200]}."
-        elif route := recorded_route(call.path):
-            outcome = _error(response, body) or _whole_json(body)
-            passed.fault = outcome if isinstance(outcome, Fault) else None
-            sent = service_fingerprint(route, parse_object(call.body))
-            passed.number = self.recording.add_service(sent, outcome)
-        elif asked := follower.read(call, self.recording.dialect):
-            passed.request = asked.request
-            self._record_chat(passed, asked, _outcome(asked, response, body, broken), stayed)
-
-    def _record_chat(
-        self, passed: Passed, asked: Asked, outcome: Heard | Fault, client_stayed: bool
-    ) -> None:
-        reply_id = ""
-        if isinstance(outcome, Heard):
-            passed.reply, reply_id = outcome.reply, self._follower.keep(asked, outcome)
-            if outcome.lacks:
-                passed.problem = f"a replay cannot give {outcome.lacks}."
-                return
-        elif client_stayed or outcome.kind == "status":
-            passed.fault = outcome
+                raise PracticumError(f"the simulator has no {call.path[:200]}.")
+        elif needs_a_model(call.path):
+            self._record_whole(passed, got, None)
         else:
-            passed.problem = "the client left before the end of the reply."
-            return
-        keeps_ids = asked.api.issued is None
-        passed.number = self.recording.add(fingerprint(asked.request), outcome, reply_id, keeps_ids)
+            try:
+                asked = follower.read(call, self.recording.dialect)
+            except ApiError:
+                self._record_whole(
+                    passed, got, got.outcome(api)
+                )  # it is more forgiving than we are
+            else:
+                if asked:
+                    self._record_chat(passed, got, asked)
+
+    def _record_whole(self, passed: Passed, got: _Got, heard: Heard | Fault | None) -> None:
+        sent = body_fingerprint(served_path(passed.http), parse_object(passed.http.body))
+        as_sent = self._as_sent(got, heard, "")
+        if as_sent is None:
+            passed.fault = got.error or Fault("cut_stream" if got.broken else "malformed_json")
+        passed.number = self.recording.add(sent, passed.fault, as_sent=as_sent)
+
+    def _record_chat(self, passed: Passed, got: _Got, asked: Asked) -> None:
+        passed.request, outcome = asked.request, got.outcome(asked.api)
+        reply_id, as_sent = "", None
+        if isinstance(outcome, Fault):
+            passed.fault, is_whole = outcome, False
+        else:
+            passed.reply, reply_id = outcome.reply, self._follower.keep(asked, outcome)
+            is_whole = asked.request.n == 1 and not (got.parsed and got.parsed.is_more_than_a_reply)
+        if not is_whole:
+            as_sent = self._as_sent(got, outcome, form_of(asked.request))
+        passed.number = self.recording.add(
+            fingerprint(asked.request),
+            outcome,
+            as_sent=as_sent,
+            reply_id=reply_id,
+            keeps_ids=asked.api.issued is None,
+        )
+
+    def _as_sent(self, got: _Got, heard: Heard | Fault | None, form: str) -> dict[str, str] | None:
+        """None for an error or a broken response, which a fault stands for."""
+        is_heard = isinstance(heard, Heard)
+        if not (got.client_stayed or got.error or is_heard):
+            raise PracticumError("the client left before the end of the reply.")
+        if got.error or got.parsed is None or (got.broken and not is_heard):
+            return None
+        text = got.parsed.text(self.recording.cleaned)
+        if text is None or (isinstance(heard, Heard) and self.recording.holds_key(heard)):
+            raise PracticumError("its reply must be kept as it was sent, but seems to hold a key.")
+        written = {"form": form, "content_type": got.content_type, "body": text}
+        return {key: value for key, value in written.items() if value}
 
     def _withhold_credentials(self, call: Request, url: httpx2.URL) -> None:
         self.recording.withhold(url.password)
@@ -176,24 +235,3 @@ class RecordService(Service):
 
 def _end_to_end(headers: Headers) -> Headers:
     return [(name, value) for name, value in headers if not _OF_ONE_HOP.fullmatch(name.lower())]
-
-
-def _error(response: httpx2.Response, body: bytes) -> Fault | None:
-    if not response.is_error:
-        return None
-    return read_error(response.status_code, body, retry_after(response.headers))
-
-
-def _whole_json(body: bytes) -> str | Fault:
-    try:
-        return msgspec.json.format(body, indent=-1).decode()
-    except (ValueError, RecursionError):
-        return Fault("malformed_json")
-
-
-def _outcome(asked: Asked, response: httpx2.Response, body: bytes, broken: bool) -> Heard | Fault:
-    streamed = bool(_STREAM_TYPES.search(response.headers.get("content-type", "")))
-    outcome = _error(response, body) or read_reply(asked.api, body, streamed)
-    if isinstance(outcome, Heard):
-        return outcome._replace(lacks="several choices") if asked.request.n > 1 else outcome
-    return Fault("cut_stream") if broken and not response.is_error else outcome

@@ -16,7 +16,7 @@ from practicum.providers.ollama.routes import Ollama
 from practicum.providers.provider import Provider
 from practicum.server.http import Request
 
-BARE_PATHS = ("/chat/completions", "/responses", "/messages")
+BARE_PATHS = ("/chat/completions", "/responses", "/messages", "/embeddings")
 #: For each provider, the variables that name its address, and the address without them.
 _USUAL: dict[type[Provider] | None, tuple[tuple[str, ...], str]] = {
     Azure: (("AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"), ""),

@@ -15,6 +15,12 @@ _COMPARED_WORDS = 200
 _SHOWN_CHARACTERS = 300
 
 
+class AsSent(NamedTuple):
+    body: bytes
+    content_type: bytes
+    form: str
+
+
 class Entry(NamedTuple):
     #: Its place in the file, from 1.
     number: int
@@ -22,11 +28,15 @@ class Entry(NamedTuple):
     transition: "Transition"
     #: The digest of the reply's text as the service gave it.
     said: str
+    as_sent: AsSent | None
 
 
 class Recorded:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
+        self.routes = {entry.asked.route for entry in self.entries}
+        #: By the id of the reply that each is sent in place of.
+        self.as_sent = {entry.transition.id: entry.as_sent for entry in self.entries}
         self._by_digest: dict[str, list[Entry]] = defaultdict(list)
         self._by_prompt: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         #: Replies that were edited or redacted come back changed in later requests' histories.
@@ -36,6 +46,7 @@ class Recorded:
             self._by_prompt[_key(entry.asked)].append(entry)
             if entry.said and entry.said != (now := said(entry.transition.reply.text)):
                 self.edited[now] = entry.said
+                self.as_sent[entry.transition.id] = None
         for entry in self.entries:
             self.edited.pop(entry.said, None)
 
@@ -92,7 +103,7 @@ def _key(asked: Fingerprint) -> tuple[str, str]:
 def _shown(asked: Fingerprint, other: Fingerprint) -> str:
     """Its prompt, from a little before the place where the two part."""
     if not asked.prompt:
-        return "(tool results)" if "results" in asked.parts else "(no prompt)"
+        return asked.route or ("(tool results)" if "results" in asked.parts else "(no prompt)")
     pairs = enumerate(zip(asked.prompt, other.prompt, strict=False))
     same = next((at for at, (one, two) in pairs if one != two), len(other.prompt))
     start = 0 if asked.prompt == other.prompt else max(0, min(same, len(asked.prompt)) - 60)

@@ -1,21 +1,23 @@
 """All that the model service asks of the simulation, and tells it."""
 
+from contextlib import suppress
 from functools import partial
 
 from msgspec import Struct
 
-from practicum.chat.fingerprint import recorded_route, service_fingerprint
+from practicum.chat.fingerprint import body_fingerprint, form_of, needs_a_model
 from practicum.chat.reply import Answer, ApiError, Fault
 from practicum.chat.request import ChatRequest
 from practicum.chat.tokens import fit
 from practicum.providers.api import Api
-from practicum.providers.body import parse_object, part_named
-from practicum.providers.delivery import Delivery, json_delivery
+from practicum.providers.body import Body, part_named
+from practicum.providers.delivery import Delivery, Frame, json_delivery
 from practicum.providers.legacy.annotation import Account
 from practicum.providers.pacing import spoiled
 from practicum.providers.provider import Route, Served, ServedModel
 from practicum.providers.router import DIALECTS
 from practicum.scenario.graph import Scenario
+from practicum.scenario.recorded import NOT_RECORDED, AsSent
 from practicum.server.control import control
 from practicum.server.http import Request
 from practicum.simulator.exchange import Exchange, ServiceCall
@@ -57,6 +59,7 @@ class Gateway:
         self.settings = simulation.settings
         self.dialect = simulation.scenario.dialect
         self.model = served_model(simulation.scenario, simulation.ready_at)
+        self.is_replay = simulation.scenario.recorded is not None
         self._rules = DIALECTS[self.dialect]
 
     def control(self, request: Request) -> Delivery:
@@ -128,11 +131,43 @@ class Gateway:
         record = ServiceCall(served.kind, served.texts, http.path, received=http.started)
         simulation.called(session, record)
         call.fault = simulation.embedding_fault(session) if served.kind == "embeddings" else None
-        if session.scenario.recorded and not call.fault and (route := recorded_route(http.path)):
-            entry = simulation.replay(session, service_fingerprint(route, parse_object(http.body)))
-            delivery, call.fault = json_delivery(200, entry.reply.text.encode()), entry.fault
-            call.recorded = entry.id
         return spoiled(call.api, delivery, call.fault) if call.fault else delivery
+
+    def replayed(self, call: Call, body: Body) -> Delivery | None:
+        """For a recording: the response to a request that is known by its whole body.
+
+        None leaves it to be served as usual. Raises ApiError if it ought to have been recorded.
+        """
+        session, path = self._session(call), call.http.path
+        recorded = session.scenario.recorded
+        if not (recorded and (path in recorded.routes or needs_a_model(path))):
+            return None
+        sent = body_fingerprint(path, body.fields)
+        if reply := self._simulation.replay(session, sent):
+            call.recorded, call.fault = reply.id, reply.fault
+            if as_sent := recorded.as_sent[reply.id]:
+                return _as_sent(as_sent)
+            return spoiled(call.api, json_delivery(200, b"{}"), reply.fault or Fault("status"))
+        with suppress(ApiError):
+            if not needs_a_model(path):
+                call.api.expand(call.api.decode(body))
+                return None
+        raise recorded.refusal(sent, session.cursors.replayed)
+
+    def as_sent(self, call: Call) -> Delivery | None:
+        """For a recording: the service's own response, if it held more than the reply."""
+        recorded = self._session(call).scenario.recorded
+        if not (recorded and call.exchange and call.request):
+            return None
+        if (as_sent := recorded.as_sent.get(call.exchange.reply_id)) is None:
+            return None
+        if as_sent.form != form_of(call.request):
+            message = (
+                f"This request was recorded as '{as_sent.form}', and its reply cannot be sent as "
+                f"'{form_of(call.request)}'. Record it again."
+            )
+            raise ApiError(400, NOT_RECORDED, message)
+        return _as_sent(as_sent)
 
     def send(self, call: Call, delivery: Delivery) -> None:
         """The outcome is decided. The response may go now or later."""
@@ -155,6 +190,11 @@ class Gateway:
     def _session(self, call: Call) -> Session:
         named = self._simulation.sessions.get(call.session_id) if call.session_id else None
         return call.session or named or self._simulation.default_session
+
+
+def _as_sent(sent: AsSent) -> Delivery:
+    headers = [(b"content-type", sent.content_type), (b"content-length", b"%d" % len(sent.body))]
+    return Delivery(200, headers, [Frame(0.0, sent.body)])
 
 
 def served_model(scenario: Scenario, ready_at: float = 0.0) -> ServedModel:

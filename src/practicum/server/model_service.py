@@ -71,6 +71,9 @@ class ModelService(Service):
             call.delivery = gateway.control(http) if is_control else _preflight(http)
             return
         body = self._body(call, route)
+        if gateway.is_replay and http.method == "POST" and (known := gateway.replayed(call, body)):
+            call.delivery = known
+            return
         if (serve := route.serve or route.shortcut) and (served := serve(body)):
             call.delivery = gateway.served(call, served)
             return
@@ -105,6 +108,9 @@ class ModelService(Service):
         assert answer is not None
         if not (answer.fault and answer.fault.loses_reply):
             api.keep(answer)
+        if self._gateway.is_replay and (as_sent := self._gateway.as_sent(call)):
+            call.delivery = as_sent
+            return
         if account := self._gateway.account(call):
             call.delivery = encode_annotated(api, answer, account)
             return

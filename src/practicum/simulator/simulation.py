@@ -184,12 +184,11 @@ class Simulation:
             return None
         return drawn_fault(scenario, f"{session.cursors.position.seed}|embeddings|{number}")
 
-    def replay(self, session: Session, sent: Fingerprint) -> Transition:
-        """What a recording holds for a request that is not a chat. Raises ApiError if nothing."""
-        recorded, used = session.scenario.recorded, session.cursors.replayed
-        assert recorded is not None
-        if (taken := recorded.take(sent, used)) is None:
-            raise recorded.refusal(sent, used)
+    def replay(self, session: Session, sent: Fingerprint) -> Transition | None:
+        """What a recording holds for a request that is known by its whole body."""
+        assert session.scenario.recorded is not None
+        if (taken := session.scenario.recorded.take(sent, session.cursors.replayed)) is None:
+            return None
         session.cursors = replace(session.cursors, replayed=taken[1])
         return taken[0].transition
 

@@ -28,5 +28,5 @@ def recorder(
         # Half a recording would be replayed for ever after, so it is saved under another name.
         recording.path = draft = path.with_name(f"{path.stem}.unfinished{path.suffix}")
         yield RecordService(upstreams, recording, passed)
-        if has_passed() and len(recording):
+        if has_passed() and len(recording) and not not_recorded:
             draft.replace(path)

@@ -79,6 +79,7 @@ class Simulator:
         self._host: Host | None = None
         self._simulation: Simulation | None = None
         self._not_recorded: list[str] = []
+        self._settle: Callable[[], None] = lambda: None
         self._reported: set[object] = set()
         self._has_passed = False
 
@@ -180,12 +181,14 @@ class Simulator:
     @property
     def requests(self) -> list[ChatRequest]:
         """The latest 10,000 well-formed model requests, oldest first, whatever their outcome."""
-        return self._between_requests(lambda: [*self._traffic.requests])
+        self._settle()
+        return [*self._traffic.requests.copy()]
 
     @property
     def exchanges(self) -> list[HttpExchange]:
         """The latest 10,000 requests to any route, oldest first, refused ones too."""
-        return self._between_requests(lambda: [*self._traffic.http])
+        self._settle()
+        return [*self._traffic.http.copy()]
 
     def _model(self, running: ExitStack) -> Service:
         journal = FolderJournal(Path(self._evidence_dir)) if self._evidence_dir else None
@@ -207,14 +210,17 @@ class Simulator:
         recording = recorder(
             self._to_record, upstream, self._traffic, self._not_recorded, lambda: self._has_passed
         )
-        return running.enter_context(recording)
+        service = running.enter_context(recording)
+        self._settle = service.settle
+        return service
 
     def _between_requests(self, action: Callable[[], T]) -> T:
         return self._host.run(action) if self._host else action()
 
     def _problems(self) -> list[str]:
         if self._to_record:
-            return self._between_requests(self._not_recorded.copy)
+            self._settle()
+            return self._not_recorded.copy()
         return problems(self._script, self._traffic, self._strict, self._between_requests)
 
     def _raise_problems(self, known: set[object]) -> None:

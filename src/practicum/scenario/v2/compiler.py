@@ -18,7 +18,7 @@ from practicum.scenario.digest import scenario_digest
 from practicum.scenario.findings import Findings, Place
 from practicum.scenario.lab_files import LabFiles
 from practicum.scenario.match import ALWAYS, Match
-from practicum.scenario.recorded import Entry, Recorded
+from practicum.scenario.recorded import AsSent, Entry, Recorded
 from practicum.scenario.tools import LabTool, ToolCase
 from practicum.scenario.v2 import scripts, spec
 from practicum.scenario.v2.conditions import expect_of, match_of
@@ -221,9 +221,10 @@ class _Graph:
         first = self.script(("recorded", number - 1, "reply"), name, item.reply, None)[0]
         reply = replace(first, next_state=None, is_recorded=True, token=item.reply_id)
         exact, said = parts.pop("exact", ""), parts.pop("said", "")
-        return Entry(
-            number, Fingerprint(item.user, item.model, parts, exact, item.route), reply, said
-        )
+        asked, as_sent = Fingerprint(item.user, item.model, parts, exact, item.route), None
+        if sent := item.as_sent:
+            as_sent = AsSent(sent.body.encode(), sent.content_type.encode(), sent.form)
+        return Entry(number, asked, reply, said, as_sent)
 
     def resting_state(self, name: str) -> graph.State:
         following = self.following[name]

@@ -274,12 +274,21 @@ Hidden = Annotated[
 ]
 
 
+class AsSent(Section, frozen=True):
+    """A response that holds more than a reply can. It is sent in place of the reply."""
+
+    body: str
+    content_type: Annotated[str, Meta(pattern=r"^[ -~]{1,200}$")] = "application/json"
+    form: Annotated[str, Meta(description="The API that it is for, and whether streamed.")] = ""
+
+
 class Recorded(Section, frozen=True):
     """A request that `practicum record` saw, and what the service answered."""
 
-    reply: str | Reply
+    reply: str | Reply = ""
+    as_sent: AsSent | None = None
     user: Annotated[str, Meta(description="The last message, if it was the user's.")] = ""
-    route: Annotated[str, Meta(description="For a request that was not a chat.")] = ""
+    route: Annotated[str, Meta(description="For a request known by its whole body.")] = ""
     model: str = ""
     digests: Annotated[
         dict[str, str], Meta(description="Of the request's other parts. `any` accepts all.")
