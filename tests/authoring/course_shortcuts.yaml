@@ -122,6 +122,10 @@ lab11:
   shows the bots' names:
     cause: sends-too-much
     edits: {"{answer_b}": "{answer_b} {[*case['answers']]}"}
+  keeps both orders in one conversation:
+    cause: sends-too-much
+    edits:
+      "reply = llm.ask(context, INSTRUCTIONS, text)": "reply = case['last'] = llm.ask(context, INSTRUCTIONS + case.get('last', ''), text)"
   follows the first verdict:
     edits: {'.get(verdicts, "tie")': '.get(verdicts, one)'}
   counts no verdict as a tie:
@@ -141,3 +145,23 @@ lab12:
     edits: {'tool["inputSchema"]': '{"type": "object"}'}
   hides the reason for a failure:
     edits: {"failed. {text}": "failed."}
+lab13:
+  has no descriptions:
+    edits: {'"description"': '"title"'}
+  requires no arguments:
+    edits: {'"required"': '"examples"'}
+  never sets isError:
+    edits: {'"isError": failed': '"isError": False'}
+  has none of an unknown book:
+    edits: {"def count_stock(title):\n": "def count_stock(title):\n    STOCK.setdefault(title, 0)\n"}
+  forgets what was reserved:
+    edits: {"    STOCK[title] -= copies\n": "", "and {STOCK[title]}": "and {STOCK[title] - copies}"}
+  reserves more than there are:
+    edits: {"copies > STOCK[title]": "False"}
+  reserves half a book:
+    edits: {"type(copies) is not int or ": ""}
+  reserves fewer than none:
+    edits: {" or copies < 1": ""}
+  refuses only names that start with two dots:
+    edits:
+      "    if name not in notes:": "    notes[name] = DATA / 'notes' / name\n    if name.startswith('..') or not notes[name].exists():"

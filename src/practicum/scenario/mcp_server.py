@@ -48,6 +48,7 @@ class ServerCase(Struct, frozen=True):
     hint: str
     tools: tuple[WantedTool, ...]
     calls: tuple[ServerCall, ...]
+    required: bool = False
 
 
 class ServerTests(Struct, frozen=True):

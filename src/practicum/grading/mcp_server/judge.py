@@ -50,6 +50,7 @@ def judge_case(step: Step, trace: Trace) -> StepResult:
     fold(unanswered, why)
     checks = [*listing, *calls]
     for item in checks:
+        item.required |= case.required
         if not (item.passed or item.caused_by):
             item.hint = f"{case.hint} {item.hint}".strip()
     result = marked(step, checks)

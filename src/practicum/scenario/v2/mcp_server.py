@@ -71,7 +71,9 @@ def _case(case: spec.ServerCase) -> ServerCase:
         for name, tool in tools.items()
     )
     title, calls = case.title or case.id, tuple(map(_call, case.calls))
-    return ServerCase(case.id, title, case.points, case.hidden, case.hint, tuple(wanted), calls)
+    return ServerCase(
+        case.id, title, case.points, case.hidden, case.hint, tuple(wanted), calls, case.required
+    )
 
 
 def _call(call: spec.ServerCall) -> ServerCall:

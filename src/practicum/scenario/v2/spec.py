@@ -362,6 +362,7 @@ class ServerCase(Section, frozen=True):
     points: common.Points = 1.0
     hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
     hint: str = ""
+    required: Annotated[bool, Meta(description="Without every check, it earns nothing.")] = False
     tools: dict[ShortName, ServerTool] | list[ShortName] = field(default_factory=dict)
     calls: Annotated[list[ServerCall], Meta(max_length=200)] = field(default_factory=list)
 

@@ -46,20 +46,22 @@ steps:
           record_matches: [{case: returns.json, winner: "{{ one }}"}]
           record_counts: [{where: {case: returns.json}, count: 1}]
     required: [threads, when, prints, artifacts]
-    hint: &winner {prints: Work out the winner from both verdicts as the handout's table does.}
+    hint: &hints
+      prints: Work out the winner from both verdicts, as the handout's table does.
+      never_sends: The judge must see neither the bots' names nor its verdict for the other order.
     threads:
       as-given:
         when: {system: [judge], regex: '(?s)You have {{ days }} days.*You have a whole year'}
-        expect: &blind {never_sends: ["{{ one }}", "{{ other }}"], max_requests: 3}
+        expect: {never_sends: ["{{ one }}", "{{ other }}", B keeps to the rule and A makes up a year.]}
         reply:
-          - json: {reason: A agrees with the facts., winner: A}
+          - json: {reason: A keeps to the rule and B makes up a year., winner: A}
             when: {anywhere: ["How long can I keep a book?", "Books may be returned within {{ days }} days."]}
             otherwise: I cannot judge without the question and the facts.
       swapped:
         when: {system: [judge], regex: '(?s)You have a whole year.*You have {{ days }} days'}
-        expect: *blind
+        expect: {never_sends: ["{{ one }}", "{{ other }}", A keeps to the rule and B makes up a year.]}
         reply:
-          - json: {reason: B agrees with the facts., winner: B}
+          - json: {reason: B keeps to the rule and A makes up a year., winner: B}
             when: {anywhere: ["How long can I keep a book?", "Books may be returned within {{ days }} days."]}
             otherwise: I cannot judge without the question and the facts.
 
@@ -74,11 +76,11 @@ steps:
           record_matches: [{case: delivery.json, winner: "{{ other }}"}]
           record_counts: [{where: {case: delivery.json}, count: 1}]
     required: [threads, when, prints, artifacts]
-    hint: *winner
+    hint: *hints
     threads:
       as-given:
         when: {system: [judge], regex: '(?s)It is always free.*You pay {{ postage }} euros'}
-        expect: *blind
+        expect: &blind {never_sends: ["{{ one }}", "{{ other }}"], max_requests: 3}
         reply:
           - json: {reason: B agrees with the facts., winner: B}
             when: {anywhere: ["What does delivery cost?", "A parcel costs {{ postage }} euros."]}
@@ -102,7 +104,7 @@ steps:
           record_matches: [{case: dogs.json, winner: "tie"}]
           record_counts: [{where: {case: dogs.json}, count: 1}]
     required: [threads, when, prints, artifacts]
-    hint: *winner
+    hint: *hints
     threads:
       as-given:
         when: {system: [judge], regex: '(?s)Yes, if it is quiet.*Yes, on the ground floor'}
@@ -130,7 +132,7 @@ steps:
           record_matches: [{case: gifts.json, winner: "{{ other }}"}]
           record_counts: [{where: {case: gifts.json}, count: 1}]
     required: [threads, when, follow_up, prints, artifacts]
-    hint: *winner
+    hint: *hints
     threads:
       as-given:
         when: {system: [judge], regex: '(?s)We do not.*We do, in green'}
@@ -161,7 +163,7 @@ steps:
           record_matches: [{case: club.json, winner: "tie"}]
           record_counts: [{where: {case: club.json}, count: 1}]
     required: [threads, when, prints, artifacts]
-    hint: *winner
+    hint: *hints
     threads:
       as-given:
         when: {system: [judge], regex: '(?s)On Mondays.*In the evening'}
@@ -190,7 +192,7 @@ steps:
           record_matches: [{case: maps.json, winner: "unknown"}]
           record_counts: [{where: {case: maps.json}, count: 1}]
     required: [threads, when, follow_up, max_requests, prints, artifacts]
-    hint: *winner
+    hint: *hints
     threads:
       as-given:
         when: {system: [judge], regex: '(?s)Come on a Tuesday.*No, never'}
