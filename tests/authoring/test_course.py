@@ -60,8 +60,8 @@ def test_it_is_varied_has_a_hidden_step_and_is_passable_once_released(name):
     assert scenario.suite.submit_source
     record = prove_passable(make_bundle(lab), lab.reference, sys.executable)
     statuses = [step.status for step in record.steps.values()]
-    assert statuses == ["passed" for step in scenario.steps if not step.hidden]
-    assert len(statuses) < len(scenario.steps)
+    assert statuses == ["passed" for step in plan(scenario) if not step.hidden]
+    assert len(statuses) < len(plan(scenario))
 
 
 @pytest.mark.parametrize("name", LABS)

@@ -185,3 +185,17 @@ def test_broken_json_reaches_a_framework_that_forces_a_call_as_broken_arguments(
     lab, got = """steps: [{user: Judge., reply: ['{"winner": ', {json: {winner: A}}]}]""", []
     once(lab, lambda c, prompt: got.append(c.chat(prompt, tools=["end"], tool_choice="required")))
     assert got[0].tool_calls[0].arguments == '{"winner": '
+
+
+def test_a_thread_may_be_asked_again_with_a_reminder_added():
+    lab = """
+        steps:
+          - user: Compare them.
+            threads: {judge: {when: {system: [judge]}, reply: [Both., Neither., The first.]}}
+    """
+
+    def send(context, prompt):
+        for reminders in range(3):
+            context.chat("Tea or coffee?" + " Choose one." * reminders, system="A judge.")
+
+    assert once(lab, send).failed == {}

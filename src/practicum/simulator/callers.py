@@ -115,4 +115,7 @@ class StepRequest:
         return len(said) >= _SHORTEST_QUOTE and said in self.text.everything
 
     def has_opening_of(self, turn: Turn) -> bool:
-        return any(hash(message.content) == turn.opening for message in self.request.messages)
+        """Or, after a reply that calls for another try, has it with a reminder added."""
+        texts = [message.content for message in self.request.messages]
+        may_add = turn.upcoming and not turn.reply.calls and len(turn.opening) >= _DISTINCTIVE
+        return any(turn.opening in text for text in texts) if may_add else turn.opening in texts

@@ -17,9 +17,9 @@ class Turn(Struct, frozen=True, eq=False):
     #: None in a conversation that a rule began.
     thread: Thread | None
     caller: Caller
-    #: Hashes of the request, and of the message that began the conversation.
+    #: A hash of the request, and the message that began the conversation.
     digest: str
-    opening: int
+    opening: str
     wanted_format: bool
     transition: Transition
     reply: Reply

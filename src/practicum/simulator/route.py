@@ -207,7 +207,7 @@ def _turn(choice: Choice, exchange: Exchange, upcoming: Transition | None) -> Tu
     assert choice.step is not None
     assert choice.caller is not None
     request = answer.request
-    opening = hash(request.messages[-1].content) if request.messages else 0
+    opening = request.messages[-1].content if request.messages else ""
     # A chain of turns is as long as its conversation, which only a graded run limits.
     is_endless = parent is not None and parent.depth > 4 * _KEPT_TURNS
     return Turn(

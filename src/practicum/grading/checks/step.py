@@ -105,6 +105,8 @@ def _outcome_checks(step: Step, part: StepTrace, earlier: list[CheckResult]) -> 
     if unplayed and unplayed.misconception != "hard-codes-result":  # that is no reason not to run
         fold([item for item in checks if item.misconception == "never-runs-tool"], unplayed)
     fold(checks, first_failure(checks, "asks") if expect.asks else None, "never_runs")
+    # What the model goes on to say follows from a tool that should not have run.
+    fold(earlier, next((item for item in checks if item.kind == "never_runs"), None), "when")
     if not _came_to_an_end(step, part):
         failed = [item for item in earlier if not item.passed and item.kind not in _BASICS]
         root = first_failure(failed[::-1]) or first_failure(earlier)

@@ -30,7 +30,7 @@ steps:
     points: 2
     user: How many days do I have to return a book?
     expect:
-      embeds: [return a book within, days do I have to return]
+      embeds: [return a book within, how many days]
       # Any four notes are too many. These are the four that are most like the question.
       request: {not: {anywhere: [with its receipt, pay for the book in cash, not on our shelves, with a card]}}
       max_requests: 2

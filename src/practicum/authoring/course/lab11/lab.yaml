@@ -141,15 +141,15 @@ steps:
           - text: '{"reason": "Each of them has'
             when: {anywhere: ["Do you wrap gifts?", "Gifts are wrapped in green paper."]}
             otherwise: I cannot judge without the question and the facts.
-          - json: {reason: I cannot choose., winner: both}
           - json: {reason: B agrees with the facts., winner: B}
       swapped:
         when: {system: [judge], regex: '(?s)We do, in green.*We do not'}
         expect: *blind
         reply:
-          - json: {reason: A agrees with the facts., winner: A}
+          - json: {reason: I cannot choose., winner: both}
             when: {anywhere: ["Do you wrap gifts?", "Gifts are wrapped in green paper."]}
             otherwise: I cannot judge without the question and the facts.
+          - json: {reason: A agrees with the facts., winner: A}
 
   - id: biased-to-the-last
     hidden: true
