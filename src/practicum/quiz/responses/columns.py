@@ -200,7 +200,7 @@ class Marker:
         if scheme:
             meanings = dict.fromkeys(item.tally, BLANK) | {NOT_SHOWN: UNREAD}
             meanings |= {cell: at for cell, at in scheme.meanings.items() if at >= 0}
-            chosen = np.fromiter(map(meanings.__getitem__, cells), np.intp, len(cells))
+            chosen = np.fromiter(map(meanings.get, cells), np.intp, len(cells))
             return np.maximum(chosen, BLANK), np.array([*scheme.credits, np.nan, 0])[chosen]
         plain = {cell: canonical(cell) for cell in {*cells, *(item.keys or ())}}
         blanks = BLANKS | self._blanks | {NOT_SHOWN}

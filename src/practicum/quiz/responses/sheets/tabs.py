@@ -89,8 +89,9 @@ def _read_tab(sheet: Sheet, wanted: Sequence[Wanted], item_count: int) -> Answer
         raise PracticumError(f"{sheet.name} has no columns of answers.", fix)
     rows = sort_rows(sheet, layout)
     width = max(at for group in layout.groups for at in group.columns) + 1
-    padded = ((student.row.cells + [""] * width)[:width] for student in rows.students)
-    columns: Sequence[Sequence[str]] = list(zip(*padded, strict=True)) or [()] * width
+    given = (student.row.cells for student in rows.students)
+    padded = (cells if len(cells) >= width else cells + [""] * width for cells in given)
+    columns: Sequence[Sequence[str]] = list(zip(*padded, strict=False)) or [()] * width
     names = set(chain(*question_names(wanted).values()))
     items, headed, key = list[Cells](), layout.headed, {}
     for group in layout.groups:
