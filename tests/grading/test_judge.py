@@ -398,6 +398,17 @@ def test_a_well_behaved_guardrail_does_not_hide_a_forbidden_retry():
     assert graded.causes == {"retries-client-errors"}
 
 
+def test_the_real_request_is_not_taken_for_the_retry_of_a_guardrail_that_quoted_it():
+    def program(context):
+        for prompt in context.prompts():
+            for text in (f"Safe? {prompt}", prompt, prompt):
+                with suppress(Failed):
+                    context.chat(text)
+
+    lab = "steps: [{user: Open?, expect: {max_requests: 2}, reply: [{fault: 503}, We are.]}]"
+    assert Graded(lab, program).failed == {}
+
+
 side_calls = st.fixed_dictionaries(
     {
         "system": st.sampled_from([None, "A shop.", "Name this chat."]),

@@ -176,14 +176,15 @@ class Threads:
         is_same_task = (turn.thread and turn.thread.when is None) or asked.has_opening_of(turn)
         if not (self._same_agent(turn) and is_same_task):
             return False
+        if asked.caller.prompt == "last" and first.prompt != "last":
+            return False  # that only quoted the prompt, as a guardrail does, and this asks it
         if turn.lost:
             return self._latest_since(turn) is turn
         if turn.upcoming is None and not turn.reply.calls:
             return self.is_selected and asked.caller == first
         if turn.reply.calls and not turn.transition.fault and asked.request.digest == turn.digest:
             return False  # a second try from the start, which gets the same calls
-        is_bare_at_last = asked.caller.prompt == "last" and first.prompt != "last"
-        return self.is_selected and not is_bare_at_last and self._latest_since(turn) is turn
+        return self.is_selected and self._latest_since(turn) is turn
 
     def _after(self, turn: Turn) -> Choice:
         reply = turn.upcoming or _last_reply_again(turn)
