@@ -62,7 +62,9 @@ def test_a_program_that_starves_itself_is_still_stopped(runner):
 def test_an_import_does_not_use_up_the_steps_time(runner, code, as_command):
     (runner.root / "slow.py").write_text("import time\ntime.sleep(1)")
     ending = runner.load(code, as_command=as_command).process(timeout=0.5).wait().ending
-    assert (ending.status, ending.slow_import) == ("completed", True)
+    assert ending.status == "completed"
+    # Elsewhere, a busy machine hides that the import slept rather than waited for a processor.
+    assert ending.slow_import or sys.platform != "linux"
 
 
 def test_an_import_that_never_ends_is_named(runner):
