@@ -56,7 +56,8 @@ def test_threads_stand_side_by_side_and_a_passed_step_shows_all_that_it_did(desk
         page.locator("#step-2 .exchange").nth(n).bounding_box() for n in range(3)
     )
     assert north["y"] == south["y"] < write["y"]
-    assert north["x"] < south["x"] < write["x"]
+    assert write["x"] == north["x"] < south["x"]
+    assert write["width"] > north["width"] + south["width"]
     said = page.locator("#step-3 .said:visible > b").all_inner_texts()
     assert said[2:8] == ["← reply", "asked you", "ran", "+ assistant", "+ tool", "← reply"]
     assert page.locator("#step-3 .printed div").inner_text() == "Done."

@@ -147,4 +147,4 @@ def test_ctrl_c_at_the_prompt_ends_the_session(desk, sim, kind):
 def test_the_live_command_needs_no_main_guard(desk, sim):
     desk.harness(DESCRIBE)
     result = desk.run("live", "--model-url", sim.url, "--model", sim.model)
-    assert context_in(result)["model_url"] == sim.url
+    assert context_in(result)["model_name"] == sim.model

@@ -1,5 +1,6 @@
 """A student's way through a lab, by keyboard at 80x24."""
 
+import asyncio
 import json
 import zipfile
 
@@ -50,10 +51,10 @@ async def test_enter_leads_from_a_new_workspace_to_the_zip(desk):
 async def test_a_harness_lab_is_added_failed_mended_and_packaged(desk):
     async with workbench(desk) as student:
         await student.presses("l", and_sees="Choose a lab")
-        await student.matches("labs")
-        await student.presses("down", "enter", and_sees="Next step: Add this lab")
-        await student.presses("enter", and_sees="ready course.")
-        await student.types("lab01", and_sees="Next step: Read the handout")
+        assert "not added" not in student.screen
+        await student.presses("down", "enter", and_sees="or type its path")
+        await student.presses("escape", "l", and_sees="add ready lab")
+        await student.presses("down", "down", "enter", and_sees="Next step: Read the handout")
         await student.presses("enter", and_sees="Lab 1")
         await student.presses("escape", "t", and_sees=("steps passed", "FAIL", "Hint:"))
         await student.presses("enter", and_sees=("Esc Close", "Your last request"))
@@ -67,7 +68,8 @@ async def test_a_harness_lab_is_added_failed_mended_and_packaged(desk):
         await student.presses("enter", "f4", "c", and_sees=("100.00%", "development result"))
         await student.presses("t", and_sees="Well done")
         await student.presses("z", and_sees="Your full name")
-        await student.types("Ada", and_sees=("Ready to upload", "project/project_harness.py"))
+        await student.types("Ada", and_sees=("answers are missing", "project/project_harness.py"))
+        assert "editing history" not in student.screen
     assert json.loads(packaged(desk, "lab01", "submission-manifest.json"))["student_name"] == "Ada"
 
 
@@ -77,6 +79,8 @@ async def test_each_lab_keeps_its_conversation_and_the_guide_is_at_hand(desk):
     async with workbench(desk, "lab01") as student:
         await student.presses("f3", and_sees="Something steep")
         await student.presses("1", and_sees=("The ridge loop", "Water"))
+        refusal = await asyncio.to_thread(desk.run, "serve", "lab01")
+        assert "The workbench has this workspace's simulator" in refusal.stderr
         await student.presses("g", and_sees=("Start the tour", "lab01 Trailhead kiosk"))
         await student.presses("f3", and_sees="The ridge loop")
         await student.presses("r", and_sees="Something steep")

@@ -7,7 +7,8 @@ from pathlib import Path
 GUIDE = Path(__file__).parents[2] / "docs" / "student-guide.md"
 
 
-def test_the_guide_leads_to_a_zip(cli, tmp_path):
+def test_the_guide_leads_to_a_zip(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
     folder, output, codes = tmp_path, None, []
     text = GUIDE.read_text(encoding="utf-8")
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.M | re.S):
@@ -22,7 +23,7 @@ def test_the_guide_leads_to_a_zip(cli, tmp_path):
                     result = cli(*arguments, cwd=folder)
                     output = result.stdout
                     codes.append(result.returncode)
-        elif output:
+        elif output and language == "text":
             assert set(block.splitlines()) - {"..."} <= set(output.splitlines())
     assert codes == [0, 0, 0, 0, 1, 0, 0]
     assert (folder / re.search(r"`(\S+\.zip)`", text)[1]).is_file()

@@ -60,11 +60,14 @@ async def test_escape_stops_a_run_and_its_harness(desk):
 @in_a_loop
 async def test_hurried_keys_close_a_dialog_once(desk):
     async with workbench(desk) as student:
-        await student.presses("l", "down", and_sees="Choose a lab")
+        await student.presses("l", and_sees="Choose a lab")
+        await student.presses("down")
         student.app.focused.action_select()
         student.app.focused.action_select()
-        await student.sees("Next step: Add this lab")
-        await student.presses("ctrl+p", *"qqq", "pageup", "escape", "f1", and_sees="Lost?")
+        await student.sees("or type its path")
+        await student.presses(
+            "escape", "ctrl+p", *"qqq", "pageup", "escape", "f1", and_sees="Lost?"
+        )
 
 
 @in_a_loop

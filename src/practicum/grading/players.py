@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Self
 
+from msgspec.structs import replace
+
 from practicum.chat.reply import ApiError
 from practicum.grading.files import watched_files
 from practicum.grading.outcomes import Run
@@ -63,7 +65,7 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
         self._scenario = scenario
         self._run = run
         self._sockets = (environment.model, environment.user, environment.search)
-        self._urls = [*map(url_of, self._sockets)]
+        self._model_url = url_of(environment.model)
         self._host = Host(dict.fromkeys(self._sockets, SearchService(())))
 
     def __enter__(self) -> Self:
@@ -88,7 +90,7 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
             session.skippable_seconds = self._run.timeout * self._run.skips_waits
             process = session.program = Process(self._environment, self._job(session, server))
             lab = LabService(
-                self._scenario, session.session.id, self._urls[0], session, process.stop
+                self._scenario, session.session.id, self._model_url, session, process.stop
             )
             services = (
                 ModelService(session.simulation, graded=True),
@@ -120,40 +122,52 @@ class ProgramPlayer(AbstractContextManager["ProgramPlayer"]):
         return watch
 
     def _job(self, session: GradedSession, server: McpServer | None) -> Job:
-        scenario, submission = self._scenario, self._environment.submission
-        (model_url, user_url, search_url), session_id = self._urls, session.session.id
-        is_one_step = scenario.policy.refuses_mismatches
-        context = {
-            "test_id": session.steps[-1].id if is_one_step else scenario.id,
-            "attempt_id": self._run.attempt_id,
-            "session_id": session_id,
-            "model_url": model_url,
-            "model_name": scenario.model,
-            "api_key": SIMULATED_KEY,
-            "model_headers": {
-                "X-CIT-Sim-Session": session_id,
-                "X-CIT-Sim-Harness-Connected": "true",
-            },
-            "service_urls": {"searxng": search_url},
-            "user_simulator_url": user_url,
-            "artifacts_directory": str(submission.logs),
-            "instructions_path": str(submission.root / INSTRUCTIONS),
-            "timeout_seconds": self._run.timeout,
-            "tools": tool_list(scenario),
-            "skips_waits": self._run.skips_waits,
-            "answers_input": any(step.approve is not None for step in scenario.steps),
-        }
-        program = server or submission.program
-        return Job(
+        job = job_for(self._scenario, self._environment, session.session.id, self._run)
+        if self._scenario.policy.refuses_mismatches:
+            job.context["test_id"] = session.steps[-1].id
+        program = server or self._environment.submission.program
+        return replace(
+            job,
             program=program,
-            timeout=self._run.timeout,
-            context=context,
             input=session.give_all_prompts() if isinstance(program, Command) else "",
-            data=scenario.data_files,
-            environment={
-                "PRACTICUM_TOOLS_URL": f"{user_url}/tools",
-                "PRACTICUM_MCP_URL": f"{user_url}/mcp",
-                "PRACTICUM_CONFIRM_URL": f"{user_url}/confirm",
-            },
             watched_files=watched_files(session.steps),
         )
+
+
+def job_for(scenario: Scenario, environment: RunEnvironment, session_id: str, run: Run) -> Job:
+    """What a program is told of the lab, in a test and in a chat."""
+    submission, sockets = (
+        environment.submission,
+        (environment.model, environment.user, environment.search),
+    )
+    model_url, user_url, search_url = map(url_of, sockets)
+    context = {
+        "test_id": scenario.id,
+        "attempt_id": run.attempt_id,
+        "session_id": session_id,
+        "model_url": model_url,
+        "model_name": scenario.model,
+        "api_key": SIMULATED_KEY,
+        "model_headers": {
+            "X-CIT-Sim-Session": session_id,
+            "X-CIT-Sim-Harness-Connected": "true",
+        },
+        "service_urls": {"searxng": search_url},
+        "user_simulator_url": user_url,
+        "artifacts_directory": str(submission.logs),
+        "instructions_path": str(submission.root / INSTRUCTIONS),
+        "timeout_seconds": run.timeout,
+        "tools": tool_list(scenario),
+        "skips_waits": run.skips_waits,
+        "answers_input": any(step.approve is not None for step in scenario.steps),
+    }
+    return Job(
+        timeout=run.timeout,
+        context=context,
+        data=scenario.data_files,
+        environment={
+            "PRACTICUM_TOOLS_URL": f"{user_url}/tools",
+            "PRACTICUM_MCP_URL": f"{user_url}/mcp",
+            "PRACTICUM_CONFIRM_URL": f"{user_url}/confirm",
+        },
+    )

@@ -41,6 +41,8 @@ class HarnessContext:
         self.data_directory = str(configuration.get("data_directory", ""))
         self.tools: list[dict[str, Any]] = list(configuration.get("tools") or ())
         self.mcp_url = f"{self.user_simulator_url}/mcp"
+        # A person may take any time to answer.
+        self._patience = None if configuration.get("has_person") else self.timeout_seconds
         self._events: list[dict[str, Any]] = []
         self._on_record = on_record
 
@@ -110,7 +112,7 @@ class HarnessContext:
             sys.stdout.flush()
         data = None if body is None else json.dumps(body).encode()
         address = urlsplit(self.user_simulator_url).netloc
-        connection = HTTPConnection(address, timeout=self.timeout_seconds)
+        connection = HTTPConnection(address, timeout=self._patience)
         try:
             connection.request("POST" if data else "GET", path, data)
             reply: dict[str, Any] = json.loads(connection.getresponse().read())

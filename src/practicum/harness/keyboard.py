@@ -1,11 +1,14 @@
 """What `input()` and `breakpoint()` do under test, where usually nobody types."""
 
 import builtins
+import os
 import re
 import sys
-from typing import NoReturn
+import threading
+from contextlib import suppress
+from typing import Any, NoReturn
 
-from practicum.harness.context import HarnessContext
+from practicum.harness.context import HarnessContext, HarnessContextError
 
 #: The modules through which Python's debugger reads its commands.
 _DEBUGGER = ("cmd", "pdb")
@@ -28,6 +31,19 @@ def take_over_input(context: HarnessContext, answers_questions: bool, at_termina
     builtins.input = under_test
     if not at_terminal:
         sys.breakpointhook = _no_debugger
+
+
+def prompts_as_input(configuration: dict[str, Any]) -> int:
+    """A pipe for a command to read, which gets each prompt once a person has typed it."""
+    context, (source, sink) = HarnessContext(configuration), os.pipe()
+
+    def feed() -> None:
+        with suppress(OSError, HarnessContextError), open(sink, "wb", buffering=0) as lines:
+            while prompt := context.get_user_prompt():
+                lines.write(f"{prompt['content']}\n".encode())
+
+    threading.Thread(target=feed, daemon=True).start()
+    return source
 
 
 def _answer(context: HarnessContext, prompt: object) -> str:

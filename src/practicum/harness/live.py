@@ -21,7 +21,7 @@ DEFAULT_MODEL_URL = DEFAULT_LOCAL_MODEL_URL = "http://127.0.0.1:8080"
 DEFAULT_SEARXNG_URL = "http://127.0.0.1:8081"
 SIM_INSTRUCTIONS_NAME = "SIM_AGENTS.md"
 LOCAL_INSTRUCTIONS_NAME = "AGENTS.md"
-_QUIT = ("q", "quit", "exit")
+QUIT_WORDS = ("q", "quit", "exit")
 # A list of models does not say which can chat, so only their names can.
 _CANNOT_CHAT = re.compile(
     r"embed|rerank|minilm|mpnet|paraphrase|moderation|whisper|transcribe|dall-e|imagen?\b"
@@ -113,8 +113,8 @@ class LocalHarnessContext(HarnessContext):
                 line = _read_line().strip()
             except (EOFError, KeyboardInterrupt):
                 print()
-                line = _QUIT[0]
-            if line.lower() in _QUIT:
+                line = QUIT_WORDS[0]
+            if line.lower() in QUIT_WORDS:
                 self._ended = True
             elif line:
                 return {"role": "user", "content": line}
@@ -123,18 +123,31 @@ class LocalHarnessContext(HarnessContext):
     def is_complete(self) -> bool:
         return self._ended
 
+    def confirm(self, question: str) -> bool:
+        try:
+            return is_yes(_read_line(f"{str(question).rstrip()} [y/N] "))
+        except EOFError:
+            return False
 
-def _read_line() -> str:
+    def call_tool(self, name: str, arguments: Mapping[str, Any] | None = None) -> str:
+        raise HarnessContextError("Only a lab has tools to run. Name one, as in --lab lab04.")
+
+
+def is_yes(typed: str) -> bool:
+    return typed.strip().lower() in ("y", "yes")
+
+
+def _read_line(label: str = "You: ") -> str:
     """Under asyncio.run, Ctrl+C would only be noted, and the prompt would go on waiting."""
     import signal
     import threading
 
     handler = signal.getsignal(signal.SIGINT)
     if not callable(handler) or threading.current_thread() is not threading.main_thread():
-        return input("You: ")
+        return input(label)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return input("You: ")
+        return input(label)
     finally:
         signal.signal(signal.SIGINT, handler)
 
@@ -153,6 +166,7 @@ def build_local_harness_parser(*, prog: str | None = None) -> argparse.ArgumentP
     parser.add_argument(
         "--api-key-env", metavar="NAME", help="the environment variable that holds the server's key"
     )
+    parser.add_argument("--lab", help="give the harness this lab's data and tools")
     return parser
 
 
@@ -169,8 +183,10 @@ def run_live_harness(
         options = build_local_harness_parser().parse_args(argv)
     except SystemExit as usage:
         return int(usage.code or 0)
+    if options.lab:
+        return _run_with_lab(sys.argv[1:] if argv is None else argv, workspace)
     try:
-        context = _connect(options, workspace)
+        context = connect(options, workspace)
     except (HarnessContextError, OSError, ValueError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
@@ -189,7 +205,20 @@ def run_live_harness(
 run_local_harness = run_live_harness
 
 
-def _connect(options: argparse.Namespace, workspace: str | Path | None) -> LocalHarnessContext:
+def _run_with_lab(argv: Sequence[str], workspace: str | Path | None) -> int:
+    """Reading a lab takes the rest of Practicum, so `practicum live` runs this file afresh."""
+    import signal
+    import subprocess
+
+    script = Path(sys.argv[0]).resolve()
+    command = [sys.executable, "-m", "practicum", "live", "--python", sys.executable]
+    root = workspace or _workspace_around(script.parent, Path.cwd())
+    with subprocess.Popen([*command, "--harness", str(script), *argv], cwd=root) as process:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the chat's to handle
+    return process.returncode
+
+
+def connect(options: argparse.Namespace, workspace: str | Path | None) -> LocalHarnessContext:
     if not 0 < options.timeout < 1e6:
         raise ValueError("--timeout must be a number of seconds, more than 0.")
     url = api_base(options.model_url)
@@ -206,7 +235,7 @@ def _connect(options: argparse.Namespace, workspace: str | Path | None) -> Local
     key = os.environ.get(options.api_key_env, "").strip() if options.api_key_env else "not-needed"
     if not key:
         raise ValueError(f"The environment variable {options.api_key_env} is not set.")
-    _bypass_proxy(url)
+    bypass_proxy(url)
     return LocalHarnessContext(
         model_url=url,
         model_name=choose_model(_list_models(url, key, options.timeout), options.model),
@@ -218,7 +247,7 @@ def _connect(options: argparse.Namespace, workspace: str | Path | None) -> Local
     )
 
 
-def _bypass_proxy(url: str) -> None:
+def bypass_proxy(url: str) -> None:
     """A campus proxy cannot reach this computer, and should not see its prompts."""
     from urllib.request import getproxies, proxy_bypass
 

@@ -6,7 +6,6 @@ start.py fork CHANNEL [LIBRARY ...]      a fork supervisor on that socket
 start.py keep CHANNEL                    the same, as the first process of a sandbox
 start.py template CHANNEL [LIBRARY ...]  forks such sandboxes
 start.py browser ...                     a browser, under the first process of a sandbox
-start.py live FILE [ARG ...]             FILE's harness, with a live model
 """
 
 import os
@@ -30,12 +29,8 @@ def main(mode: str, *arguments: str) -> None:
         sys.exit("A harness needs Python 3.10 or newer, and " + sys.executable + " is older.")
     del sys.path[0]
     sys.meta_path.insert(0, _OurPackages)  # type: ignore[arg-type]
-    from practicum.harness.worker import load_entry, work, work_at_terminal
+    from practicum.harness.worker import work, work_at_terminal
 
-    if mode == "live":
-        from practicum.harness.live import run_live_harness
-
-        sys.exit(run_live_harness(load_entry(arguments[0]), arguments[1:]))
     if mode == "browser" and sys.platform == "linux":
         from practicum.harness.sandbox.browser import run_browser
 

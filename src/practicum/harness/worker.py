@@ -24,7 +24,7 @@ from time import sleep  # the real one, even if waits are skipped
 from typing import Any, NoReturn
 
 from practicum.harness.context import HarnessContext, call_entry
-from practicum.harness.keyboard import take_over_input
+from practicum.harness.keyboard import prompts_as_input, take_over_input
 from practicum.harness.layout import make_importable
 from practicum.harness.marks import IMPORTING, MAX_REPORT_BYTES, READY, RUNNING
 from practicum.harness.mcp_client import connected, note_logged_errors
@@ -103,13 +103,16 @@ def _do(job: dict[str, Any], control: int | None) -> None:
     os.environ.update(job["environment"])
     _write_data(os.environ["PRACTICUM_DATA"], job["data"])
     program, marks = job["program"], os.dup(1)
-    if program["type"] == "command":
+    if program["type"] == "command" and job["context"].get("has_person"):
+        _run_command(program["words"], report, marks, stdin=prompts_as_input(job["context"]))
+    elif program["type"] == "command":
         _run_command(program["words"], report, marks, input=job["input"].encode())
     elif program["type"] == "server":
         _run_server(program, report, marks)
     elif program["type"] == "harness":
         context = HarnessContext(job["context"], report.event)
-        take_over_input(context, job["context"].get("answers_input", False), control is None)
+        if not job["context"].get("keeps_input"):
+            take_over_input(context, job["context"].get("answers_input", False), control is None)
         if job["context"].get("skips_waits"):
             skip_waits(context._may_skip_wait)
         _run_harness(program["path"], context, report, marks, coroutines)

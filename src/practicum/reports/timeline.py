@@ -1,4 +1,4 @@
-"""A step's requests and calls in the order in which they came, with a lane for each thread."""
+"""A step's requests and calls in order, with threads that overlap side by side."""
 
 from typing import NamedTuple
 
@@ -15,13 +15,14 @@ SERVICE_WORDS = {
 
 
 class Moment(NamedTuple):
-    """Either requests that were under way at once, by lane, or one call to another service."""
+    """Either requests that were under way at once, by column, or one call to another service."""
 
     at: float
     requests: dict[int, SeenExchange]
     call: SeenCall | None = None
     #: Requests just before it that were not kept.
     skipped: int = 0
+    columns: int = 1
 
     @property
     def verb(self) -> str:
@@ -29,15 +30,15 @@ class Moment(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    #: The threads' names. The step's plain reply has none.
-    lanes: list[str]
+    #: The step's plain reply has no name.
+    threads: list[str]
     moments: list[Moment]
     summary: str
     skipped_calls: int
 
 
 def timeline(step: StepResult) -> Timeline:
-    lanes = list(dict.fromkeys(item.thread for item in step.conversation))
+    places = _places(step.conversation)
     events: list[SeenExchange | SeenCall] = [*step.conversation, *step.calls]
     moments: list[Moment] = []
     number = 0
@@ -45,14 +46,39 @@ def timeline(step: StepResult) -> Timeline:
         if isinstance(event, SeenCall):
             moments.append(Moment(event.at, {}, event))
             continue
-        lane, skipped = lanes.index(event.thread), max(0, event.number - number - 1)
+        (column, columns), skipped = places[event.thread], max(0, event.number - number - 1)
         number = max(number, event.number)
         row = moments[-1].requests if moments else {}
-        if row and lane not in row and all(event.at < other.until for other in row.values()):
-            row[lane] = event
+        if row and column not in row and all(event.at < other.until for other in row.values()):
+            row[column] = event
         else:
-            moments.append(Moment(event.at, {lane: event}, skipped=skipped))
-    return Timeline(lanes, moments, _summary(step), max(0, step.totals.calls - len(step.calls)))
+            moments.append(Moment(event.at, {column: event}, None, skipped, columns))
+    return Timeline([*places], moments, _summary(step), max(0, step.totals.calls - len(step.calls)))
+
+
+def _places(exchanges: list[SeenExchange]) -> dict[str, tuple[int, int]]:
+    """Each thread's column, and how many there are then. One that is alone has the whole width."""
+    starts: dict[str, float] = {}
+    ends: dict[str, float] = {}
+    for item in exchanges:
+        starts.setdefault(item.thread, item.at)
+        ends[item.thread] = max(ends.get(item.thread, 0.0), item.until)
+    groups: list[list[list[str]]] = []
+    for thread, start in starts.items():
+        columns = groups[-1] if groups else []
+        free = [column for column in columns if ends[column[-1]] <= start]
+        if len(free) == len(columns):
+            groups.append([[thread]])
+        elif free:
+            free[0].append(thread)
+        else:
+            columns.append([thread])
+    return {
+        thread: (place, len(columns))
+        for columns in groups
+        for place, column in enumerate(columns)
+        for thread in column
+    }
 
 
 def counted(count: int, noun: str) -> str:

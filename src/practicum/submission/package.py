@@ -9,8 +9,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from practicum.grading.results import RunRecord, Score
 from practicum.submission.credentials import find_credentials
-from practicum.submission.evaluation import is_unanswered
-from practicum.submission.history.collect import FOLDER, collect_history
+from practicum.submission.evaluation import count_unanswered, is_unanswered
+from practicum.submission.history.collect import FOLDER, collect_history, has_recordings
 from practicum.submission.history.page import history_page
 from practicum.submission.history.replay import SET_ASIDE
 from practicum.submission.history.summary import EditingHistory
@@ -39,6 +39,8 @@ class Packaged(NamedTuple):
     #: Both are empty unless the lab asks for source.
     source_taken: list[str]
     source_left_out: list[LeftOut]
+    #: Questions in evaluation.md.
+    unanswered: int = 0
 
 
 def package_lab(workspace: Workspace, lab: Lab, student_name: str) -> Packaged:
@@ -59,10 +61,15 @@ def package_lab(workspace: Workspace, lab: Lab, student_name: str) -> Packaged:
         manifest = _manifest(record, lab, name, members, history)
         _write(archive, lab, [*members, Member(MANIFEST, "", manifest.encode())])
     taken = [member.name for member in source.taken]
-    warnings = _warnings(lab, evaluation, history) + left_out_reads(workspace, lab, source)
+    warnings = _warnings(workspace, lab, evaluation, history) + left_out_reads(
+        workspace, lab, source
+    )
     if record.submit_source and record.harness_name and record.harness_name not in taken:
         warnings.append(f"{record.harness_name} is not in the ZIP. Move it into project/.")
-    return Packaged(archive, name, record.mode, record.score, warnings, taken, source.left_out)
+    unanswered = count_unanswered(evaluation.data)
+    return Packaged(
+        archive, name, record.mode, record.score, warnings, taken, source.left_out, unanswered
+    )
 
 
 def _check_members(members: list[Member], lab_file: bytes) -> None:
@@ -128,11 +135,16 @@ def _write(archive: Path, lab: Lab, members: list[Member]) -> None:
         raise PracticumError(f"Cannot write {archive}: {error.strerror}.", fix) from error
 
 
-def _warnings(lab: Lab, evaluation: Member, history: EditingHistory) -> list[str]:
+def _warnings(
+    workspace: Workspace, lab: Lab, evaluation: Member, history: EditingHistory
+) -> list[str]:
     warnings = []
     if is_unanswered(evaluation.data):
         warnings.append(f"{evaluation.source} has no answers yet. Write them, then package again.")
-    if history.status == "not_recorded" and lab.id != GUIDE_LAB:
+    elif count := count_unanswered(evaluation.data):
+        have = "1 question has" if count == 1 else f"{count} questions have"
+        warnings.append(f"In {evaluation.source}, {have} no answer. Answer, then package again.")
+    if history.status == "not_recorded" and lab.id != GUIDE_LAB and has_recordings(workspace):
         warnings.append("No editing history was recorded for this lab. That costs no points.")
     if history.legacy_unassigned_excluded:
         warnings.append("Recordings in .cit-course/recordings/ belong to no lab and were left out.")

@@ -1,6 +1,5 @@
 """The frame round the pages: the active lab, the tabs, and the keys that work everywhere."""
 
-import asyncio
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -11,7 +10,7 @@ from textual.content import Content
 from practicum.support.errors import PracticumError
 from practicum.tui.screens.dashboard import Dashboard
 from practicum.tui.screens.page import Page
-from practicum.tui.text import FAILURES, MUTED, advice, one_line, prose
+from practicum.tui.text import FAILURES, advice, prose
 from practicum.tui.theme import ACCENTS, feedback_colours, theme_for
 from practicum.tui.widgets.strips import Hint, KeyBar, TabStrip, Toolbar
 from practicum.workspace.paths import GUIDE_LAB, Lab, Workspace
@@ -32,6 +31,7 @@ class WorkbenchApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (140, "wide")]  # noqa: RUF012  (as Textual declares it)
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(f"f{number}", f"show('{tab}')") for number, tab in enumerate(TABS, 1)),
+        Binding("f8", "chat"),
         Binding("left", "step_tab(-1)"),
         Binding("right", "step_tab(1)"),
         Binding("question_mark", "show('help')"),
@@ -124,6 +124,12 @@ class WorkbenchApp(App[None]):
         await self.action_show("tests")
         await self.page.run_action("run")
 
+    def action_chat(self, wanted: bool | None = True) -> None:
+        from practicum.tui.screens.chat import ChatDialog
+
+        if wanted:
+            self.push_screen(ChatDialog(self.workspace, self.lab), self.action_chat)
+
     def action_package(self) -> None:
         from practicum.tui.screens.packaging import hand_in
 
@@ -157,12 +163,10 @@ class WorkbenchApp(App[None]):
         except FAILURES as error:
             self.explain("The questions cannot be opened", error)
 
-    async def action_labs(self) -> None:
-        from practicum.tui.screens.dialogs import Picker
+    def action_labs(self) -> None:
+        from practicum.tui.screens.adding import pick_lab
 
-        rows = await asyncio.to_thread(self._lab_rows)
-        if not self.screen.is_modal:
-            self.push_screen(Picker("Choose a lab", rows, self.lab.id), self.choose_lab)
+        self.run_worker(pick_lab(self))
 
     def action_accents(self) -> None:
         from practicum.tui.screens.dialogs import Picker
@@ -185,17 +189,6 @@ class WorkbenchApp(App[None]):
                 await self.run_action(action)
 
         self.push_screen(Palette(), run)
-
-    def _lab_rows(self) -> dict[str, Content]:
-        from practicum.tui.journey import lab_summary
-
-        rows = {}
-        for lab in self.workspace.labs():
-            title, score = lab_summary(self.workspace, lab)
-            row = one_line(f" {lab.id:<7} {title or 'not added yet'}", "" if title else MUTED)
-            marks = one_line(f"{score:>15}", MUTED)
-            rows[lab.id] = row.truncate(47, ellipsis=True, pad=True) + marks
-        return rows
 
     async def choose_lab(self, name: str | None) -> None:
         if name:

@@ -1,6 +1,5 @@
 """How far a student is with a lab, as a list of stages. It reads files and changes none."""
 
-import re
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -8,7 +7,7 @@ from typing import Literal, NamedTuple
 from practicum.grading.results import RunRecord
 from practicum.scenario.graph import Scenario, Suite
 from practicum.scenario.load import load_scenario
-from practicum.submission.evaluation import is_unanswered
+from practicum.submission.evaluation import count_answers
 from practicum.submission.readiness import changed_inputs, packageable_run
 from practicum.submission.state import load_record
 from practicum.support.errors import PracticumError
@@ -18,7 +17,6 @@ from practicum.workspace.inputs import MAX_FILE_BYTES
 from practicum.workspace.paths import GUIDE_LAB, Lab, Workspace
 
 HANDOUT = "handout.md"
-_QUESTION_START = re.compile(r"(?<![^\r\n])(?=##\s)")
 
 #: An `optional` stage is not done, and no longer worth pointing to.
 Standing = Literal["done", "to do", "attention", "optional"]
@@ -140,7 +138,7 @@ def _harness(workspace: Workspace, suite: Suite, record: RunRecord | None, tests
         return stage("to do", "not there yet", advice, "example", "See an example")
     advice = (
         f"Open `{name}` in your editor, and add what this lab asks for. "
-        "Test as you go: a failed step tells you what is still missing."
+        "Test as you go: a failed step tells you what is still missing. `F8` lets you talk to it."
     )
     standing = _introductory(tests.standing == "done", record)
     return stage(standing, name, advice, "test", "Run the tests")
@@ -192,14 +190,13 @@ def _questions(workspace: Workspace, lab: Lab) -> Stage:
     except PracticumError as error:
         advice = f"{error.message} `practicum init` puts back a missing file."
         return Stage("Answer the questions", "attention", "cannot be read", advice, "", "")
-    answers = _QUESTION_START.split(text)[1:] or [text]
-    answered = sum(not is_unanswered(answer.encode()) for answer in answers)
+    answered, asked = count_answers(text)
     advice = (
         f"Write under each question in `{workspace.relative(lab.evaluation)}`, here or in your "
         "own editor. It goes into your ZIP, and the tests do not mark it."
     )
-    standing: Standing = "done" if answered == len(answers) else "to do"
-    fact = f"{answered} of {len(answers)} answered"
+    standing: Standing = "done" if answered == asked else "to do"
+    fact = f"{answered} of {asked} answered"
     return Stage("Answer the questions", standing, fact, advice, "answer", "Write here")
 
 

@@ -17,9 +17,7 @@ from practicum.simulator.simulation import Settings, Simulation
 from practicum.support.errors import PracticumError
 from practicum.support.sockets import listen, url_of
 from practicum.workspace.paths import GUIDE_LAB, TUI_GUIDE, Lab, Workspace
-from practicum.workspace.runtime import announce_model, announced_model
-
-OWNER = "cit-course-tui"
+from practicum.workspace.runtime import WORKBENCH, announce_model, announced_model
 
 
 class Rehearsal:
@@ -77,8 +75,8 @@ class Rehearsal:
         url = url_of(listener)
         self._running.callback(journal.flush)
         self._running.enter_context(Host({listener: service}))
-        if path.is_relative_to(self._lab.folder) and (other is None or other.owner == OWNER):
+        if path.is_relative_to(self._lab.folder) and (other is None or other.owner == WORKBENCH):
             self._running.enter_context(
-                announce_model(self._workspace, self.scenario, path, url, OWNER)
+                announce_model(self._workspace, self.scenario, path, url, WORKBENCH)
             )
         return url

@@ -13,6 +13,9 @@ from practicum.scenario.graph import Scenario
 from practicum.support.files import write_atomic
 from practicum.workspace.paths import Workspace
 
+#: The `owner` of a simulator that the workbench started.
+WORKBENCH = "cit-course-tui"
+
 
 class RunningModel(msgspec.Struct, omit_defaults=True):
     schema_version: int

@@ -2,24 +2,23 @@ import click
 
 
 @click.command("live", context_settings={"ignore_unknown_options": True})
-@click.option("--harness", metavar="FILE", default="project/project_harness.py")
+@click.option("--harness", metavar="FILE", help="Instead of project/project_harness.py.")
 @click.option("--python", metavar="PATH", help="The interpreter or environment for the harness.")
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
-def command(harness: str, python: str | None, options: tuple[str, ...]) -> None:
-    """Chat with a live model through your harness.
+def command(harness: str | None, python: str | None, options: tuple[str, ...]) -> None:
+    """Chat with a live model through your harness, and watch what it does.
 
-    The same as `python project/project_harness.py OPTIONS`, but Practicum need not be installed
-    in that Python. OPTIONS include --model-url, --model and --instructions.
+    OPTIONS are --model-url, --model, --instructions, --searxng-url, --timeout and --api-key-env.
+    With --lab LAB, the harness also gets that lab's data and tools.
     """
-    import signal
-    import subprocess
+    from functools import partial
 
-    from practicum.harness.start import __file__ as start_script
-    from practicum.runner.python import choose_python
+    from practicum.cli.chatting import chat_in_terminal
+    from practicum.conversation.live import live_chat
+    from practicum.harness.live import build_local_harness_parser
+    from practicum.submission.assessment import TestOptions
     from practicum.workspace.paths import Workspace
 
-    workspace = Workspace.find()
-    interpreter, path = choose_python(python, workspace.root), workspace.locate(harness)
-    with subprocess.Popen([interpreter, start_script, "live", str(path), *options]) as process:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the harness's to handle
-    raise SystemExit(process.returncode)
+    flags = build_local_harness_parser(prog="practicum live").parse_args(options)
+    chosen = TestOptions(harness=harness, python=python)
+    raise SystemExit(chat_in_terminal(partial(live_chat, Workspace.find(), chosen, flags)))

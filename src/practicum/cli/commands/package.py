@@ -48,7 +48,8 @@ def command(lab_name: str, student_name: str | None, as_json: bool) -> None:
     _show("Left out", [f"{path} ({reason})" for path, reason in result.source_left_out])
     for warning in result.warnings:
         warn(warning)
-    click.secho(f"Packaged {lab.id} for {result.student_name}. Score: {result.score}", fg="green")
+    done = f"Packaged {lab.id} for {result.student_name}. Score: {result.score}"
+    click.secho(done, fg="yellow" if result.unanswered else "green")
     click.echo(f"Upload: {result.archive_path}")
 
 

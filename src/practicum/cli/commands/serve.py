@@ -21,7 +21,7 @@ def command(scenario: str | None, seed: int | None, **options: Any) -> None:
     from practicum.scenario.load import DEFAULT_SCENARIO, load_scenario
     from practicum.support.errors import PracticumError
     from practicum.workspace.paths import Workspace
-    from practicum.workspace.runtime import announce_model, announced_model
+    from practicum.workspace.runtime import WORKBENCH, announce_model, announced_model
 
     workspace = Workspace.around()
     if workspace is None or (scenario or "").startswith("built-in:"):
@@ -33,6 +33,9 @@ def command(scenario: str | None, seed: int | None, **options: Any) -> None:
         from practicum.client.guided import serves
 
         if serves(running.model_url, running.scenario_digest):
+            if running.owner == WORKBENCH:
+                message = f"The workbench has this workspace's simulator, at {running.model_url}."
+                raise PracticumError(message, "Use that address, or quit the workbench with q.")
             message = f"This workspace already has a simulator, at {running.model_url}."
             raise PracticumError(message, "Stop that one first, with Ctrl+C in its terminal.")
     lab, path = workspace.scenario(scenario)

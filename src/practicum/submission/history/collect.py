@@ -47,6 +47,12 @@ def collect_history(workspace: Workspace, lab: Lab) -> History:
     return History(summarise_history(lab.id, sessions, unassigned), [*kept.values()])
 
 
+def has_recordings(workspace: Workspace) -> bool:
+    """For any lab. If not, the student's editor records nothing, and they need not hear of it."""
+    recent = workspace.root.glob(f"labs/*/logs/*{_CURRENT}")
+    return any(recent) or any(workspace.control.glob("recordings/*/*.jsonl"))
+
+
 def _places(workspace: Workspace, lab: Lab, older: Path) -> list[tuple[str, Path]]:
     """Each recording's name in the ZIP and its path, in reading order."""
     recent = (workspace.checked(lab.logs / name) for name in (_CURRENT, f"{lab.id}-{_CURRENT}"))

@@ -37,7 +37,8 @@ class Dashboard(Page):
             self.run_worker(self._look())
 
     def hints(self) -> Sequence[Hint]:
-        return [Hint("down", "Move"), Hint("enter", "Go"), Hint("t", "Test"), Hint("z", "ZIP")]
+        actions = [Hint("t", "Test"), Hint("f8", "Chat"), Hint("z", "ZIP")]
+        return [Hint("down", "Move"), Hint("enter", "Go"), *actions]
 
     async def _look(self) -> None:
         try:

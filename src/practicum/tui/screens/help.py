@@ -22,6 +22,7 @@ _KEYS = {
     ],
     "From any screen": [
         ("t", "Run the tests", "practicum test LAB"),
+        ("F8", "Chat with your own harness", "practicum chat LAB"),
         ("z", "Make the ZIP to upload", "practicum package LAB"),
         ("l  h", "Choose a lab; read its handout", ""),
         ("g", "Open the Interaction Guide", ""),

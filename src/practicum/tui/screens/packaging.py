@@ -42,6 +42,9 @@ async def hand_in(app: "WorkbenchApp") -> None:
         with suppress(*FAILURES):  # then it is only typed again next time
             save_preferences(workspace, student_name=student_name)
         app.preferences = app.preferences._replace(student_name=student_name)
+        if packaged.unanswered:
+            way = prose("\n\nTo answer them here, close this and press `F2`.")
+            return Notice("The ZIP is made, but answers are missing", _receipt(packaged) + way)
         return Notice("Ready to upload", _receipt(packaged), "news")
 
     form = Form(f"Make the ZIP for {lab.id}", [name], "Make the ZIP", package, interruptible=False)

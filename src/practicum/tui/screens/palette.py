@@ -13,6 +13,7 @@ from practicum.tui.widgets.strips import Hint
 #: By the app's action.
 _COMMANDS = {
     "test": ("Run the tests", "Grade your work on this lab"),
+    "chat": ("Chat with your harness", "Watch each request as you talk"),
     "package": ("Make the ZIP", "Package this lab for upload"),
     "labs": ("Choose a lab", "Work on another one"),
     "add_lab": ("Add a lab", "From a ZIP, or the ready course"),

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from practicum.tui.text import MUTED, one_line
 
 _KEY_NAMES = {"enter": "Enter", "escape": "Esc", "pagedown": "PgDn", "ctrl+n": "Ctrl+N"}
-_KEY_NAMES |= {"ctrl+o": "Ctrl+O", "ctrl+c": "Ctrl+C", "down": "↑↓", "tab": "Tab"}
+_KEY_NAMES |= {"ctrl+o": "Ctrl+O", "ctrl+c": "Ctrl+C", "down": "↑↓", "tab": "Tab", "f8": "F8"}
 
 
 class Hint(NamedTuple):
