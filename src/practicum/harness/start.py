@@ -46,23 +46,22 @@ def main(mode: str, *arguments: str) -> None:
 
 def _supervise(mode: str, descriptor: int, libraries: "tuple[str, ...]") -> None:
     """Returns only in a new worker."""
-    if sys.platform != "linux":
-        sys.exit("Only Linux forks its workers.")
-    import socket
+    if sys.platform == "linux":
+        import socket
 
-    channel = socket.socket(fileno=descriptor)
-    if mode == "fork":
-        from practicum.harness.fork_server import ForkSupervisor
+        channel = socket.socket(fileno=descriptor)
+        if mode == "fork":
+            from practicum.harness.fork_server import ForkSupervisor
 
-        ForkSupervisor(channel).serve(libraries)
-        return
-    from practicum.harness.sandbox.supervisor import SandboxSupervisor
-    from practicum.harness.sandbox.template import serve_sandboxes
+            ForkSupervisor(channel).serve(libraries)
+            return
+        from practicum.harness.sandbox.supervisor import SandboxSupervisor
+        from practicum.harness.sandbox.template import serve_sandboxes
 
-    if mode == "template":
-        channel = serve_sandboxes(channel, libraries)
-    supervisor = SandboxSupervisor(channel)
-    supervisor.serve(supervisor.libraries)
+        if mode == "template":
+            channel = serve_sandboxes(channel, libraries)
+        supervisor = SandboxSupervisor(channel)
+        supervisor.serve(supervisor.libraries)
 
 
 if __name__ == "__main__":
