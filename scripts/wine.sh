@@ -41,6 +41,13 @@ vars(_winapi).pop("CopyFile2", None)
 for name in ("TCP_KEEPIDLE", "TCP_KEEPINTVL", "TCP_KEEPCNT"):
     vars(_socket).pop(name, None)
 END
+  # It reports success for a link and makes none. Windows refuses, unless in Developer Mode.
+  cat >> "$drive/Python/Lib/sitecustomize.py" <<'END'
+import os
+def _refuse(*arguments, **options):
+    raise OSError(22, "A required privilege is not held by the client", None, 1314)
+os.symlink = _refuse
+END
   # It has no bcryptprimitives.dll, from which wheels built with Rust take random bytes.
   printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' \
     > "$folder/prng.def"

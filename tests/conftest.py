@@ -1,3 +1,4 @@
+import ctypes
 import os
 import signal
 import subprocess
@@ -22,6 +23,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # On Windows, a command would write to a pipe in the system's code page.
 os.environ["PYTHONIOENCODING"] = "utf-8"
 _PRIVILEGE_NOT_HELD = 1314
+
+
+def pytest_collection_modifyitems(items):
+    under_wine = sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version")
+    for item in items if under_wine else ():
+        if gap := item.get_closest_marker("not_under_wine"):
+            item.add_marker(pytest.mark.skip(f"Wine: {gap.args[0]}"))
 
 
 @pytest.hookimpl(wrapper=True)

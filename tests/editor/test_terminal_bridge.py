@@ -12,6 +12,8 @@ import pytest
 from practicum.tui.editor.control import Mailbox
 from practicum.workspace.paths import Workspace
 
+needs_terminal = pytest.mark.not_under_wine("pywinpty cannot open a terminal")
+
 
 class Bridge:
     def __init__(self, process):
@@ -49,6 +51,7 @@ def bridge(folder, **env):
             deadline.cancel()
 
 
+@needs_terminal
 def test_the_workbench_takes_keys_and_a_clamped_size(desk):
     instance = str(uuid.uuid4())
     with bridge(desk.root, COLUMNS="200", CIT_COURSE_CONTROL_ID=instance) as editor:
@@ -69,6 +72,7 @@ def test_the_workbench_takes_keys_and_a_clamped_size(desk):
     assert not mailbox.folder.exists()
 
 
+@needs_terminal
 @pytest.mark.parametrize("how", ["stop", "end of input", "SIGTERM"])
 def test_stopping_lets_the_workbench_tidy_up(desk, how):
     if how == "SIGTERM" and sys.platform == "win32":
@@ -89,6 +93,7 @@ def test_stopping_lets_the_workbench_tidy_up(desk, how):
     assert not note.exists()
 
 
+@needs_terminal
 def test_a_stuck_workbench_is_killed(desk):
     with bridge(desk.root) as editor:
         editor.receive()
@@ -99,6 +104,7 @@ def test_a_stuck_workbench_is_killed(desk):
         assert not stuck.is_running()
 
 
+@needs_terminal
 @pytest.mark.parametrize(
     "line",
     [b"{", b"\xff", b'{"type":"resize","cols":"80","rows":24}', b" " * 400_000, b"[" * 9000],
@@ -117,3 +123,28 @@ def test_outside_a_workspace_it_is_an_error(tmp_path):
     with bridge(tmp_path) as editor:
         message, code = editor.ending()
     assert ("workspace" in message["message"], code) == (True, 2)
+
+
+BROKEN_WINPTY = """
+class WinptyError(Exception): pass
+
+class PtyProcess:
+    def spawn(*arguments, **options):
+        raise WinptyError("no console")
+"""
+AS_ON_WINDOWS = """
+import sys
+import practicum.support.errors
+real, sys.platform = sys.platform, "win32"
+import practicum.tui.editor.pseudo_terminal
+sys.platform = real
+"""
+
+
+def test_a_terminal_that_windows_cannot_open_is_an_error(desk):
+    desk.write("fakes/winpty.py", BROKEN_WINPTY)
+    fakes = desk.write("fakes/sitecustomize.py", AS_ON_WINDOWS).parent
+    with bridge(desk.root, PYTHONPATH=str(fakes)) as editor:
+        message, code = editor.ending()
+    assert (message["type"], code) == ("error", 2)
+    assert "could not be opened: no console" in message["message"]

@@ -8,28 +8,38 @@ from contextlib import suppress
 _READ_SIZE = 65536
 
 if sys.platform == "win32":
-    from practicum.support.errors import needs_extra
+    from practicum.support.errors import PracticumError, needs_extra
 
     class PseudoTerminal:
         def __init__(self, command: list[str], env: dict[str, str], cols: int, rows: int) -> None:
             with needs_extra("terminal"):
-                from winpty import PtyProcess  # type: ignore[import-not-found, unused-ignore]
-            self._process = PtyProcess.spawn(command, env=env, dimensions=(rows, cols))
+                import winpty  # type: ignore[import-not-found, unused-ignore]
+            #: How pywinpty says that the terminal has closed, or never opened.
+            self._closed = (EOFError, OSError, winpty.WinptyError)
+            try:
+                self._process = winpty.PtyProcess.spawn(command, env=env, dimensions=(rows, cols))
+            except self._closed as error:
+                raise PracticumError(
+                    f"A terminal for the workbench could not be opened: {error}",
+                    "Run `practicum` in a terminal of your own instead.",
+                ) from error
 
         def output(self) -> Iterator[str]:
-            with suppress(EOFError, OSError):
+            with suppress(*self._closed):
                 while True:
                     yield self._process.read(_READ_SIZE)
 
         def type(self, text: str) -> None:
-            with suppress(EOFError, OSError):
+            with suppress(*self._closed):
                 self._process.write(text)
 
         def resize(self, cols: int, rows: int) -> None:
-            self._process.setwinsize(rows, cols)
+            with suppress(*self._closed):
+                self._process.setwinsize(rows, cols)
 
         def kill(self) -> None:
-            self._process.terminate(force=True)
+            with suppress(*self._closed):
+                self._process.terminate(force=True)
 
         def wait(self) -> int:
             return int(self._process.wait() or 0)
