@@ -3,6 +3,8 @@
 import asyncio
 import http.client
 import socket
+import struct
+import sys
 import time
 from contextlib import ExitStack, suppress
 
@@ -193,3 +195,33 @@ def test_any_bytes_get_a_response_or_a_wait_and_never_a_failure(rig, caplog):
     check()
     assert reply(rig.dial(b"\x16\x03\x01 not HTTP\r\n\r\n")) == (400, b"invalid_request")
     assert not caplog.records
+
+
+def test_a_client_that_died_while_connecting_does_not_close_the_port(caplog):
+    listener = listen()
+    address = listener.getsockname()
+    with socket.create_connection(address) as dying:
+        at_once = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+        dying.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, at_once)
+    with Host({listener: Echo()}), socket.create_connection(address, timeout=20) as connection:
+        connection.sendall(post(b"/next"))
+        assert reply(connection) == (200, b"/next")
+    assert not caplog.records
+
+
+def test_on_windows_a_failure_to_accept_does_not_close_the_port(monkeypatch):
+    listener, failures = listen(), [ConnectionResetError(), OSError("no sockets are left")]
+    host = Host({listener: Echo()})
+    accept = host.loop.sock_accept
+
+    async def unlucky_accept(sock):
+        if failures:
+            raise failures.pop()
+        return await accept(sock)
+
+    monkeypatch.setattr(host.loop, "sock_accept", unlucky_accept)
+    monkeypatch.setattr(sys, "platform", "win32")
+    with host, socket.create_connection(listener.getsockname(), timeout=20) as connection:
+        connection.sendall(post(b"/next"))
+        assert reply(connection) == (200, b"/next")
+    assert not failures

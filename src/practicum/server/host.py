@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 
 from practicum.server.connection import Connection, Port
 from practicum.server.http import Service
+from practicum.server.windows import Acceptor
 
 if sys.platform == "win32" or sys.implementation.name != "cpython":
     from asyncio import new_event_loop
@@ -69,7 +70,11 @@ class Host:
 
     async def _serve(self) -> None:
         servers = [
-            await self.loop.create_server(partial(Connection, port), sock=sock, backlog=_BACKLOG)
+            Acceptor(sock, port)
+            if sys.platform == "win32"
+            else await self.loop.create_server(
+                partial(Connection, port), sock=sock, backlog=_BACKLOG
+            )
             for sock, port in self._ports.items()
         ]
         await self._stop.wait()
