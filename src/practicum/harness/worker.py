@@ -117,7 +117,8 @@ def _do(job: dict[str, Any], control: int | None) -> None:
             skip_waits(context._may_skip_wait)
         _run_harness(program["path"], context, report, marks, coroutines)
     _finished[worker] = root
-    _thread.start_new_thread(_leave_soon, ())
+    with suppress(RuntimeError):  # the program used up a sandbox's threads
+        _thread.start_new_thread(_leave_soon, ())
 
 
 def _write_data(folder: str, files: dict[str, str]) -> None:

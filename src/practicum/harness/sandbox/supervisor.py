@@ -50,6 +50,7 @@ class SandboxSupervisor(ForkSupervisor):
         self._passed.append(os.open(AREA, os.O_RDONLY | os.O_DIRECTORY))
 
     def _before_fork(self) -> None:
+        self._is_over = False
         with suppress(RecursionError):
             shutil.rmtree(self._home, ignore_errors=True)
         for folder in (self._home, self._logs):
@@ -85,7 +86,9 @@ class SandboxSupervisor(ForkSupervisor):
         others = usage.other_processes()
         if sum(map(usage.threads, others)) > self._processes:
             return f"it ran more than {self._processes} processes and threads"
-        if usage.exceeds_memory(others, self._memory):
+        # Twice running: a process that is starting another shows its memory in both for a moment.
+        was_over, self._is_over = self._is_over, usage.exceeds_memory(others, self._memory)
+        if was_over and self._is_over:
             return f"it used more than {self._memory // _MIB} MiB of memory"
         if any(use.f_files - use.f_ffree > _MAX_FILES for use in map(os.statvfs, WRITABLE)):
             return f"it made more than {_MAX_FILES:,} files"

@@ -23,10 +23,12 @@ def resident_bytes(pid: str) -> int:
 
 def exceeds_memory(pids: list[str], limit: int) -> bool:
     limit -= _memory_file_bytes(pids) + _segment_bytes()
-    resident = {pid: resident_bytes(pid) for pid in pids}
     # The second measure is slow, but counts a page that forks share only once.
-    fair_shares = (1024 * _figure(pid, "smaps_rollup", b"Pss:") or resident[pid] for pid in pids)
-    return sum(resident.values()) > limit and sum(fair_shares) > limit
+    return all(sum(map(measure, pids)) > limit for measure in (resident_bytes, _fair_share))
+
+
+def _fair_share(pid: str) -> int:
+    return 1024 * _figure(pid, "smaps_rollup", b"Pss:") or resident_bytes(pid)
 
 
 def _memory_file_bytes(pids: list[str]) -> int:
