@@ -55,6 +55,8 @@ def test_the_right_program_gets_no_remark(desk):
         (RUN, f"{RUN} + 'copies'", "Read the traceback"),
         (REPLY, 'history.append(print(reply)["content"])', "Read the traceback"),
         (REPLY, 'reply = print(reply); reply["content"]', "uses a value that is None"),
+        ('reply.get("tool_calls")', 'reply["tool_calls"]', "expects tool calls in every reply"),
+        ('"tools": TOOLS', '"tools": json.dumps(TOOLS)', "sends its tools as text"),
         (REPLY, 'context["model_name"]', "reads an object with brackets"),
     ],
 )

@@ -17,6 +17,8 @@ def slip_in(error: BaseException) -> str:
             if isinstance(error.obj, dict) and error.name in error.obj:
                 return "dict-with-dot"
             return "none" if error.obj is None else ""
+        if isinstance(error, KeyError) and error.args == ("tool_calls",):
+            return "no-calls"
         if not isinstance(error, TypeError):
             return ""
         if frame.f_code is json.JSONEncoder.default.__code__:

@@ -55,7 +55,12 @@ IN_A_CRASH = {
     ),
     "not-called": Slip(
         "sends a function, and not its result",
-        "To call a function, add brackets, as in `context.get_user_prompt()`.",
+        "To call a function, add brackets, as in `context.get_user_prompt()`. In `tools`, send "
+        "each function's description instead.",
+    ),
+    "no-calls": Slip(
+        "expects tool calls in every reply",
+        'A reply in words has none. Look first, with `reply.get("tool_calls")`.',
     ),
     "not-json": Slip(
         "sends an object that JSON cannot hold",
@@ -76,6 +81,9 @@ def in_refusal(exchange: Exchange) -> Slip | None:
         value = json.loads(exchange.part_at_fault)
         if field == "messages":
             return _in_message(value) if rest else _in_history(value)
+        if field == "tools" and isinstance(value, str):
+            hint = "Put the list itself in the body. Only the whole body goes through json.dumps."
+            return Slip("sends its tools as text", hint)
         if field == "tools" and isinstance(value, dict) and "name" in value and rest:
             hint = 'Send each tool as `{"type": "function", "function": {"name": ..., ...}}`.'
             return Slip("sends a tool's description without its wrapper", hint)
@@ -131,6 +139,8 @@ def _in_fields(value: Any) -> Slip | None:
         case {"role": role} if role not in ("system", "developer", "user", "assistant", "tool"):
             hint = "The roles are 'system', 'user', 'assistant' and 'tool', in small letters."
             return Slip("makes up a role", hint)
+        case {"role": "assistant"} if len(value) == 1:
+            return None  # a stream's empty chunk, which the catalogue explains
         case dict() if not {"role", "content"} <= value.keys() and "tool_calls" not in value:
             return Slip("leaves out or misspells a message's key", _A_MESSAGE)
     return None
