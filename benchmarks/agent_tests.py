@@ -19,7 +19,7 @@ from _support import ENVIRONMENT, ROOT, install
 AIMOCK, PLUGIN = "@copilotkit/aimock@1.44.0", "aimock-pytest==0.7.0"
 TESTS = 200
 #: A Node process for each of 200 tests takes minutes, so that figure is scaled from fewer.
-FEW = 10
+FEW = 5
 
 AGENT = """
 import json, os, ssl

@@ -122,6 +122,26 @@ def test_a_date_or_number_that_the_user_means_is_not(path, simulator, then, now)
     assert f"recorded: {then!r}\n  sent:     {now!r}" in message
 
 
+def test_a_result_counts_after_a_hand_off_to_an_agent_with_other_tools(path, simulator):
+    def program(sim, outcome):
+        ask(sim, prompt="Go", **tool())
+        return ask(sim, **result(outcome) | tool("other"))
+
+    record(path, lambda sim: program(sim, "Mild"), [{"call": "weather"}, "Coat."])
+    assert program(simulator(path), "Mild").text == "Coat."
+    assert program(simulator(path), "Rain").error["code"] == "not_recorded"
+
+
+def test_a_stream_is_known_under_any_content_type(path, simulator):
+    chunk = {"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]}
+    with (
+        serving(Canned(f"data: {json.dumps(chunk)}\n\n".encode())) as service,
+        Simulator(path, record=service.url) as recorder,
+    ):
+        ask(recorder, stream=True)
+    assert ask(simulator(path)).text == "Hi"
+
+
 def test_repeats_come_in_order_and_then_start_over(path, simulator):
     record(path, lambda sim: [ask(sim, prompt=text) for text in "aaba"])
     sim = simulator(path)

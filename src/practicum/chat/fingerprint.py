@@ -6,13 +6,13 @@ changes from run to run, and tell how two requests differ.
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import msgspec
 
-from practicum.chat.request import ChatRequest, Message
+from practicum.chat.request import ChatRequest, Message, ToolCall
 from practicum.chat.schema_sample import properties_of
 from practicum.chat.text import canonical_json
 from practicum.support.redaction import redact_text
@@ -86,15 +86,25 @@ def said(text: str) -> str:
     return digest(" ".join(text.split()))
 
 
-def fingerprint(request: ChatRequest, edited: Mapping[str, str] | None = None) -> Fingerprint:
-    """`edited` gives, for each reply that was changed in the file, what had been `said`."""
+def called(call: ToolCall) -> str:
+    """The digest by which a call is known, whatever id a framework gives it."""
+    return digest((call.name, _parsed(call.arguments)))
+
+
+def fingerprint(
+    request: ChatRequest, calls: Container[str] = (), edited: Mapping[str, str] | None = None
+) -> Fingerprint:
+    """`calls` are those that the model has made in the recording, as `called` gives them.
+
+    `edited` gives, for each reply that was changed in the file, what had been `said`.
+    """
 
     def words(message: Message) -> str:
         if message.role != "assistant" or not message.content.strip():
             return message.content.strip()
         return (edited or {}).get(now := said(message.content), now)
 
-    turns = [item for item in _own_turns(request) if item.role != "system"]
+    turns = [item for item in _own_turns(request, calls) if item.role != "system"]
     prompt = turns.pop().content if turns and turns[-1].role == "user" else ""
     names = {call.id: call.name for item in turns for call in item.tool_calls}
     wanted = request.response_format
@@ -153,12 +163,13 @@ def body_fingerprint(path: str, body: dict[str, Any]) -> Fingerprint:
     return Fingerprint(steady(shown)[:_SHOWN_INPUT], model, parts, digest((path, sent)), path)
 
 
-def _own_turns(request: ChatRequest) -> Iterator[Message]:
-    """Leaves out rounds that a framework added itself, with a tool that the model does not have."""
+def _own_turns(request: ChatRequest, calls: Container[str]) -> Iterator[Message]:
+    """Leaves out a framework's own rounds: calls that the model never made, and could not make."""
     offered = {tool.name for tool in request.tools}
     added: set[str | None] = set()
     for item in request.messages:
-        if offered and item.tool_calls and offered.isdisjoint(c.name for c in item.tool_calls):
+        is_models = any(call.name in offered or called(call) in calls for call in item.tool_calls)
+        if offered and item.tool_calls and not is_models:
             added = {call.id for call in item.tool_calls}
         elif item.role != "tool":
             added = set()

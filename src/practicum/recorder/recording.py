@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import yaml
 
-from practicum.chat.fingerprint import Fingerprint, said
+from practicum.chat.fingerprint import Fingerprint, called, said
 from practicum.chat.reply import Fault
 from practicum.chat.request import ToolCall
 from practicum.providers.reading import Heard
@@ -50,6 +50,8 @@ class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.dialect = "openai"
+        #: The digest of each call that the model has made.
+        self.calls: set[str] = set()
         self._keys: set[str] = set()
         self._head = b""
         self._entries: list[bytes] = []
@@ -86,6 +88,7 @@ class Recording:
         if isinstance(outcome, Fault):
             entry["reply"] = redact(_written_fault(outcome))
         elif outcome:
+            self.calls.update(map(called, outcome.reply.calls))
             entry["reply"] = redact(_written_reply(outcome, keeps_ids))
             digests |= {"said": said(outcome.reply.text)} if outcome.reply.text.strip() else {}
         entry |= {key: one for key, one in (("reply_id", reply_id), ("as_sent", as_sent)) if one}

@@ -22,6 +22,8 @@ from practicum.support.files import MIB
 
 MAX_BODY_BYTES = 64 * MIB
 _TIMEOUT = httpx2.Timeout(600.0, connect=15.0)
+#: Some gateways send a stream under the wrong content type.
+_SSE = (b"data:", b"event:")
 _STREAM_TYPES = re.compile("event-stream|ndjson")
 _OF_ONE_HOP = re.compile(
     rb"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|content-length"
@@ -38,7 +40,7 @@ class Relayed:
         self.response, self.body = response, body
         self.broken, self.client_stayed = broken, client_stayed
         self.content_type = re.sub("[^ -~]", "", response.headers.get("content-type", ""))[:200]
-        self._streamed = bool(_STREAM_TYPES.search(self.content_type))
+        self._streamed = bool(_STREAM_TYPES.search(self.content_type)) or body.startswith(_SSE)
         self.error: Fault | None = None
         if response.is_error:
             self.error = read_error(response.status_code, body, retry_after(response.headers))

@@ -131,7 +131,7 @@ class RecordService(Relay):
         if not is_whole:
             as_sent = self._as_sent(got, outcome, form_of(asked.request))
         passed.number = self.recording.add(
-            fingerprint(asked.request),
+            fingerprint(asked.request, self.recording.calls),
             outcome,
             as_sent=as_sent,
             reply_id=reply_id,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from practicum.chat.fingerprint import PARTS, Fingerprint, said, steady
+from practicum.chat.fingerprint import PARTS, Fingerprint, called, said, steady
 from practicum.chat.reply import ApiError
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class Entry(NamedTuple):
 class Recorded:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
+        self.calls = {called(one) for e in self.entries for one in e.transition.reply.calls}
         self.routes = {entry.asked.route for entry in self.entries}
         #: By the id of the reply that each is sent in place of.
         self.as_sent = {entry.transition.id: entry.as_sent for entry in self.entries}

@@ -80,7 +80,7 @@ def _recorded(scenario: Scenario, cursors: Cursors, text: RequestText) -> tuple[
     """Rules or a fallback that were added to a recording answer what it does not hold."""
     recorded = scenario.recorded
     assert recorded is not None
-    sent = fingerprint(text.request, recorded.edited)
+    sent = fingerprint(text.request, recorded.calls, recorded.edited)
     if taken := recorded.take(sent, cursors.replayed):
         return replace(cursors, replayed=taken[1]), Choice(taken[0].transition)
     if transition := next_transition(scenario, cursors.position.state, text):
