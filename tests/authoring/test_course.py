@@ -17,6 +17,7 @@ from practicum.authoring.audit.trials import Trials
 from practicum.authoring.lab_folder import course_labs
 from practicum.authoring.release import make_bundle, prove_passable
 from practicum.grading.plan import plan
+from practicum.scenario.hidden import hidden_data
 from practicum.scenario.load import load_scenario
 
 HERE = Path(__file__).parent
@@ -58,6 +59,7 @@ def test_it_is_varied_has_a_hidden_step_and_is_passable_once_released(name):
     lab, scenario = LABS[name], load_scenario(LABS[name].file)
     assert scenario.variables != scenario.with_seed(2).variables
     assert scenario.suite.submit_source
+    assert not hidden_data(scenario)  # it would keep details out of every student's feedback
     record = prove_passable(make_bundle(lab), lab.reference, sys.executable)
     statuses = [step.status for step in record.steps.values()]
     assert statuses == ["passed" for step in plan(scenario) if not step.hidden]

@@ -20,6 +20,7 @@ steps:
   - id: taste
     user: "Mostly {{ genre }}. I can spend {{ budget }} euros."
     expect: {system: true, history: true, prints: ["look for {{ genre }}"]}
+    required: [history]
     reply: "Good, I will look for {{ genre }}."
 
   - id: recall
@@ -34,6 +35,7 @@ steps:
   - id: layout
     user: List what you know about me.
     expect: {system: true, history: true, prints: ["Likes: {{ genre }}"]}
+    required: [history]
     reply:
       text: "So far:\n\n  Name: {{ name }}\n  Likes: {{ genre }}"
       when: {anywhere: ["{{ name }}", "{{ genre }}"]}
@@ -44,6 +46,7 @@ steps:
     points: 2
     user: "It's a gift for {{ friend }}. Could you write \"Enjoy!\" on a card, from me?"
     expect: {system: true, history: true, prints: ["From {{ name }}"]}
+    required: [history]
     reply:
       text: "Dear {{ friend }}, enjoy! From {{ name }}."
       when: {anywhere: ["{{ name }}"]}

@@ -20,7 +20,9 @@ data:
   students.md: "Students: with a card, students get a discount of {{ discount }} percent."
   gifts.md: "Gifts: we wrap gifts in green paper, for two euros each."
   selling.md: "Selling: we buy a used book if it is clean, and we pay for the book in cash."
-  ordering.md: "Ordering: if a book is not on our shelves, we can order the book for you."
+  ordering.md:
+    text: "Ordering: if a book is not on our shelves, we can order the book for you."
+    hidden: false
   wifi.md:
     text: "Wifi: the password of the wifi is {{ password }}."
     hidden: false
