@@ -10,6 +10,9 @@ import pytest
 from workspaces import failed_checks
 
 import practicum
+from practicum.authoring.audit.run import audit_lab
+from practicum.authoring.lab_folder import course_lab
+from practicum.scenario.load import load_scenario
 from practicum.submission.assessment import Assessment
 from practicum.submission.assessment import TestOptions as Options
 from practicum.support.errors import PracticumError
@@ -181,3 +184,9 @@ def test_lab07_gives_nothing_for_saving_another_file_under_the_exports_name(chro
     desk.write("project/web/app.js", script.replace("/export`", "`"))
     steps = desk.grade("lab07")["steps"]
     assert [step["score"] for step in steps.values()] == [2, 2, 0, 1]
+
+
+def test_lab07_passes_its_audit_and_its_starter_earns_nothing(chromium):
+    lab = course_lab("lab07")
+    audit = audit_lab(load_scenario(lab.file), lab.reference, lab.starter, sys.executable)
+    assert (audit.faults, audit.starter.earned) == ([], 0)
