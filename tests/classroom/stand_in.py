@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from click.testing import CliRunner
 
-from practicum.classroom.jobs import Marked
+from practicum.classroom.jobs import Marked, pack
 from practicum.classroom.results import Marking, StepMark
 from practicum.classroom.source_text import source_texts
 from practicum.classroom.unpacking import unpack
@@ -48,7 +48,7 @@ class StatedScores:
             marking.steps[step.id] = StepMark(result.status, result.score)
             marking.possible += step.points
         sources = source_texts(work.files, work.harness)
-        return Marked(marking, steps, [], sources, work.documents.write_ups)
+        return Marked(marking, steps, [], pack(sources), work.documents.write_ups)
 
 
 def run_here(*arguments):

@@ -2,6 +2,8 @@
 
 import hashlib
 import hmac
+import json
+import zlib
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
@@ -41,9 +43,18 @@ class Marked(Struct):
     steps: list[StepResult] = field(default_factory=list)
     #: As they were, if that is more than the student may see.
     full_steps: list[StepResult] = field(default_factory=list)
-    #: Text, by path in the project.
-    sources: dict[str, str] = field(default_factory=dict)
+    packed_sources: bytes = b""
     write_ups: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """Text, by path in the project."""
+        return dict(json.loads(zlib.decompress(self.packed_sources))) if self.packed_sources else {}
+
+
+def pack(sources: dict[str, str]) -> bytes:
+    """A project can be far larger than its result, which is saved with it."""
+    return zlib.compress(json.dumps(sources).encode())
 
 
 def seed_for(secret: str, project_digest: str) -> int:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from practicum.classroom.disclosure import Disclosure
 from practicum.classroom.entry_point import entry_of
 from practicum.classroom.first_causes import first_causes
-from practicum.classroom.jobs import Marked, MarkingJob, Setup, seed_for
+from practicum.classroom.jobs import Marked, MarkingJob, Setup, pack, seed_for
 from practicum.classroom.missing_imports import first_missing, reported_missing
 from practicum.classroom.results import Marking, StepMark
 from practicum.classroom.source_text import source_texts
@@ -91,7 +91,9 @@ class Marker:
         claim, write_ups, history, _ = work.documents
         marked = self._graded(job, work, Marking(standing="error", claim=claim, history=history))
         texts = source_texts(work.own_files, work.harness).items()
-        marked.sources = {name.removeprefix(SOURCE_PREFIX): text for name, text in texts}
+        marked.packed_sources = pack(
+            {name.removeprefix(SOURCE_PREFIX): text for name, text in texts}
+        )
         marked.write_ups = write_ups
         return marked
 
