@@ -318,3 +318,16 @@ def test_saved_counts_tell_questions_apart_by_their_formatting(saved):
     quiz = saved((CASES / "same-question.xml").read_text(), "bars.xml")
     save_answers(analyze_answers(saved("Q1,Q2\nA,B\nA,B"), quiz=quiz), quiz, "class")
     assert [q.observed.rates for q in read_quiz(quiz).questions] == [(1, 0), (0, 1)]
+
+
+def test_versions_with_keys_of_their_own_are_marked_as_one_version_is(saved):
+    sheet = saved(
+        "Name,Version,Q1,Q2,Q3\nKEY,A,A,AC,T\nKEY,B,B,BD,F\n"
+        'Ada,A,not shown,"C, A",True\nBo,B,B) Cod,B,not shown\nCy,B,,bd,True\n'
+    )
+    analysis = analyze_answers(sheet, with_scores=True)
+    assert [[*student.points.values()] for student in analysis.scores] == [
+        [None, 1, 1],
+        [1, 0, None],
+        [0, 1, 0],
+    ]

@@ -339,3 +339,50 @@ def test_noise_gives_a_checked_quiz_or_a_clear_error(read, name, parts):
     except PracticumError:
         return
     assert len(check_quiz(quiz).questions) == len(quiz.questions)
+
+
+def paper(tmp_path, *lines):
+    document = docx.Document()
+    for line in lines:
+        if isinstance(line, list):
+            table = document.add_table(len(line), len(line[0]))
+            for row, texts in zip(table.rows, line, strict=True):
+                for cell, text in zip(row.cells, texts, strict=True):
+                    cell.text = text
+        else:
+            document.add_paragraph().add_run(line).bold = line.startswith("Part")
+    document.save(tmp_path / "q.docx")
+    return read_quiz(tmp_path / "q.docx")
+
+
+def test_a_word_table_keeps_its_cells(tmp_path):
+    table = [["Iron", "7.9"], ["Lead", "11.3"]]
+    (question,) = paper(tmp_path, "1. Densest?", table, "a) Iron", "*b) Lead").questions
+    assert question.text == "Densest?\nIron 7.9\nLead 11.3"
+    assert (question.text.source.count("<tr>"), question.text.source.count("<td>")) == (2, 4)
+
+
+def test_a_star_may_follow_the_letter_where_that_is_the_habit(tmp_path):
+    fish, ten = paper(
+        tmp_path, "1. Fish?", "a) Cow", "b) *Cod", "2. Ten?", "a) 10*", "b) 9"
+    ).questions
+    assert (fish.options, fish.key) == (("Cow", "Cod"), "B")
+    assert (ten.options, ten.key) == (("10", "9"), "A")
+    (code,) = paper(tmp_path, "1. Address?", "a) *p", "b) &p", "Answer: B").questions
+    assert (code.options, code.key) == (("*p", "&p"), "B")
+
+
+def test_a_test_paper_with_sections_points_and_its_key_at_the_end(tmp_path):
+    quiz = paper(
+        tmp_path,
+        *("Part A: True or false (2 points each)", "1. The Sun is a star."),
+        *("Part B: Short answer", "Write on the line.", "2. Name H2O. (3 points)", "________"),
+        *("3. Match them.", "a) Cat -> Kitten", "b) Dog -> Puppy", "4. Why does ice float?"),
+        *("Answer key", "1. T", "2. water", "3. See above", "4. Answers will vary."),
+    )
+    assert [(q.text, q.kind, q.points) for q in quiz.questions] == [
+        ("The Sun is a star.", "single answer", 2),
+        ("Name H2O. (3 points)", "short answer", 3),
+        ("Match them.", "matching", None),
+    ]
+    assert ([item.kind for item in quiz.skipped], quiz.problems) == (["essay"], ())

@@ -205,10 +205,13 @@ class Marker:
         plain = {cell: canonical(cell) for cell in {*cells, *(item.keys or ())}}
         blanks = BLANKS | self._blanks | {NOT_SHOWN}
         chosen = np.array([BLANK if plain[cell] in blanks else 0 for cell in cells])
-        pairs = zip(cells, item.keys or cells, strict=True)
-        return chosen, np.array(
-            [np.nan if plain[k] in blanks else plain[c] == plain[k] for c, k in pairs], float
-        )
+        pairs = list(zip(cells, item.keys or cells, strict=True))
+        credits = {
+            (cell, key): choices.is_same_answer(cell, key)
+            for cell, key in set(pairs)
+            if cell != NOT_SHOWN and plain[key] not in blanks
+        }
+        return chosen, np.array([credits.get(pair, np.nan) for pair in pairs], float)
 
     def _reconciled(self, item: Cells, chosen: Integers, ours: Floats, given: Floats) -> Floats:
         """The sheet's marks stand, with its partial credit, unless the teacher's key is another."""

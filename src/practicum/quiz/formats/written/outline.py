@@ -11,6 +11,8 @@ _ANSWERING = (Role.OPTION, Role.BOX, Role.ANSWER, Role.ESSAY)
 _KEY_HEADING = re.compile(
     r"\W*(answer keys?|(correct )?answers|keys?|solutions|mark scheme)\W*", re.IGNORECASE
 )
+_SECTION = re.compile(r"\W*(part|section) (\d\d?|[a-z]|[ivx]+)\b.*", re.IGNORECASE)
+_POINTS_EACH = re.compile(r"(\d{1,3}(?:\.\d\d?)?) ?(?:points?|pts?\.?|marks?) each", re.IGNORECASE)
 _LINK = re.compile(r"\s*\[[^\[\]]*\]\(\S*\)\s*")
 _KEY_PAIR = re.compile(r"(\d{1,5})[\s.):|*–-]*([A-J](?:, ?[A-J])*|true|false|T)\b(?![\w'’])", re.I)
 
@@ -36,6 +38,8 @@ class Outline:
     options: list[Option] = field(default_factory=list)
     key: str | None = None
     is_essay: bool = False
+    section_points: str = ""
+    """From a line above it, such as "2 points each"."""
 
     @property
     def is_answered(self) -> bool:
@@ -93,6 +97,8 @@ class _Reader:
         self._settings: dict[str, str] = {}
         self._loose: list[Token] = []
         """The lines since the last option or answer: its feedback, or the next question."""
+        self._is_between_sections = False
+        self._section_points = ""
         self._margin = 0
         self._listed = 0
         """The last number of a list inside a question or its explanation."""
@@ -108,11 +114,13 @@ class _Reader:
     def _open(self) -> Outline | None:
         """The question whose text is still being read."""
         last = self.outlines[-1] if self.outlines else None
-        return last if last and not last.is_answered else None
+        return last if last and not (last.is_answered or self._is_between_sections) else None
 
     def read(self, at: int, token: Token) -> None:
         if token.role is Role.NUMBER and token.line.is_heading and self._numbers_are_plain:
             token = token._replace(role=Role.HEADING)  # a numbered section
+        if token.role in (Role.HEADING, Role.TEXT) and not self._leads_to_answers[at]:
+            self._note_section(token.line)
         if token.role is Role.NUMBER and self._starts_question(at, token):
             self._begin(token.line.number, int(token.label), [token._replace(line=token.rest)])
         elif token.role is Role.HEADING and self._heads_question(at):
@@ -121,6 +129,18 @@ class _Reader:
             self._setting(token)
         elif not (token.role in _ANSWERING and self._answering(token)):
             self._text(token)
+
+    def _note_section(self, line: Line) -> None:
+        """A section's title ends a question whose key is elsewhere, and may give the points."""
+        if line.is_verbatim:
+            return
+        is_titled = _SECTION.fullmatch(line.text)
+        is_heading = line.is_heading and not self._uses_headings
+        if is_heading or (is_titled and (line.emphasis or not self._open)):
+            self._is_between_sections |= bool(is_titled) or self._numbers_are_plain
+            self._section_points = ""
+        if not self._open and (each := _POINTS_EACH.search(line.text)):
+            self._section_points = each[1]
 
     def _text(self, token: Token) -> None:
         last = self.outlines[-1] if self.outlines else None
@@ -166,7 +186,8 @@ class _Reader:
         self.finish_options()
         self._loose = []
         self.outlines.append(Outline(line, number, stem, self._settings))
-        self._settings = {}
+        self.outlines[-1].section_points = self._section_points
+        self._settings, self._is_between_sections = {}, False
 
     def _answering(self, token: Token) -> bool:
         """False if the line only looks like an option or an answer."""

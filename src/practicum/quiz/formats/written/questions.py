@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from practicum.quiz.formats.collector import ESSAY, Collector, Item, Unmarked
 from practicum.quiz.formats.typed import TRUTHS, parse_pairs
@@ -22,6 +23,13 @@ Join = Callable[[Sequence[Line]], str]
 _LEADING_LETTER = re.compile(r"(?:option )?\(?([a-z])(?:[.):]|\s+[-–—(]|\s*$)\s*(.*)", re.I)
 _SEVERAL_LETTERS = re.compile(r"\(?[A-Z][.)]?(?:(?:\s*(?:,|&|and))+\s*\(?[A-Z][.)]?)+(?!\w)", re.I)
 _TITLE = re.compile(r"[^?]{0,50}[^?.:]")
+_POINTS = re.compile(r"[(\[](\d{1,3}(?:\.\d\d?)?) ?(?:points?|pts?\.?|marks?)[)\]]", re.I)
+_STARRED = re.compile(r"\s*\*\s*([^*]+)|([^*]+)\*\s*")
+_NO_ONE_ANSWER = re.compile(
+    r"\W*((student )?(answers?|responses?) (will |may |can )?var(y|ies)\b.*|varies|open.ended"
+    r"|see (the )?(above|below|rubric)|(sample|possible|model) (answer|response)s?\b.*)\W*",
+    re.IGNORECASE,
+)
 _HOW_TO_MARK = "Put * before its letter, or end the question with a line such as 'ANSWER: B'."
 
 
@@ -31,11 +39,18 @@ def read_written(lines: Iterable[Line], join: Join, found: Collector) -> None:
     found.shuffles = settings.get("shuffle answers", "").lower() == "true"
     for outline in outlines:
         _take_listed_options(outline)
-    _mark_by_emphasis([outline for outline in outlines if outline.options and not outline.has_key])
+    for mark in (_mark_by_star, _mark_by_emphasis):
+        mark([outline for outline in outlines if outline.options and not outline.has_key])
     for outline in outlines:
         name = outline.settings.get("title") or str(outline.number or "")
-        points = parse_number(outline.settings.get("points", ""))
-        found.take(outline.line, partial(_item, outline, join), name, points=points)
+        found.take(outline.line, partial(_item, outline, join), name, points=_points(outline))
+
+
+def _points(outline: Outline) -> float | None:
+    prose = (token.line.text for token in outline.stem if not token.line.is_verbatim)
+    stated = [points for text in prose for points in _POINTS.findall(text)]
+    usual = stated[0] if len(stated) == 1 else outline.section_points
+    return parse_number(outline.settings.get("points", usual))
 
 
 def _take_listed_options(outline: Outline) -> None:
@@ -66,6 +81,18 @@ def _emphasised(outline: Outline) -> set[str]:
     return set(frozenset.union(*styles) - frozenset.intersection(*styles))
 
 
+def _mark_by_star(unkeyed: list[Outline]) -> None:
+    """Word's automatic letters come before any star. `*p` may be code, so it takes a habit."""
+    starred = []
+    for outline in unkeyed:
+        found = [(o, m) for o in outline.options if (m := _STARRED.fullmatch(o.token.rest.text))]
+        if 0 < len(found) < len(outline.options):
+            starred.append(found)
+    for option, star in chain(*starred) if len(starred) >= len(unkeyed) / 2 else ():
+        text = option.token.rest.cut(*star.span(1 if star[1] else 2))
+        option.token = option.token._replace(rest=text, is_marked=True)
+
+
 def _mark_by_emphasis(unkeyed: list[Outline]) -> None:
     """Bold or highlighted options are the keys, if that is the document's habit."""
     habits = Counter(name for outline in unkeyed for name in sorted(_emphasised(outline)))
@@ -84,13 +111,15 @@ def _item(outline: Outline, join: Join) -> Item:
     key = re.sub(r"\*\*|__+", "", outline.key or "").strip()
     if not stem:
         raise InvalidValue("No question comes before this line.", "Add its text above.")
-    if outline.is_essay or kind == "E":
+    if not options and _NO_ONE_ANSWER.fullmatch(key):
+        return Unmarked(ESSAY, stem)
+    if (outline.is_essay and not key) or kind == "E":
         return Unmarked(ESSAY, stem)
     if kind in ("F", "S", "FB"):
         return kinds.short_answer(stem, [(option, 1) for option in options])
     if not options:
         return _typed(stem, key)
-    if not outline.has_key:
+    if not outline.has_key or (_NO_ONE_ANSWER.fullmatch(key) and parse_pairs(options)):
         is_paired = kind == "MT" or re.search(r"(?i)\bmatch", stem)
         if is_paired and (pairs := parse_pairs(options)):
             return kinds.matching(stem, pairs)

@@ -92,7 +92,7 @@ def _html(line: Line) -> str:
         pieces.append(html)
     indent = "&nbsp;" * len(line.text[: line.indent].expandtabs(4))
     html = indent + "".join(pieces)
-    return re.sub(r"</(\w+)><\1>", "", html) if line.text.strip() else ""
+    return re.sub(r"</(?!t[dr]>)(\w+)><\1>", "", html) if line.text.strip() else ""
 
 
 class _Document:

@@ -98,6 +98,19 @@ def canonical(cell: str) -> str:
     return f"{float(cell.replace(',', '.')):.15g}" if _NUMBER.fullmatch(cell) else cell
 
 
+def is_same_answer(cell: str, key: str) -> bool:
+    """`True` is `T`, `B) Cod` is `B`, and `C, A` is `AC`."""
+    given, right = canonical(cell), canonical(key)
+    if given in TRUTHS and right in TRUTHS:
+        return TRUTHS[given] == TRUTHS[right]
+    if (letter := _LETTER.fullmatch(given)) and (keyed := _LETTER.fullmatch(right)):
+        return letter[1] == keyed[1]
+    if _TICKS.fullmatch(given) and _TICKS.fullmatch(right):
+        ticks = re.findall("[a-j]", right)
+        return given == right or sorted(set(re.findall("[a-j]", given))) == ticks
+    return given == right
+
+
 def _quiz_schemes(columns: Sequence[Collection[str]], wanted: Sequence[Wanted]) -> list[Scheme]:
     """Where a cell such as `2` has two readings, the cells with only one show which is meant."""
     questions = [item.question for item in wanted if item.question]
