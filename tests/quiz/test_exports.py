@@ -331,3 +331,27 @@ def test_versions_with_keys_of_their_own_are_marked_as_one_version_is(saved):
         [1, 0, None],
         [0, 1, 0],
     ]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "worth"),
+    [
+        ("Name,Version,Q1,Q2\nKEY,A,A,B\nKEY,B,C,D\nAda,A,A,B\nAl,A,A,D\nBo,B,C,D\nCy,B,C,B", 1),
+        (
+            "Name,Key Version,Stu1,PriKey1,Points1,Stu2,PriKey2,Points2\n"
+            "Ada,A,A,A,1,B,B,2\nAl,A,A,A,1,D,B,0\nBo,B,C,C,1,D,D,2\nCy,B,C,C,1,B,D,0",
+            2,
+        ),
+    ],
+)
+def test_one_versions_key_is_corrected_and_the_other_keeps_its_marks(saved, sheet, worth):
+    def points(**correct):
+        keys = {(version, 2): [*answers] for version, answers in correct.items()}
+        analysis = analyze_answers(saved(sheet), correct=keys, with_scores=True)
+        return [student.points[2] / worth for student in analysis.scores]
+
+    assert points(A="D") == [0, 1, 1, 0]
+    assert points(A="BD") == [1, 1, 1, 0]
+    assert points(A="C", B="B") == [0, 0, 0, 1]
+    with pytest.raises(PracticumError, match="no version 'C'"):
+        points(C="A")

@@ -13,13 +13,16 @@ from practicum.cli.quiz._output import (
     refuse_overwriting,
 )
 
+_CORRECTION = re.compile(r"(?:([^:=]+):\s*)?[Qq]?(\d{1,6})\s*=\s*(\S.*)")
+
 
 def _corrections(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
-    keys: dict[int, list[str]] = {}
+    keys: dict[int | tuple[str, int], list[str]] = {}
     for correction in given:
-        if not (found := re.fullmatch(r"[Qq]?(\d{1,6})\s*=\s*(\S.*)", correction.strip())):
+        if not (found := _CORRECTION.fullmatch(correction.strip())):
             raise click.BadParameter(f"write '{correction}' as a number, = and an answer: 4=C.")
-        keys.setdefault(int(found[1]), []).append(found[2])
+        version, number = found[1], int(found[2])
+        keys.setdefault((version.upper(), number) if version else number, []).append(found[3])
     return keys
 
 

@@ -32,7 +32,7 @@ def analyze_answers(
     tab: str | None = None,
     version: str | None = None,
     attempt: Attempt | None = None,
-    correct: Mapping[int, str | Sequence[str]] | None = None,
+    correct: Mapping[int | tuple[str, int], str | Sequence[str]] | None = None,
     drop: Collection[int] = (),
     predicted: str | PathLike[str] | None = None,
     with_scores: bool = False,
@@ -41,8 +41,8 @@ def analyze_answers(
 
     `omitted` lists codes for a blank, and `not_shown` for a question that a student was not given.
     `marks` says that the cells are points. `tab`, `version` and `attempt` choose the rows.
-    `correct` gives new keys by question number, and `drop` leaves questions out. `predicted` is a
-    saved simulation of the same quiz. `with_scores` adds each student's own score.
+    `correct` gives new keys by question number, or by version and number. `drop` leaves questions
+    out. `predicted` is a saved simulation of the same quiz. `with_scores` adds each one's score.
     """
     with needs_extra("quiz"):
         from practicum.quiz.responses.classical import Scores
@@ -60,7 +60,9 @@ def analyze_answers(
         raise PracticumError(f"There is no attempt '{attempt}'.", "Give first, last, best or all.")
     source = require_questions(read_quiz(quiz, saved_answers=False)) if quiz else None
     keys = {n: [k] if isinstance(k, str) else list(k) for n, k in (correct or {}).items()}
-    how = Reading(omitted, not_shown, marks, tab, version, attempt, keys, drop)
+    for_all = {n: answers for n, answers in keys.items() if not isinstance(n, tuple)}
+    for_one = {n: answers for n, answers in keys.items() if isinstance(n, tuple)}
+    how = Reading(omitted, not_shown, marks, tab, version, attempt, for_all, for_one, drop)
     sheet = read_class(Path(responses), source or ([] if key is None else parse_key(key)), how)
     if with_scores and sheet.repeats and not attempt:
         message = "Some students have several attempts, and a score needs one of them."

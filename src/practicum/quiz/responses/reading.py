@@ -14,7 +14,12 @@ from practicum.quiz.responses.sheets.marks import holds_marks
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.rows import Attempt, Respondent, counted_attempts
 from practicum.quiz.responses.sheets.tabs import AnswerTable, read_answer_table
-from practicum.quiz.responses.sheets.versions import only_version, overruled_keys, version_caution
+from practicum.quiz.responses.sheets.versions import (
+    only_version,
+    overruled_keys,
+    version_caution,
+    with_version_key,
+)
 from practicum.support.errors import PracticumError, Problem
 
 MAX_QUESTIONS = 1000
@@ -31,6 +36,8 @@ class Reading:
     version: str | None
     attempt: Attempt | None
     correct: Mapping[int, Sequence[str]]
+    correct_in: Mapping[tuple[str, int], Sequence[str]]
+    """The corrections that hold for one version only."""
     drop: Collection[int]
 
 
@@ -53,6 +60,11 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
     notes = list(table.notes)
     if missing := sorted({item.number for item in wanted} - {c.number for c in table.items}):
         notes.append(f"No column answers these questions, which are left out: {_some(missing)}.")
+    for (version, number), answers in how.correct_in.items():
+        table = with_version_key(table, version, number, answers)
+        notes.append(
+            f"In version {version}, the key of question {number} is now {' or '.join(answers)}."
+        )
     if how.version:
         table = only_version(table, how.version)
     table = replace(table, items=_as_asked(table.items, how, notes))
@@ -68,7 +80,7 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
     marker = Marker(table, how.omitted, set(how.correct))
     columns = marker.columns()
     earned = np.nansum([column.credits * column.worth for column in columns], axis=0)
-    if not (how.correct or how.drop or marker.marked_again):
+    if not (how.correct or how.correct_in or how.drop or marker.marked_again):
         cautions.append(_totals_caution(table.students, earned.tolist()))
     kept = counted_attempts(table.students, earned.tolist(), how.attempt or "first")
     people = [student.person for student in table.students if student.person]

@@ -1,11 +1,14 @@
 """A test that came in several versions is never marked against one key."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 
 from practicum.quiz.flaws.findings import listed, some
 from practicum.quiz.questions.marking import named_option
-from practicum.quiz.responses.sheets.choices import canonical
+from practicum.quiz.responses.sheets.choices import canonical, is_same_answer
 from practicum.quiz.responses.sheets.layout import Headed
+from practicum.quiz.responses.sheets.marks import parse_mark
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.tabs import AnswerTable
 from practicum.support.errors import PracticumError
@@ -20,6 +23,33 @@ def only_version(table: AnswerTable, version: str) -> AnswerTable:
         fix = f"It has: {some(names)}." if names else "Head a column Version, or leave this out."
         raise PracticumError(f"The sheet has no version '{version}'.", fix)
     return table.only(kept)
+
+
+def with_version_key(
+    table: AnswerTable, version: str, number: int, answers: Sequence[str]
+) -> AnswerTable:
+    """Those who sat this version are marked again on one question. The others keep their marks."""
+    only_version(table, version)
+    item = next((item for item in table.items if item.number == number), None)
+    if item is None:
+        raise PracticumError(f"There is no question {number} to correct.", "Check its number.")
+    if item.wanted or item.responses is None or item.keys is None:
+        raise PracticumError(
+            f"Correcting version {version} alone needs a sheet with its answers and keys, and no "
+            "--quiz or --key.",
+            f"Add a row named KEY for each version, or {_ONE_AT_A_TIME.format(version)}",
+        )
+    keys, points = list(item.keys), item.points and list(item.points)
+    marks = filter(None, map(parse_mark, set(points or ())))
+    worth = item.worth or max((m.worth or m.points or 0 for m in marks), default=0) or 1
+    for at, (student, cell) in enumerate(zip(table.students, item.responses, strict=True)):
+        if student.version == version.strip().upper() and keys[at].strip(" -\0"):
+            right = [answer for answer in answers if is_same_answer(cell, answer)]
+            keys[at] = (right or answers)[0]
+            if points and (mark := parse_mark(points[at])) and mark.points is not None:
+                points[at] = str(worth * bool(right))
+    changed = replace(item, keys=keys, points=points)
+    return replace(table, items=[changed if other is item else other for other in table.items])
 
 
 def version_caution(table: AnswerTable) -> str:
@@ -45,7 +75,7 @@ def version_caution(table: AnswerTable) -> str:
     if not any(all(_agrees(item, at) for item in table.items) for at in firsts):
         raise PracticumError(
             f"The sheet holds test versions {names}, and your key is that of none of them.",
-            f"Leave your key out or, to correct a key, {advice}",
+            f"Leave your key out, or {advice} To correct one version's key, write --correct A:4=C.",
         )
     return (
         f"Versions {names} are each marked by their own key, and pooled by question number. If "
