@@ -149,3 +149,29 @@ def test_the_start_that_repositories_share_is_left_out_but_no_part_of_a_username
     }
     assert rows_for(book, "folder", "x-lab3-ann")[0] == {"x-lab3-ann": 2}
     assert rows_for(book, "folder", "x-lab3-mary-ann")[0] == {}
+
+
+@pytest.mark.parametrize(
+    "last", ["Total,,15", ",Class average:,7.5", "Average,Average,7.5", "Max,,9", "Total,83,15"]
+)
+def test_a_summary_row_is_no_student(tmp_path, last):
+    book = open_book(tmp_path, f"Name,Username,lab03\nAnn Lee,ann,6\nMax,41,9\n{last}\n")
+    assert [person.id for person in book.class_list.people] == ["ann", "41"]
+    assert [person.id for person in read_roster(book.path).people] == ["ann", "41"]
+
+
+def test_max_is_a_student_in_a_list_of_usernames(tmp_path):
+    book = open_book(tmp_path, "Username,lab03\nann,6\nmax,9\nTotal,15\n")
+    assert [person.id for person in book.class_list.people] == ["ann", "max"]
+
+
+def test_an_export_may_spell_its_marks_with_an_exponent(tmp_path):
+    book = open_book(tmp_path, "Student,ID,lab03 (1)\nPoints Possible,,1.0E+01\nZoë,41,7.5E+00")
+    assert (book.maximum(), book.class_list.people[0].entered) == (10, "7.5")
+
+
+def test_canvas_test_student_is_listed_only_with_a_submission(tmp_path):
+    book = open_book(tmp_path, 'Student,ID,lab03 (1)\n"Lee, Ann",41,\n"Student, Test",99,')
+    assert [student.id for student in match([], book.class_list, None).students] == ["41"]
+    handed_in = [HandIn(id="99", name="studenttest", layout="canvas")]
+    assert [s.id for s in match(handed_in, book.class_list, None).students] == ["41", "99"]

@@ -230,3 +230,13 @@ def test_lateness_never_raises_a_mark_or_takes_more_than_its_cap(
     )
     assert max(0, on_time - out_of * cap / 100 - 0.011) <= late <= extended <= on_time
     assert on_time == pytest.approx(score / 6 * out_of, abs=0.0051)
+
+
+def test_the_sheet_may_have_exponents_and_a_row_of_totals(marked):
+    marked.fill_in("ann", override="7.5E+00")
+    sheet = marked.out / "marks.csv"
+    sheet.write_bytes(sheet.read_bytes() + b",Total,,45,12,99\r\n")
+    marked.hand_in("bo.py", scoring(1))
+    marked.grade()
+    assert marked.marks()["ann"] == "7.5"
+    assert b",Total,,45,12,99" in sheet.read_bytes()

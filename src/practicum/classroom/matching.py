@@ -69,6 +69,8 @@ def match(
                 placed[person.row] = student
     students = []
     for person in finder.people:
+        if person.row not in placed and _is_test_student(person, listed):
+            continue
         student = placed.get(person.row) or StudentResult(id=person.id, name=person.name)
         student.person = person
         student.group = person.group if finder.is_team(person) else ""
@@ -78,6 +80,11 @@ def match(
     _make_ids_unique([*placed.values(), *(s for s in students if not s.submission), *others])
     reasons = {student.id: why for student, (_, why) in zip(others, strangers, strict=True)}
     return Matching(students + others, reasons)
+
+
+def _is_test_student(person: Person, listed: ClassList) -> bool:
+    """Canvas adds one to a course as soon as the instructor tries its Student View."""
+    return listed.lms == "canvas" and name_key(person.name) == name_key("Test Student")
 
 
 def _make_ids_unique(students: list[StudentResult]) -> None:

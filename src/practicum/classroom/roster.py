@@ -2,7 +2,14 @@
 
 from pathlib import Path
 
-from practicum.classroom.class_tables import GROUPS, HEADER_WITHIN, LOGINS, TableHeader, read_csv
+from practicum.classroom.class_tables import (
+    GROUPS,
+    HEADER_WITHIN,
+    LOGINS,
+    TableHeader,
+    read_csv,
+    without_summaries,
+)
 from practicum.classroom.results import ClassList, Person
 from practicum.support.errors import PracticumError
 
@@ -29,4 +36,4 @@ def read_roster(path: Path) -> ClassList:
             people.append(Person(row=row.number, id=key, name=name, logins=others, group=group))
     if not people:
         raise PracticumError(f"{path} lists nobody.", "Add a row for each student.")
-    return ClassList(lms="roster", people=people)
+    return ClassList(lms="roster", people=without_summaries(people))

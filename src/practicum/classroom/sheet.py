@@ -8,7 +8,14 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from practicum.classroom.class_tables import HEADER_WITHIN, TableHeader, plain_title, read_csv
+from practicum.classroom.class_tables import (
+    HEADER_WITHIN,
+    TableHeader,
+    is_summary,
+    plain_title,
+    read_csv,
+    without_exponent,
+)
 from practicum.classroom.names import folded, name_key
 from practicum.classroom.results import StudentResult, figure
 from practicum.scenario.common import Criterion
@@ -56,7 +63,9 @@ class MarksSheet:
         self._columns = self._find_columns()
         self._problems: list[Problem] = []
         body = self._rows[self._header.number :]
-        self._read = [self._read_row(row) for row in body if not row.is_empty]
+        who = self._columns[_ID], self._columns.get(_NAME)
+        body = [row for row in body if not (row.is_empty or is_summary(*map(row.cell, who)))]
+        self._read = [self._read_row(row) for row in body]
         self._raise_problems()
         #: The row of each student who has one, and the rows with entries that are nobody's.
         self._placed: dict[str, HandMarks] = {}
@@ -258,7 +267,7 @@ def _title_of(criterion: Criterion) -> str:
 
 def _number(text: str, points: float | None) -> float | None:
     """`7.5`, `7,5`, `75%` or `7.5/10`; for days, `2` or `2 days`."""
-    if not (found := _NUMBER.fullmatch(plain_title(text))):
+    if not (found := _NUMBER.fullmatch(without_exponent(plain_title(text)))):
         return None
     if (points or 0) >= 1000 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", found[1]):
         return None  # a thousand in one country, and one in the next

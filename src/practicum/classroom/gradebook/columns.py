@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from pathlib import Path
 
-from practicum.classroom.class_tables import plain_title
+from practicum.classroom.class_tables import plain_title, without_exponent
 from practicum.support.errors import PracticumError
 from practicum.support.tables import Row
 
@@ -69,7 +69,7 @@ def stated_maximum(path: Path, lms: str, header: Row, rows: list[Row], column: i
         text = found[1]
     if not text:
         return None
-    number = _NUMBER.fullmatch(text)
+    number = _NUMBER.fullmatch(without_exponent(text))
     # 1,000 is a thousand in one country and one in the next.
     if not number or re.fullmatch(r"\d{1,3}[.,]\d{3}", text):
         message = f"In {path}, the most points for '{heading}' is given as '{text}'"

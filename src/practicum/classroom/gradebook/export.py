@@ -3,7 +3,14 @@
 import re
 from pathlib import Path
 
-from practicum.classroom.class_tables import HEADER_WITHIN, LOGINS, TableHeader, read_csv
+from practicum.classroom.class_tables import (
+    HEADER_WITHIN,
+    LOGINS,
+    TableHeader,
+    read_csv,
+    without_exponent,
+    without_summaries,
+)
 from practicum.classroom.gradebook.columns import choose_column, stated_maximum
 from practicum.classroom.results import ClassList, Person
 from practicum.support.errors import PracticumError
@@ -33,7 +40,7 @@ class Export:
         self.column = choose_column(path, self.lms, self.header.row, lab_names, column)
         self.heading = self.header.row.cell(self.column)
         people = [person for row in self.rows if (person := self._person(row))]
-        self.class_list = ClassList(lms=self.lms, people=people)
+        self.class_list = ClassList(lms=self.lms, people=without_summaries(people))
 
     def maximum(self) -> float | None:
         """None if the export does not say."""
@@ -58,7 +65,8 @@ class Export:
             seconds_late = _seconds_late(header.first(row, "status"))
         else:
             key = next(iter(logins), name)
-        entered = "" if _UNMARKED.fullmatch(cell := row.cell(self.column)) else cell
+        cell = without_exponent(row.cell(self.column))
+        entered = "" if _UNMARKED.fullmatch(cell) else cell
         facts = {"id": key, "name": name, "group": group, "entered": entered}
         person = Person(row=row.number, logins=logins, seconds_late=seconds_late, **facts)
         return person if key else None
