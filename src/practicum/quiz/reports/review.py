@@ -65,7 +65,7 @@ class Review:
     def why_skipped(self) -> str:
         if self.kind == "simulated":
             return "only single-answer and true/false questions are simulated"
-        return "they have no key that a machine could mark by"
+        return "there is no key that a machine could mark by"
 
     @property
     def to_fix(self) -> list[Entry]:

@@ -39,8 +39,8 @@ def with_version_key(
             "--quiz or --key.",
             f"Add a row named KEY for each version, or {_ONE_AT_A_TIME.format(version)}",
         )
-    keys, points = list(item.keys), item.points and list(item.points)
-    marks = filter(None, map(parse_mark, set(points or ())))
+    keys, points = list(item.keys), list(item.points or ())
+    marks = filter(None, map(parse_mark, set(points)))
     worth = item.worth or max((m.worth or m.points or 0 for m in marks), default=0) or 1
     for at, (student, cell) in enumerate(zip(table.students, item.responses, strict=True)):
         if student.version == version.strip().upper() and keys[at].strip(" -\0"):
@@ -48,7 +48,7 @@ def with_version_key(
             keys[at] = (right or answers)[0]
             if points and (mark := parse_mark(points[at])) and mark.points is not None:
                 points[at] = str(worth * bool(right))
-    changed = replace(item, keys=keys, points=points)
+    changed = replace(item, keys=keys, points=points or None)
     return replace(table, items=[changed if other is item else other for other in table.items])
 
 
@@ -79,7 +79,7 @@ def version_caution(table: AnswerTable) -> str:
         )
     return (
         f"Versions {names} are each marked by their own key, and pooled by question number. If "
-        f"they put the questions in different orders, {advice}"
+        f"they put the questions in different orders, or to look for a wrong key, {advice}"
     )
 
 
