@@ -147,17 +147,17 @@ def test_missing_browser_is_not_graded_and_says_how_to_mend_it(desk, lacking):
     pytest.importorskip("playwright")
     desk.sample("lab04", "correct")
     shadow = desk.write("shadow/playwright.py", "raise ModuleNotFoundError(name='playwright')")
-    env, mend = {
+    env, fix = {
         "named": ({"PRACTICUM_BROWSER": "no-such-browser"}, "Set it to the path"),
         "broken": ({"PRACTICUM_BROWSER": sys.executable}, "practicum browser install"),
         "extra": ({"PYTHONPATH": str(shadow.parent)}, '"playwright>='),
     }[lacking]
     record = desk.grade("lab04", env=env)
     assert (record["earned"], record["possible"], record["passed"]) == (1, 1, False)
-    assert mend in record["steps"]["browser.send"]["infrastructure_error"]
+    assert fix in record["steps"]["browser.send"]["infrastructure_error"]
     for arguments, code in ((["browser"], 1), (["package", 4, "--student-name", "Sam"], 2)):
         result = desk.run(*arguments, env=env)
-        assert (result.returncode, mend in result.stdout + result.stderr) == (code, True)
+        assert (result.returncode, fix in result.stdout + result.stderr) == (code, True)
 
 
 def test_install_downloads_nothing_when_a_browser_works(chromium, cli):

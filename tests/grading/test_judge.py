@@ -491,3 +491,9 @@ def test_a_saved_run_gets_the_same_checks_again(tmp_path, lab, program):
     assert {name: step.checks for name, step in again.items()} == {
         name: step.checks for name, step in graded.steps.items()
     }
+
+
+def test_a_trace_saved_in_version_1_still_opens():
+    run = load_run(Path(__file__).parents[1] / "formats" / "trace-v1.json.gz")
+    scores = {name: step.score for name, step in marks(DESK, run.traces).items()}
+    assert scores == {"retrieve": 1, "compare": 1, "allowed": 1, "denied": 0}

@@ -57,7 +57,7 @@ def test_branches_do_not_see_each_other(desk):
 
 GUARDED = """
     steps:
-      - id: mend
+      - id: fix
         user: The price as JSON.
         reply:
           - '{"price": '
@@ -69,8 +69,8 @@ GUARDED = """
 def test_when_holds_a_reply_back_until_its_condition_is_met(desk):
     assert failures(grade(desk, GUARDED.replace("PHRASE", "does not parse"))) == {}
     record = grade(desk, GUARDED.replace("PHRASE", "line number"))
-    assert failures(record) == {"mend": ["request.2.when"]}
-    assert replies(record.steps["mend"])[-1] == '"What was wrong?"'
+    assert failures(record) == {"fix": ["request.2.when"]}
+    assert replies(record.steps["fix"])[-1] == '"What was wrong?"'
 
 
 def test_a_rule_answers_a_side_request_without_moving_the_script(desk):
@@ -226,14 +226,14 @@ def test_case_continue_and_seed(desk):
     assert desk.grade("lab01")["earned"] == 4.5
 
     set_up(desk, EXAMPLE)
-    mended = desk.grade("lab01", "--continue")
-    assert mended["earned"] == 5
-    assert [key for key, step in mended["steps"].items() if not step["carried_forward"]] == ["busy"]
+    fixed = desk.grade("lab01", "--continue")
+    assert fixed["earned"] == 5
+    assert [key for key, step in fixed["steps"].items() if not step["carried_forward"]] == ["busy"]
 
     other = desk.grade("lab01", "--continue", "--seed", "2")
     assert (other["seed"], other["earned"]) == (2, 5)
     assert not any(step["carried_forward"] for step in other["steps"].values())
-    assert other["steps"]["add"]["title"] != mended["steps"]["add"]["title"]
+    assert other["steps"]["add"]["title"] != fixed["steps"]["add"]["title"]
 
 
 @pytest.mark.parametrize(("methods", "most"), [("pass", 1), ("def keep(self, reply): 1 / 0", 3)])

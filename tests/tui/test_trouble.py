@@ -22,10 +22,10 @@ async def test_a_missing_harness_is_explained(desk):
 async def test_a_broken_lab_is_explained_everywhere_and_noticed_when_mended(desk):
     broken = desk.write("labs/lab01/lab01.yaml", "schema_version: 2\nsteps: [/b\n")
     async with workbench(desk, "lab01") as student:
-        await student.sees("Mend the lab's file", "lab01.yaml:")
+        await student.sees("Fix the lab's file", "lab01.yaml:")
         await student.presses("f3", and_sees=("Stopped", "lab01.yaml:"))
         await student.presses("t", and_sees="could not run")
-        await student.presses("enter", "f2", and_sees="Mend")
+        await student.presses("enter", "f2", and_sees="Fix")
         broken.unlink()
         desk.sample("lab01")
         await student.sees("Next step: Try the conversation")

@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from practicum.authoring.bundle import LAB_FILES, LAB_FOLDERS, STARTER, Bundle, Member, read_bundle
+from practicum.authoring.bundle import LAB_FILES, LAB_FOLDERS, STARTER, Bundle, Member
 from practicum.support.errors import PracticumError
 from practicum.support.files import write_atomic
 from practicum.workspace.init import evaluation_template
@@ -27,16 +27,6 @@ class Added(NamedTuple):
     backups: list[Path]
     provided: PutBack
     hidden_points: float
-
-
-def named_bundle(typed: str) -> Bundle:
-    """A ZIP by its path, or a lab of the ready course by its name."""
-    from practicum.authoring.lab_folder import course_lab
-    from practicum.authoring.release import make_bundle  # which imports this module
-
-    path = Path(typed)
-    is_path = path.is_file() or path.suffix or path.name != typed
-    return read_bundle(path) if is_path else make_bundle(course_lab(typed))
 
 
 def add_bundle(workspace: Workspace, bundle: Bundle, *, update: bool = False) -> Added:

@@ -8,7 +8,7 @@ from pathlib import Path
 from practicum.authoring import bundle
 from practicum.authoring.bundle import Bundle, Member
 from practicum.authoring.install import add_bundle
-from practicum.authoring.lab_folder import LabFolder
+from practicum.authoring.lab_folder import LabFolder, course_lab
 from practicum.authoring.shipped_keys import check_no_credentials
 from practicum.grading.results import RunRecord
 from practicum.scenario.graph import Scenario
@@ -47,6 +47,13 @@ def make_bundle(lab: LabFolder, starter: Path | None = None) -> Bundle:
     return Bundle(lab_id, files)
 
 
+def named_bundle(typed: str) -> Bundle:
+    """A ZIP by its path, or a lab of the ready course by its name."""
+    path = Path(typed)
+    is_path = path.is_file() or path.suffix or path.name != typed
+    return bundle.read_bundle(path) if is_path else make_bundle(course_lab(typed))
+
+
 def prove_passable(made: Bundle, reference: Path, python: str) -> RunRecord:
     """Runs the reference on the bundle as a student would. Raises PracticumError if it fails."""
     solution = _as_starter(reference, made.lab())
@@ -74,7 +81,7 @@ def prove_passable(made: Bundle, reference: Path, python: str) -> RunRecord:
 
 def _name_of(scenario: Scenario, file: Path) -> str:
     """A lab that does not say what its folder is called takes its file's name, or its folder's."""
-    if scenario.format_version > 1 and scenario.id != UNNAMED:
+    if scenario.id != UNNAMED and scenario.policy.id_names_lab:
         return scenario.id
     by_place = file.resolve().parent.name if file.stem == "lab" else file.stem
     return scenario.suite.lab_id or by_place

@@ -1,4 +1,4 @@
-"""Turns the failures that a user can mend into a message and an exit code."""
+"""Turns the failures that a user can fix into a message and an exit code."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

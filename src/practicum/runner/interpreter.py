@@ -80,7 +80,7 @@ def find_python(typed: str | None, requirements: str | None) -> str:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not (finished := folder / "finished").exists():
-            fix = "Mend the --requirements file, or name a ready environment with --python."
+            fix = "Fix the --requirements file, or name a ready environment with --python."
             _run([python, "-m", "venv", "--clear", str(folder)], fix, folder.parent)
             (folder / "requirements.txt").write_text(requirements, encoding="utf-8")
             pip = [choose_python(str(folder), None), "-m", "pip", "--disable-pip-version-check"]

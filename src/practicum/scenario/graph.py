@@ -206,6 +206,8 @@ class Policy(Struct, frozen=True):
     calls_without_tools: bool = False
     #: Each reply says where in the graph it came from.
     annotates_replies: bool = False
+    #: The file's `id` is also the name of the lab's folder.
+    id_names_lab: bool = True
     #: The next step does not answer a request that has nothing like its prompt.
     needs_prompts: bool = False
 

@@ -85,6 +85,6 @@ def _never_written(source: str, name: str, lab: Lab) -> PracticumError:
     return PracticumError(
         f"This lab hands in {source}, but your harness did not write it in the last test run.",
         f"Have the harness write {name} in context.artifacts_directory; if it should already, "
-        f"mend the first failure in labs/{lab.id}/results/{SUMMARY}. Then run `practicum test "
+        f"fix the first failure in labs/{lab.id}/results/{SUMMARY}. Then run `practicum test "
         f"{lab.id}`. The steps need not all pass: once the file is written, you can package.",
     )

@@ -38,7 +38,7 @@ def result_file(lab: Lab, name: str) -> Path:
 
 
 def load_record(lab: Lab) -> RunRecord | None:
-    """None if there has been no run, or its record cannot be read. A new run mends either."""
+    """None if there has been no run, or its record cannot be read. A new run fixes either."""
     try:
         data = Workspace(lab.root).checked(lab.state_file).read_bytes()
         record = msgspec.json.decode(data, type=RunRecord)

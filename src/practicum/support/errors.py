@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class PracticumError(Exception):
-    """Something the user can mend: `message` says what and where, `fix` says how."""
+    """Something the user can fix: `message` says what and where, `fix` says how."""
 
     def __init__(self, message: str, fix: str = "") -> None:
         super().__init__(message, fix)
@@ -50,7 +50,7 @@ class MissingExtra(PracticumError, ImportError):
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
-    """Wrap the imports of an optional feature, so that their absence names the mend."""
+    """Wrap the imports of an optional feature, so that their absence names the fix."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -54,7 +54,7 @@ class WorkbenchApp(App[None]):
         except FAILURES as error:
             self.preferences, self._trouble = Preferences(), error
         if (lab := self.preferences.lab_in(workspace)) is None:
-            raise PracticumError("This workspace has no labs.", "Run `practicum init` to mend it.")
+            raise PracticumError("This workspace has no labs.", "Run `practicum init` to fix it.")
         self.lab, self.tab = lab, "dashboard"
         self.page: Page = Dashboard(workspace, lab)
         self._pages = {(self.tab, lab): self.page}

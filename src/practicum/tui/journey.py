@@ -86,7 +86,7 @@ def _points(record: RunRecord) -> str:
 def _missing(lab: Lab, error: PracticumError) -> Stage:
     if lab.scenario_files():
         advice = f"{error}\n\nIf you did not change this file, ask your instructor for a new copy."
-        return Stage("Mend the lab's file", "attention", "cannot be read", advice, "", "")
+        return Stage("Fix the lab's file", "attention", "cannot be read", advice, "", "")
     advice = (
         "Add it from the ZIP that your instructor gave you, or from the ready course. "
         f"If you were given a single scenario file, copy it into `labs/{lab.id}`."

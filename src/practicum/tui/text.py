@@ -6,7 +6,7 @@ from practicum.support.errors import PracticumError, explained
 from practicum.support.terminal import printable
 
 MUTED = "$text-muted"
-#: What a user can mend. The workbench shows these and carries on.
+#: What a user can fix. The workbench shows these and carries on.
 FAILURES = (PracticumError, OSError)
 
 
@@ -27,7 +27,7 @@ def prose(text: str) -> Content:
 
 
 def advice(error: PracticumError | OSError, gap: str = "\n\n") -> Content:
-    """What went wrong, and then how to mend it."""
+    """What went wrong, and then how to fix it."""
     told = explained(error)
     what, fix = told.message, told.fix
     return Content.assemble(plain(what), gap, prose(fix)) if fix else plain(what)

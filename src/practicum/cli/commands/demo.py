@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 _NEXT = {
-    "practicum demo --keep bakery": "keep this workspace, and mend the flawed harness yourself",
+    "practicum demo --keep bakery": "keep this workspace, and fix the flawed harness yourself",
     "practicum init my-course": "make your own; then run `practicum` in it",
     "practicum lab new my-lab": "write a lab, and audit it with simulated students",
     "practicum serve": "point any OpenAI or Anthropic client at the simulator",
@@ -46,6 +46,6 @@ def command(keep: Path | None) -> None:
             )
     click.secho("\nWhat to try next", fg="cyan", bold=True)
     if keep:
-        click.echo(f'  cd "{keep}", mend project/project_harness.py, and run: practicum test {LAB}')
+        click.echo(f'  cd "{keep}", fix project/project_harness.py, and run: practicum test {LAB}')
     for line, purpose in list(_NEXT.items())[bool(keep) :]:
         click.echo(f"  {line:<29} {click.style(purpose, dim=True)}")

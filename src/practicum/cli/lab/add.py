@@ -12,7 +12,8 @@ def command(source: str, update: bool) -> None:
     BUNDLE is the ZIP from your instructor, or a lab of the ready course, such as lab01.
     """
     from practicum.authoring.bundle import HANDOUTS
-    from practicum.authoring.install import add_bundle, named_bundle
+    from practicum.authoring.install import add_bundle
+    from practicum.authoring.release import named_bundle
     from practicum.reports.feedback import hidden_notice
     from practicum.support.terminal import printable
     from practicum.workspace.paths import Workspace

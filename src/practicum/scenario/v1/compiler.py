@@ -42,7 +42,10 @@ def compile_v1(found: Findings) -> graph.Scenario:
         initial_state=header.initial_state,
         states=states,
         policy=graph.Policy(
-            refuses_mismatches=True, calls_without_tools=True, annotates_replies=True
+            refuses_mismatches=True,
+            calls_without_tools=True,
+            annotates_replies=True,
+            id_names_lab=False,
         ),
         steps=_steps(states, header.initial_state),
         suite=_suite(file),

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from practicum.authoring.install import Added, add_bundle, named_bundle
+from practicum.authoring.install import Added, add_bundle
 from practicum.authoring.lab_folder import course_lab, course_labs
-from practicum.authoring.release import make_bundle
+from practicum.authoring.release import make_bundle, named_bundle
 from practicum.scenario.load import load_scenario
 from practicum.tui.journey import lab_summary
 from practicum.tui.screens.dialogs import Notice, Picker

@@ -12,7 +12,7 @@ from textual.widgets import OptionList, Static
 
 from practicum.client.guided import describe_event
 from practicum.client.simulator import Choice
-from practicum.tui.rehearsal import Rehearsal
+from practicum.tui.guided_run import GuidedRun
 from practicum.tui.screens.page import Page
 from practicum.tui.text import FAILURES, MUTED, advice, one_line, plain, prose
 from practicum.tui.widgets.panes import Transcript
@@ -31,7 +31,7 @@ class Workbench(Page):
 
     def __init__(self, workspace: Workspace, lab: Lab) -> None:
         super().__init__(workspace, lab)
-        self._rehearsal = Rehearsal(workspace, lab)
+        self._guided = GuidedRun(workspace, lab)
         self._choices: list[Choice] = []
         self._started = False
         self._talk, self._activity = Transcript(id="talk"), Transcript(id="activity")
@@ -46,7 +46,7 @@ class Workbench(Page):
             self.action_restart()
 
     def on_unmount(self) -> None:
-        self._rehearsal.close()
+        self._guided.close()
 
     def hints(self) -> Sequence[Hint]:
         other_view = "Model activity" if self._talk.display else "Conversation"
@@ -81,7 +81,7 @@ class Workbench(Page):
     def _take_turn(self, job: Callable[[], None]) -> None:
         def attempt() -> list[Choice]:
             job()
-            return self._rehearsal.choices()
+            return self._guided.choices()
 
         async def finish() -> None:
             try:
@@ -99,19 +99,19 @@ class Workbench(Page):
 
     def _start(self) -> None:
         self._started = False
-        self._rehearsal.start()
+        self._guided.start()
         self._started = True
         welcome = "Choose what to say with `↑` `↓` and `Enter`, or by its number."
-        if self.lab.id != GUIDE_LAB and self._rehearsal.scenario.suite.requires_harness:
+        if self.lab.id != GUIDE_LAB and self._guided.scenario.suite.requires_harness:
             welcome += " Each prompt is sent on its own: your harness is not used here."
         self.call_later(self._talk.add, prose(welcome), "note")
         self.call_later(self._activity.add, plain("What the server sees and does."), "note")
 
     def _say(self, choice: Choice) -> None:
-        session = self._rehearsal.session
+        session = self._guided.session
         prompt = session.select(choice)
         self.call_later(self._begin_reply, prompt)
-        for piece in self._rehearsal.say(prompt):
+        for piece in self._guided.say(prompt):
             self.call_later(self._extend_reply, piece)
         lines = filter(None, map(describe_event, session.new_events()))
         report = one_line(choice.label, "bold") + plain("".join(f"\n{line}" for line in lines))
@@ -149,7 +149,7 @@ class Workbench(Page):
         name = "Interaction Guide" if self.lab.id == GUIDE_LAB else "Guided Interaction"
         heading = one_line(name if self._talk.display else "Model activity", "bold")
         if self._started:
-            scenario, url = self._rehearsal.scenario, self._rehearsal.session.client.url
+            scenario, url = self._guided.scenario, self._guided.session.client.url
             about = f"{scenario.model}, a simulated model" if self._talk.display else url
             heading += one_line(f"  {about}", MUTED)
         self.query_one(".heading", Static).update(heading)

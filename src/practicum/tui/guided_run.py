@@ -20,7 +20,7 @@ from practicum.workspace.paths import GUIDE_LAB, TUI_GUIDE, Lab, Workspace
 from practicum.workspace.runtime import WORKBENCH, announce_model, announced_model
 
 
-class Rehearsal:
+class GuidedRun:
     """Its methods block, and `close` may come from another thread at any time."""
 
     session: GuidedSession
