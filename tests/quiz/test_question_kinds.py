@@ -386,3 +386,30 @@ def test_a_test_paper_with_sections_points_and_its_key_at_the_end(tmp_path):
         ("Match them.", "matching", None),
     ]
     assert ([item.kind for item in quiz.skipped], quiz.problems) == (["essay"], ())
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        ("ANSWER KEY – Unit 3", "1. B", "2. 100", "3. A"),
+        ("Answer Section", "1. ANS: B   PTS: 1", "2. ANS: 100   PTS: 1", "3. ANS: A   PTS: 1"),
+        ("Answer key", [["Question", "Answer"], ["1", "B"], ["2", "100"], ["3", "A"]]),
+        ("Answer key", [["1", "2", "3"], ["B", "100", "A"]]),
+        ("Teacher's key", [["Question", "1", "2", "3"], ["Answer", "B", "100", "A"]]),
+        ("Answers", [["#", "Unit", "Key"], ["1", "C", "B"], ["2", "C", "100"], ["3", "D", "A"]]),
+    ],
+)
+def test_the_keys_at_the_end_may_be_a_list_or_a_table(tmp_path, ending):
+    questions = ("1. Fish?", "a) Cow", "b) Cod", "2. Boils at?", "3. Gas?", "a) Air", "b) Ice")
+    quiz = paper(tmp_path, "Unit 3 answer key", *questions, *ending)
+    assert [question.key for question in quiz.questions] == ["B", "100", "A"]
+    if isinstance(table := ending[-1], list):
+        rows = ["| " + " | ".join(row) + " |" for row in table]
+        rows.insert(1, "|---" * len(table[0]) + "|")
+        (tmp_path / "q.md").write_text("\n".join([*questions, f"## {ending[0]}", *rows]))
+        assert [q.key for q in read_quiz(tmp_path / "q.md").questions] == ["B", "100", "A"]
+
+
+def test_an_instruction_that_speaks_of_the_key_does_not_end_the_questions(tmp_path):
+    lines = ("1. Pi?", "Answer: 3.14", "Do not use the answer key", "2. Capital?", "Answer: Paris")
+    assert [question.key for question in paper(tmp_path, *lines).questions] == ["3.14", "Paris"]

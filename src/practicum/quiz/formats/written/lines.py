@@ -61,6 +61,13 @@ class Line:
         """What is true of all its text, such as `b` for bold."""
         return frozenset("b" if re.fullmatch(r"\*\*[^*]+\*\*", self.text.strip()) else "")
 
+    @property
+    def cells(self) -> tuple[tuple[str, ...], ...]:
+        """The rows of a table that it holds."""
+        text = self.text.strip()
+        is_row = text.startswith("|")
+        return (tuple(cell.strip(" *") for cell in text.strip("|").split("|")),) * is_row
+
     def without_emphasis(self, _name: str) -> Self:
         return replace(self, text=self.text.strip()[2:-2])
 

@@ -1,20 +1,17 @@
 """Dividing a written quiz into its questions, each with its options and its answer line."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 
+from practicum.quiz.formats.written.key_list import without_key_list
 from practicum.quiz.formats.written.lines import Line, Role, Token
 
 _ANSWERING = (Role.OPTION, Role.BOX, Role.ANSWER, Role.ESSAY)
-_KEY_HEADING = re.compile(
-    r"\W*(answer keys?|(correct )?answers|keys?|solutions|mark scheme)\W*", re.IGNORECASE
-)
 _SECTION = re.compile(r"\W*(part|section) (\d\d?|[a-z]|[ivx]+)\b.*", re.IGNORECASE)
 _POINTS_EACH = re.compile(r"(\d{1,3}(?:\.\d\d?)?) ?(?:points?|pts?\.?|marks?) each", re.IGNORECASE)
 _LINK = re.compile(r"\s*\[[^\[\]]*\]\(\S*\)\s*")
-_KEY_PAIR = re.compile(r"(\d{1,5})[\s.):|*–-]*([A-J](?:, ?[A-J])*|true|false|T)\b(?![\w'’])", re.I)
 
 
 @dataclass
@@ -52,7 +49,7 @@ class Outline:
 
 def outlines_of(tokens: list[Token]) -> tuple[list[Outline], dict[str, str]]:
     """The questions, and the settings of the whole quiz."""
-    tokens, keys = _without_key_list(tokens)
+    tokens, keys = without_key_list(tokens)
     reader = _Reader(tokens)
     for at, token in enumerate(tokens):
         reader.read(at, token)
@@ -73,21 +70,6 @@ def outlines_of(tokens: list[Token]) -> tuple[list[Outline], dict[str, str]]:
         or not (is_whole or (numbered and not o.stem))
     ]
     return outlines, reader.quiz_settings
-
-
-def _without_key_list(tokens: list[Token]) -> tuple[list[Token], dict[int, list[str]]]:
-    """The keys may all come at the end, under a heading. Sections may use a number again."""
-    keys: dict[int, list[str]] = defaultdict(list)
-    headings = [at for at, token in enumerate(tokens) if _KEY_HEADING.fullmatch(token.line.text)]
-    if not headings or any(t.role in (Role.OPTION, Role.BOX) for t in tokens[headings[-1] :]):
-        return tokens, keys
-    for token in tokens[headings[-1] + 1 :]:
-        pairs = _KEY_PAIR.findall(token.line.text)
-        if token.role is Role.NUMBER and len(pairs) < 2:
-            pairs = [(token.label, token.rest.text.strip())]
-        for number, key in pairs:
-            keys[int(number)].append(key)
-    return (tokens[: headings[-1]] if keys else tokens), keys
 
 
 class _Reader:

@@ -16,6 +16,7 @@ from practicum.quiz.formats.pictures import FindPicture, pictures_in
 from practicum.quiz.formats.sheets import Sheet
 from practicum.quiz.formats.spreadsheet import lists_questions, read_spreadsheet
 from practicum.quiz.formats.written.equations import latex_of
+from practicum.quiz.formats.written.key_list import without_key_list
 from practicum.quiz.formats.written.lines import Line, Role, tokens_of
 from practicum.quiz.formats.written.questions import read_written
 from practicum.quiz.formats.written.word_styles import WordStyles, value_of
@@ -42,6 +43,11 @@ class Span(NamedTuple):
 @dataclass(frozen=True)
 class WordLine(Line):
     spans: tuple[Span, ...] = ()
+    table: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def cells(self) -> tuple[tuple[str, ...], ...]:
+        return self.table
 
     @property
     def emphasis(self) -> frozenset[str]:
@@ -71,9 +77,9 @@ def read_word(path: Path, found: Collector) -> None:
         body, styles, numbering, links = (parse_xml(part, str(path)) for part in parts)
         document = _Document(WordStyles(styles, numbering), links)
         lines = list(document.lines(body))
-        if sheets := [
-            s for rows in document.tables if lists_questions(s := Sheet(str(path), rows))
-        ]:
+        sheets = [s for rows in document.tables if lists_questions(s := Sheet(str(path), rows))]
+        # A table of keys is headed Question and Answer too.
+        if sheets and not without_key_list(tokens_of(lines))[1]:
             read_spreadsheet(sheets, found)
         else:
             read_written(lines, partial(_join, pictures_in(archive)), found)
@@ -158,7 +164,8 @@ class _Document:
         cells = [["<td>" + "<br>".join(map(_html, c)) + "</td>" for c in row] for row in rows]
         html = "<table>" + "".join(f"<tr>{''.join(row)}</tr>" for row in cells) + "</table>"
         text = " | ".join(cell for row in texts for cell in row).strip() or "|"
-        yield WordLine(self._count, text, True, False, (Span(text, html=html),))
+        plain = tuple(tuple(cell.strip() for cell in row) for row in texts)
+        yield WordLine(self._count, text, True, False, (Span(text, html=html),), plain)
 
 
 def _laid_out(lines: list[WordLine]) -> Iterator[WordLine]:
