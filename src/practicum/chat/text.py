@@ -1,5 +1,6 @@
 """Simulated tokens, stream pieces, and the forms in which text is compared and hashed."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -84,3 +85,14 @@ def _contents(reply: Reply) -> Iterator[tuple[PartKind, int, str]]:
         yield "refusal", 0, reply.refusal
     for position, call in enumerate(reply.calls):
         yield "call", position, call.arguments
+
+
+@lru_cache(maxsize=256)
+def spellings(text: str) -> tuple[str, ...]:
+    """As it is, and as it stands inside a JSON string."""
+    escaped = (json.dumps(text, ensure_ascii=only)[1:-1] for only in (True, False))
+    return tuple(dict.fromkeys((text, *escaped)))
+
+
+def is_written_in(text: str, whole: str) -> bool:
+    return any(form in whole for form in spellings(text))

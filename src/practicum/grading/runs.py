@@ -30,7 +30,7 @@ def run_steps(scenario: Scenario, steps: list[Step], player: Player, run: Run) -
         for _ in range(_MAX_PLAYS - 1):
             if all(result.status == "passed" for result in best.results) or latest.problem:
                 break
-            if (side_calls := learnt(latest.side_calls, latest.judged)) is None:
+            if (side_calls := learnt(scenario, latest.side_calls, latest.judged)) is None:
                 break
             quietly = run._replace(on_start=lambda step: None)
             latest = _Play(scenario, path, marked, player, quietly, next(numbers), side_calls)

@@ -24,7 +24,10 @@ def choose(scenario: Scenario, cursors: Cursors, text: RequestText) -> Choice:
         threads = Threads(scenario, cursors, asked)
         if choice := threads.side_rule() if is_known else threads.choose():
             return choice
-        return Choice(_summary(scenario, text), cursors.step, None, None, asked.caller, True)
+        # The answer may be used as the query, so it has to be as good a one as the prompt.
+        may_rewrite = is_known and asked.caller.prompt in ("last", "wrapped")
+        query = cursors.step.prompt if may_rewrite and retrieves(scenario, cursors.step) else ""
+        return Choice(_summary(scenario, text, query), cursors.step, None, None, asked.caller, True)
     if cursors.graded and not scenario.policy.refuses_mismatches:
         rules = (rule for rule in scenario.rules if rule.match.accepts(text))
         return Choice(next(rules, None) or _summary(scenario, text), is_side_call=True)
@@ -37,7 +40,14 @@ def choose(scenario: Scenario, cursors: Cursors, text: RequestText) -> Choice:
     return Choice(transition)
 
 
-def _summary(scenario: Scenario, text: RequestText) -> Transition:
+def retrieves(scenario: Scenario, step: Step) -> bool:
+    """The lab has documents to look through, and the step's first reply waits for one."""
+    guards = (thread.script[0].guard for thread in step.threads)
+    has_sources = scenario.data or scenario.suite.search
+    return bool(has_sources) and any(guard and guard.anywhere for guard in guards)
+
+
+def _summary(scenario: Scenario, text: RequestText, query: str = "") -> Transition:
     """It holds the lab's facts that the request held, so it will do for a summary in any words."""
     kept = (
         words
@@ -46,7 +56,8 @@ def _summary(scenario: Scenario, text: RequestText) -> Transition:
         for words in fact.alternatives
         if Phrase.of(words).found_in(text.everything)
     )
-    reply = Reply(f"Summary: {'; '.join(dict.fromkeys(kept)) or 'small talk'}.")
+    facts = "; ".join(dict.fromkeys(kept))
+    reply = Reply(f"{query} {facts}".strip() if query else f"Summary: {facts or 'small talk'}.")
     return Transition(SIDE_CALL, ALWAYS, reply, None)
 
 
@@ -81,8 +92,13 @@ def _come_to(scenario: Scenario, cursors: Cursors, text: RequestText) -> Step | 
     latest = takewhile(lambda item: item.role == "user", reversed(text.request.messages))
     said, following, is_over = text_of([*latest][::-1]), ahead[0], cursors.step_is_over
     if holds_prompt(said, following):
-        is_part = holds_prompt(said, current) and holds_prompt(normalise(current.prompt), following)
-        return following if is_over or not is_part else None
+        if is_over or not holds_prompt(said, current):
+            return following
+        # Both are there. The next one's words may be from an older turn, or from a template.
+        now, later = normalise(current.prompt), normalise(following.prompt)
+        is_newer = later in said.rpartition(now)[2]
+        is_retry = any(turn.opening == text.message.content for turn in cursors.turns)
+        return following if is_newer and cursors.turns and not is_retry else None
     if holds_prompt(said, current):
         return None
     if skipped_to := next((step for step in ahead if normalise(step.prompt) == text.last), None):

@@ -8,6 +8,16 @@ from practicum.scenario.graph import Step, Thread, Transition
 from practicum.simulator.exchange import Caller, Position
 
 
+class Asking(Struct, frozen=True, gc=False):
+    """Enough of a request to know it again."""
+
+    #: A hash of its tools' names and of all its messages but the system's.
+    digest: int
+    #: Normalised.
+    system: str
+    has_format: bool
+
+
 class Turn(Struct, frozen=True, eq=False):
     """A reply that was given. Turns form trees, and each path down one is a conversation."""
 
@@ -17,10 +27,9 @@ class Turn(Struct, frozen=True, eq=False):
     #: None in a conversation that a rule began.
     thread: Thread | None
     caller: Caller
-    #: A hash of the request, and the message that began the conversation.
-    digest: str
+    asking: Asking
+    #: The message that began the conversation.
     opening: str
-    wanted_format: bool
     transition: Transition
     reply: Reply
     #: The reply never arrived whole.

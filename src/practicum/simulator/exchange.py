@@ -8,6 +8,9 @@ from practicum.chat.reply import Answer, ApiError, Fault
 from practicum.chat.request import ChatRequest
 
 FIRST_SESSION = "sim-00000001"
+#: Where a request has the step's prompt: as its last message, inside that, inside that along with
+#: the prompt before, further up, or nowhere.
+PromptPlace = Literal["last", "wrapped", "transcript", "earlier", "absent"]
 
 
 class Position(Struct, frozen=True, gc=False):
@@ -28,9 +31,10 @@ class Caller(Struct, frozen=True, gc=False):
 
     #: A digest of the system text, the tools' names and the output format.
     agent: str
-    #: Where the step's prompt is: the last message itself, inside it, inside it along with the
-    #: prompt before, further up, or nowhere.
-    prompt: Literal["last", "wrapped", "transcript", "earlier", "absent"]
+    prompt: PromptPlace
+    #: One agent may change these, as when it falls back to another model.
+    model: str = ""
+    stream: bool = False
 
 
 class Rejection(Struct, frozen=True):

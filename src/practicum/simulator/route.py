@@ -13,6 +13,7 @@ from practicum.chat.tokens import Context, completion_tokens, fit
 from practicum.scenario.graph import MAIN, Scenario, Transition
 from practicum.scenario.match import RequestText
 from practicum.simulator import shaping
+from practicum.simulator.callers import asking_of
 from practicum.simulator.choice import choose, follow_prompts
 from practicum.simulator.cursors import Choice, Cursors, Turn
 from practicum.simulator.exchange import Exchange, Position, Rejection
@@ -119,6 +120,8 @@ def _answer(
             scenario, cursors, choice, request, seed
         )
         reply = shaping.name_calls(reply, f"{seed}|{request.digest}", client.call_id)
+        if exchange.put_off and not reply.calls:
+            fault = chance  # the script stays where it is, so its fault would strike every retry
     if transition.is_recorded:
         reply = shaping.name_calls(reply, f"{transition.id}|{request.digest}", client.call_id)
         tokens = completion_tokens(reply)
@@ -216,9 +219,8 @@ def _turn(choice: Choice, exchange: Exchange, upcoming: Transition | None) -> Tu
         choice.step,
         choice.thread,
         choice.caller,
-        request.digest,
+        asking_of(request),
         parent.opening if parent else opening,
-        request.response_format is not None,
         choice.transition,
         answer.reply,
         exchange.lost_to is not None,

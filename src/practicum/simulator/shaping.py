@@ -72,7 +72,9 @@ def _any_form_will_do(cursors: Cursors, choice: Choice) -> bool:
     if step is None or thread is None or step is not cursors.step:
         return False
     last = thread.script[-1]
-    is_closing = choice.transition.reply is last.reply and last.reply.finish == "stop"
+    is_in_its_place = choice.transition is last.otherwise and not _is_data(last.reply)
+    is_closing = choice.transition.reply is last.reply or is_in_its_place
+    is_closing = is_closing and last.reply.finish == "stop"
     return is_closing and not (step.expect.response_format or thread.expect.response_format)
 
 

@@ -30,6 +30,26 @@ class Threads:
         self.carried = self._carried()
 
     def choose(self) -> Choice | None:
+        choice = self._first_fit()
+        retried = self._retried(choice) if choice and self.is_selected else None
+        return self._after(retried) if retried else choice
+
+    def _retried(self, choice: Choice) -> Turn | None:
+        """A retry may look like another agent's request, and must not meet the same fault again."""
+        parent = choice.parent
+        if choice.thread is None or (parent and parent.lost and self._same_agent(parent)):
+            return None
+        answered = {turn.parent for turn in self.turns}
+        failed = (
+            turn
+            for turn in reversed(self.turns)
+            if turn.thread is choice.thread and turn not in answered
+            if turn.lost or (turn.upcoming and not turn.reply.calls)
+            if parent is None or turn.descends_from(parent)
+        )
+        return next(filter(self.asked.is_edit_of, failed), None)
+
+    def _first_fit(self) -> Choice | None:
         """The first of these wins, and the order is that of docs/lab-format.md."""
         carried = self.carried
         if carried and carried.upcoming and self._same_agent(carried):
@@ -99,7 +119,12 @@ class Threads:
             )
             return max(suppliers, default=0)
 
-        return max(claiming, key=supplied_by)
+        def rank(thread: Thread) -> tuple[int, bool]:
+            """A worker may be told the whole question, which names the others' tasks too."""
+            is_own = thread.when is not None and thread.when.accepts(self.asked.without_prompt)
+            return supplied_by(thread), is_own
+
+        return max(claiming, key=rank)
 
     def _waiting_for_it(self) -> Turn | None:
         """A turn whose next reply has a `when` that the request meets."""
@@ -131,7 +156,7 @@ class Threads:
         """A reply may be sent to be fixed in a new conversation, which asks for its format."""
 
         def is_followed_up(turn: Turn) -> bool:
-            has_format = self.asked.request.response_format or not turn.wanted_format
+            has_format = self.asked.request.response_format or not turn.asking.has_format
             is_open = turn.upcoming and turn.thread and not turn.lost
             return bool(is_open and has_format) and self.asked.quotes(turn)
 
@@ -139,11 +164,15 @@ class Threads:
         return turn and self._latest_since(turn)
 
     def _handed_over(self) -> Turn | None:
-        """A hand-off may filter its own call out of the history. The next agent has other tools."""
+        """A hand-off may filter its own call out of the history."""
         if self.asked.caller.prompt == "absent":
             return None
         open_turns = (turn for turn in self.turns if turn.upcoming and not turn.lost)
-        passed_on = (turn for turn in open_turns if takes_over(self.asked.request, turn.reply))
+        passed_on = (
+            turn
+            for turn in open_turns
+            if takes_over(self.asked.request, turn.asking, turn.reply, turn.upcoming)
+        )
         turn = self._furthest(turn for turn in passed_on if not self._same_agent(turn))
         return turn and self._latest_since(turn)
 
@@ -155,7 +184,7 @@ class Threads:
         elif place == "absent":
             holds = last not in self.scenario.openers and resembles_prompt(last, self.step)
         else:
-            holds = True
+            holds = place != "earlier" or not self.asked.has_only_an_old_prompt
         return self._enter(thread) if thread and holds else None
 
     def _enter(self, thread: Thread) -> Choice:
@@ -181,8 +210,12 @@ class Threads:
         if turn.lost:
             return self._latest_since(turn) is turn
         if turn.upcoming is None and not turn.reply.calls:
-            return self.is_selected and asked.caller == first
-        if turn.reply.calls and not turn.transition.fault and asked.request.digest == turn.digest:
+            # A request that differs has a purpose of its own. It may begin again only if the
+            # script has one reply, since no later play could keep a fault or a call from it.
+            is_new = asked.asking != turn.asking and turn.thread and len(turn.thread.script) == 1
+            return self.is_selected and asked.caller == first and not is_new
+        is_from_start = asked.asking.digest == turn.asking.digest
+        if turn.reply.calls and not turn.transition.fault and is_from_start:
             return False  # a second try from the start, which gets the same calls
         return self.is_selected and self._latest_since(turn) is turn
 

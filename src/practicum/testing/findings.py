@@ -104,7 +104,7 @@ def _with_results(asked: Exchange, later: Iterable[Exchange]) -> Exchange | None
 
 
 def _result_checks(reply: Transition, turn: Round) -> list[CheckResult]:
-    checks = tool_checks(1, reply, turn, None)
+    checks = tool_checks(1, (reply,), turn, None)
     is_met = all(item.passed for item in checks if item.kind == "tool_results")
     return [] if is_met else checks
 

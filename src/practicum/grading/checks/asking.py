@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from practicum.chat.request import ChatRequest
+from practicum.chat.text import is_written_in
 from practicum.grading.checks.conversation import Conversation, answer_of, has_prompt, request_of
 from practicum.grading.checks.history import History
 from practicum.grading.checks.requests import NO_REQUEST, request_checks
@@ -16,7 +17,7 @@ def expectation_checks(
     step: Step, expect: Expect, conversation: Conversation, history: History
 ) -> list[CheckResult]:
     request = conversation.opening or NO_REQUEST
-    lapsed = _system_lapses(expect, conversation)
+    lapsed = _system_lapses(expect, conversation) | _late_excess(expect, conversation)
     checks = [
         lapsed.get(item.id, item) if item.passed else item
         for item in request_checks(expect, request)
@@ -39,7 +40,7 @@ def prompt_check(step: Step, request: ChatRequest) -> CheckResult:
     return check(
         "prompt.preserved",
         "The prompt is sent as the latest user message",
-        any(step.prompt in text for text in said),
+        any(is_written_in(step.prompt, text) for text in said),
         prompt,
         said[0] if said else "no user message",
         kind="prompt",
@@ -49,7 +50,7 @@ def prompt_check(step: Step, request: ChatRequest) -> CheckResult:
 
 def prompt_lapse(step: Step, conversation: Conversation) -> CheckResult | None:
     """Tool results mean nothing to a model that is no longer shown the question."""
-    for before, item in zip(conversation.rounds, conversation.continuations, strict=False):
+    for before, item in zip(conversation.counted, conversation.continuations, strict=False):
         if has_prompt(request_of(item), step):
             continue
         if answer_of(before).fault:
@@ -70,11 +71,20 @@ def _system_lapses(expect: Expect, conversation: Conversation) -> dict[str, Chec
     """Every request needs the system message, such as one that carries a tool result."""
     system_only = Expect(system=expect.system, system_phrases=expect.system_phrases)
     lapsed: dict[str, CheckResult] = {}
-    for item in conversation.rounds[1:] if expect.system else ():
+    for item in conversation.counted[1:] if expect.system else ():
         for result in request_checks(system_only, request_of(item)):
             if not result.passed:
                 lapsed.setdefault(result.id, result)
     return lapsed
+
+
+def _late_excess(expect: Expect, conversation: Conversation) -> dict[str, CheckResult]:
+    """What the first request must not hold cannot be sent once that has been turned down."""
+    if not (conversation.refused and expect.request):
+        return {}
+    answered = request_of(conversation.rounds[conversation.refused])
+    checks = request_checks(Expect(request=expect.request), answered)
+    return {item.id: item for item in checks if item.misconception == "sends-too-much"}
 
 
 def fit_checks(step: Step, conversation: Conversation, history: History) -> Iterator[CheckResult]:
@@ -105,7 +115,7 @@ def fit_checks(step: Step, conversation: Conversation, history: History) -> Iter
 def _keeps_checks(expect: Expect, conversation: Conversation) -> Iterator[CheckResult]:
     if not expect.keeps:
         return
-    messages = request_of(conversation.rounds[0]).messages if conversation.rounds else []
+    messages = request_of(conversation.counted[0]).messages if conversation.counted else []
     text, had_history = text_of(messages), conversation.overflows or len(messages) > 2
     for number, phrase in enumerate(expect.keeps, 1):
         kept = phrase.found_in(text)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from practicum.chat.reply import Answer
 from practicum.chat.request import ChatRequest, Message
+from practicum.chat.text import is_written_in
 from practicum.scenario.graph import Step, Thread
 from practicum.simulator.exchange import Exchange
 from practicum.simulator.threads import AGAIN
@@ -36,12 +37,16 @@ class Conversation:
         self.rounds = rounds = [item for item in path if not item.by_chance]
         self.overflows = overflows
         self.callers = [*dict.fromkeys(item.caller for item in path if item.caller)]
+        #: How many of them the model began by turning down, with `otherwise`.
+        self.refused = next((at for at, item in enumerate(rounds) if not _was_refused(item)), 0)
+        #: The rounds that count. Those before a fresh start were for a query, say, or a ranking.
+        self.counted = rounds[self.refused :] if _starts_afresh(rounds, self.refused) else rounds
         #: The request that the expectations are judged on.
-        self.opening = next((request_of(item) for item in (*rounds, *path, *overflows)), None)
+        self.opening = next(map(request_of, (*self.counted, *path, *overflows)), None)
         self.is_tight = bool(overflows or step.context_limit)
         #: The retries and tool results that follow it, which need the same conversation.
         self.continuations = (
-            [] if self.is_tight else _continuations(rounds[: len(thread.script) + 1])
+            [] if self.is_tight else _continuations(self.counted[: len(thread.script) + 1])
         )
         #: The thread's last word, if the program got that far.
         self.closing = next((item for item in reversed(rounds) if self._closes(item)), None)
@@ -90,6 +95,17 @@ def _overflows_on(path: list[Exchange], overflows: list[Exchange]) -> list[Excha
     return [item for item in overflows if item.follows in numbers]
 
 
+def _was_refused(item: Exchange) -> bool:
+    return item.reply_id.endswith(":otherwise")
+
+
+def _starts_afresh(rounds: list[Exchange], at: int) -> bool:
+    if not at:
+        return False
+    refusal, messages = answer_of(rounds[at - 1]).reply.text, request_of(rounds[at]).messages
+    return not any(item.role == "assistant" and refusal in item.content for item in messages)
+
+
 def _continuations(rounds: list[Exchange]) -> list[Exchange]:
     """They end at a reply in words: asking for that to be fixed may be a fresh conversation."""
     found = []
@@ -101,7 +117,7 @@ def _continuations(rounds: list[Exchange]) -> list[Exchange]:
 
 
 def has_prompt(request: ChatRequest, step: Step) -> bool:
-    return any(step.prompt in message.content for message in request.messages)
+    return any(is_written_in(step.prompt, message.content) for message in request.messages)
 
 
 def is_start_of(reply: str, message: Message) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from practicum.chat.pairing import find_unpaired
 from practicum.chat.request import ChatRequest, Message, ToolCall
+from practicum.chat.text import is_written_in
 from practicum.grading.checks.conversation import Conversation, answer_of, is_start_of, request_of
 from practicum.grading.checks.result import CheckResult, check
 from practicum.grading.checks.shortening import Shortening
@@ -26,7 +27,9 @@ class PastTurn(NamedTuple):
         """A harness may add to a prompt, such as search results. A reply must be exact."""
         if message.role != self.role:
             return False
-        return self.text in message.content if self.role == "user" else self.text == message.content
+        if self.role == "user":
+            return is_written_in(self.text, message.content)
+        return self.text == message.content
 
 
 class History:

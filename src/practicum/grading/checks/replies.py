@@ -82,7 +82,7 @@ def _reply_checks(
     if fault and fault.kind == "broken_arguments":
         return [recovery.follow_up_check(number, "a call with broken arguments", turn.following)]
     if reply.calls and not (is_last and thread.ends_in_call):
-        return tool_checks(number, item, turn, history)
+        return tool_checks(number, thread.script, turn, history)
     if is_last:
         return []
     return [recovery.follow_up_check(number, reply.text or reply.refusal, turn.following)]

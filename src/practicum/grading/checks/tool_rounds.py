@@ -10,23 +10,24 @@ from practicum.grading.checks.history import History
 from practicum.grading.checks.result import CheckResult, check, first_failure, fold
 from practicum.scenario.graph import Transition
 from practicum.scenario.phrases import Phrase
-from practicum.simulator.callers import parsed_arguments, takes_over
+from practicum.simulator.callers import asking_of, parsed_arguments, takes_over
 
 Phrases = tuple[Phrase, ...]
 
 
 def tool_checks(
-    number: int, scripted: Transition, turn: Round, history: History | None
+    number: int, script: tuple[Transition, ...], turn: Round, history: History | None
 ) -> list[CheckResult]:
     """`number` is the reply's place in its thread."""
     asked, following = turn
+    scripted, due = script[number - 1], script[number] if number < len(script) else None
     sent = answer_of(asked).reply.calls if asked else ()
     # With parallel calls switched off, the model made only the first.
     calls = sent or scripted.reply.calls
     messages = request_of(following).messages if following and sent else []
     earlier = set(request_of(asked).messages) if asked and messages else set()
     added = [item for item in messages if item not in earlier]
-    if _are_written_out(calls, added) or _is_filtered_hand_off(scripted, turn, added):
+    if _are_written_out(calls, added) or _is_filtered_hand_off(scripted, due, turn, added):
         added = messages = _as_messages(calls, added)
         history = None  # one text holds all the results
     results = [item for item in added if item.role == "tool"]
@@ -52,14 +53,17 @@ def _are_written_out(calls: tuple[ToolCall, ...], added: list[Message]) -> bool:
     return has_results and all(call.name in text or call.id in text for call in calls)
 
 
-def _is_filtered_hand_off(scripted: Transition, turn: Round, added: list[Message]) -> bool:
+def _is_filtered_hand_off(
+    scripted: Transition, due: Transition | None, turn: Round, added: list[Message]
+) -> bool:
     """Another agent goes on, and need not be told of a call that had no result to check."""
     asked, following = turn
     if not (asked and following and asked.caller and following.caller) or any(scripted.results):
         return False
     is_other = asked.caller.agent != following.caller.agent
     has_calls = any(item.tool_calls or item.role == "tool" for item in added)
-    return is_other and not has_calls and takes_over(request_of(following), scripted.reply)
+    request, before = request_of(following), asking_of(request_of(asked))
+    return is_other and not has_calls and takes_over(request, before, scripted.reply, due)
 
 
 def _as_messages(calls: tuple[ToolCall, ...], added: list[Message]) -> list[Message]:
