@@ -13,6 +13,7 @@ from practicum.scenario import findings
 from practicum.scenario.findings import Data, Findings, Place, each
 from practicum.scenario.from_python import Function
 from practicum.scenario.graph import MAIN
+from practicum.scenario.v2.agent_lint import check_agent_keys
 from practicum.scenario.v2.files import check_paths, in_project
 from practicum.scenario.v2.mcp_server import check_server
 
@@ -78,6 +79,7 @@ def lint(data: Data, found: Findings) -> None:
     _check_program(found, ("mcp_server",), data.get("mcp_server", {}))
     check_server(found, data.get("mcp_server", {}))
     _check_tools(found, data.get("tools", {}))
+    check_agent_keys(found, data)
     submitted = data.get("submit", {}).get("files", [])
     findings.check_submitted_files(found, ("submit", "files"), submitted)
     findings.check_browser(found, "browser", data.get("browser", {}))

@@ -1,0 +1,75 @@
+"""Slips in an agent lab that would load, and leave a check that always fails or never does."""
+
+from practicum.chat.schema_sample import properties_of
+from practicum.scenario.findings import Data, Findings, Place, each
+from practicum.scenario.graph import MAIN
+
+_OPPOSITES = {"never_runs": "runs", "never_sends": "sends", "never_prints": "prints"}
+_ONLY_PHRASES = ("sends", "never_sends", "never_prints", "question")
+
+
+def check_agent_keys(found: Findings, data: Data) -> None:
+    tools = {name: tool or {} for name, tool in data.get("tools", {}).items()}
+    for name, tool in tools.items():
+        _check_parameters(found, ("tools", name, "parameters"), tool.get("parameters", {}))
+        for at, case in each(tool, "cases", ("tools", name)):
+            _check_arguments(found, at, case, tool)
+    for place, step in each(data, "steps", ()):
+        _check_reachable(found, place, step)
+        expect, at = step.get("expect", {}), (*place, "expect")
+        _check_expect(found, at, expect)
+        for name, thread in step.get("threads", {}).items():
+            own = (thread or {}).get("expect", {})
+            _check_expect(found, (*place, "threads", name, "expect"), own)
+        for key in ("runs", "never_runs"):
+            for inner, run in each(expect, key, at):
+                _check_arguments(found, inner, run, tools.get(run.get("tool"), {}))
+                if key == "never_runs" and "times" in run:
+                    fix = "To allow a number of runs, put this under `runs`."
+                    found.error(inner, "`never_runs` takes no `times`.", fix)
+
+
+def _check_parameters(found: Findings, place: Place, schema: Data) -> None:
+    for name, inner in properties_of(schema).items():
+        if not isinstance(inner, dict | bool):
+            fix = f"Write it like {name}: {{type: string}}."
+            found.error((*place, "properties", name), f"'{name}' has no schema.", fix)
+    if not isinstance(schema.get("properties", {}), dict):
+        fix = "Write them like {order: {type: integer}}."
+        found.error((*place, "properties"), "Each property needs a name and a schema.", fix)
+    if not isinstance(schema.get("required", []), list):
+        found.error((*place, "required"), "Expected a list for 'required'.", "Put it in [ ].")
+
+
+def _check_arguments(found: Findings, place: Place, holder: Data, tool: Data) -> None:
+    if declared := properties_of(tool.get("parameters")):
+        for name in holder.get("arguments", ()):
+            found.refer((*place, "arguments"), name, declared, "parameter of this tool")
+
+
+def _check_reachable(found: Findings, place: Place, step: Data) -> None:
+    first = {repr(None): MAIN} if "reply" in step else {}
+    for name, thread in step.get("threads", {}).items():
+        if thread and first.setdefault(repr(thread.get("when")), name) != name:
+            other = first[repr(thread.get("when"))]
+            message = f"'{name}' and '{other}' take the same requests, so one is never reached."
+            found.error((*place, "threads", name), message, "Give each a `when` of its own.")
+
+
+def _check_expect(found: Findings, place: Place, expect: Data) -> None:
+    for key in _ONLY_PHRASES:
+        if expect.get(key) in ("true", "false"):
+            fix = f"List them, as in {key}: [the code]."
+            found.error((*place, key), f"`{key}` takes phrases, not true or false.", fix)
+    for never, key in _OPPOSITES.items():
+        wanted = _listed(expect.get(key))
+        for item in _listed(expect.get(never)):
+            if item in wanted:
+                message = f"The same item is under both `{key}` and `{never}`."
+                found.error((*place, never), message, "Remove one.")
+            elif isinstance(item, str) and item.isspace():
+                found.error((*place, never), "This phrase is blank.", "Write it, or remove it.")
+
+
+def _listed(value: object) -> list[object]:
+    return [item for item in (value if isinstance(value, list) else [value]) if item]

@@ -1,0 +1,42 @@
+"""A slip that would leave a check always failing, or never, is an error with its line."""
+
+import pytest
+
+from practicum.scenario.load import parse_scenario
+from practicum.support.errors import InvalidFile
+
+LAB = """\
+schema_version: 2
+tools:
+  refund:
+    parameters: {type: object, properties: {order: {type: integer}}, required: [order]}
+    cases: [{arguments: {order: 0}, error: No such order.}]
+    result: Done.
+steps:
+  - user: Refund order 7.
+    threads:
+      one: {when: {system: [clerk]}, reply: Yes.}
+      two: {when: {system: [boss]}, reply: No., expect: {never_sends: [pin]}}
+    expect: {runs: [refund], never_runs: [{tool: refund, arguments: {order: 8}}]}
+"""
+SLIPS = [
+    ("{order: {type: integer}}", "{order: integer}", 4, "has no schema"),
+    ("{order: {type: integer}}", "[order]", 4, "a name and a schema"),
+    ("required: [order]", "required: order", 4, "Expected a list"),
+    ("{order: 0}", "{oder: 0}", 5, "named 'oder'"),
+    ("[boss]", "[clerk]", 11, "never reached"),
+    ("[pin]", "true", 11, "takes phrases"),
+    ("[pin]", '[" "]', 11, "blank"),
+    ("{order: 8}", "{id: 8}", 12, "named 'id'"),
+    ("arguments: {order: 8}", "times: 2", 12, "no `times`"),
+    ("{tool: refund, arguments: {order: 8}}", "refund", 12, "under both"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "line", "words"), SLIPS)
+def test_a_slip_is_named(old, new, line, words):
+    assert parse_scenario(LAB, "lab").warnings == ()
+    with pytest.raises(InvalidFile) as caught:
+        parse_scenario(LAB.replace(old, new), "lab")
+    [problem] = caught.value.problems
+    assert (problem.line, words in problem.message) == (line, True)
