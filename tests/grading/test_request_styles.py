@@ -7,6 +7,7 @@ from uuid import UUID
 import pytest
 from in_memory import Context, Failed, Graded, lab_of, result_for
 
+from practicum.chat.request import Message
 from practicum.grading.judge import marks
 from practicum.grading.session import GradedSession
 from practicum.grading.trace import PlayedStep
@@ -217,3 +218,37 @@ def test_a_command_has_not_moved_on_just_because_it_has_the_next_prompts_words(w
         retried(lambda _, end=end: context.chat(write(prompts[:end])))
     trace = session.finish(ProcessResult(Ending("completed"), [], {}, ""))
     assert [result.score for result in marks(lab, [trace]).values()] == [1, 1, 1]
+
+
+def test_a_request_for_each_of_many_documents_leaves_room_for_the_real_one():
+    def turn(chat, prompt):
+        for number in range(40):
+            chat(f"Does page {number} help? {prompt}")
+        chat(prompt, system="A shop.")
+
+    assert graded("steps: [{user: Open?, reply: Yes., expect: {system: true}}]", turn).failed == {}
+
+
+def test_a_short_prompt_is_not_taken_out_of_the_words_of_a_rule():
+    lab = """
+        rules: [{when: {contains_any: [is this safe]}, reply: SAFE}]
+        steps: [{user: hi, reply: Welcome., expect: {prints: [Welcome]}}]
+    """
+
+    def turn(chat, prompt):
+        return chat(f"Is this safe? {prompt}").content == "SAFE" and chat(prompt).content
+
+    assert graded(lab, turn).failed == {}
+
+
+def test_workers_with_short_tasks_may_share_examples_and_add_a_reminder():
+    lab = """
+        steps:
+          - user: Are they ripe?
+            threads:
+              apple: {when: {contains_all: [apple]}, reply: [maybe, "yes"]}
+              pear: {when: {contains_all: [pear]}, reply: "no"}
+    """
+    example, tasks = ("plum", Message("assistant", "maybe")), ("apple", "pear", "apple, yes or no")
+    assert graded(lab, lambda chat, _: [chat(*example, task) for task in tasks]).failed == {}
+    assert graded(lab, lambda chat, _: [chat(task) for task in tasks]).failed == {}

@@ -41,6 +41,14 @@ def holds_prompt(normalised: str, step: Step) -> bool:
     return bool(_finder(step.prompt)(normalised))
 
 
+def without(prompt: str, message: Message) -> Message:
+    """A short prompt is not taken out of a longer word, as "hi" would be out of "this"."""
+    if len(prompt) >= _DISTINCTIVE:
+        return replace(message, content=message.content.replace(prompt, " "))
+    alone = rf"(?<![A-Za-z0-9]){re.escape(prompt)}(?![A-Za-z0-9])"
+    return replace(message, content=re.sub(alone, " ", message.content))
+
+
 def resembles_prompt(normalised: str, step: Step) -> bool:
     """It is the prompt, cut short or slightly changed."""
     prompt = normalise(step.prompt)
@@ -125,7 +133,7 @@ class StepRequest:
     def without_prompt(self) -> RequestText:
         """For conditions that the prompt's own words should not meet."""
         prompt = self.step.prompt
-        rest = [replace(m, content=m.content.replace(prompt, " ")) for m in self.request.messages]
+        rest = [without(prompt, message) for message in self.request.messages]
         return RequestText(replace(self.request, messages=rest))
 
     @cached_property
@@ -164,6 +172,9 @@ class StepRequest:
             sent = (call for message in self._replies for call in message.tool_calls)
             return any((call.name, parsed_arguments(call)) == wanted for call in sent)
         said = (turn.reply.text or turn.reply.refusal).strip()
+        is_brief = len(said) < _DISTINCTIVE and self.caller.prompt == "absent"
+        if is_brief and turn.thread and turn.thread.when and not self.has_opening_of(turn):
+            return False  # another worker's examples may well hold a "yes" too
         return bool(said) and any(said in message.content for message in self._replies)
 
     def quotes(self, turn: Turn) -> bool:
@@ -179,5 +190,7 @@ class StepRequest:
     def has_opening_of(self, turn: Turn) -> bool:
         """Or, after a reply that calls for another try, has it with a reminder added."""
         texts = [message.content for message in self.request.messages]
-        may_add = turn.upcoming and not turn.reply.calls and len(turn.opening) >= _DISTINCTIVE
-        return any(turn.opening in text for text in texts) if may_add else turn.opening in texts
+        if not (turn.upcoming and turn.opening) or turn.reply.calls:
+            return turn.opening in texts
+        holds = str.__contains__ if len(turn.opening) >= _DISTINCTIVE else str.startswith
+        return any(holds(text, turn.opening) for text in texts)

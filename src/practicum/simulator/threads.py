@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from practicum.chat.reply import Reply
-from practicum.chat.request import Message
 from practicum.chat.text import normalise
 from practicum.scenario.graph import Scenario, Thread, Transition
 from practicum.scenario.match import RequestText
-from practicum.simulator.callers import StepRequest, resembles_prompt, takes_over
+from practicum.simulator.callers import StepRequest, resembles_prompt, takes_over, without
 from practicum.simulator.cursors import Choice, Cursors, Turn
 
-#: Past this, a thread begins no more conversations, so that a program cannot try every answer.
+#: A thread takes so many callers, and so many conversations of each: nobody can try every answer.
 MAX_CONVERSATIONS = 32
 AGAIN = ":again"
 
@@ -44,7 +43,7 @@ class Threads:
             turn
             for turn in reversed(self.turns)
             if turn.thread is choice.thread and turn not in answered
-            if turn.lost or (turn.upcoming and not turn.reply.calls)
+            if _calls_for_another_try(turn)
             if parent is None or turn.descends_from(parent)
         )
         return next(filter(self.asked.is_edit_of, failed), None)
@@ -147,7 +146,7 @@ class Threads:
         if not rules or not self.asked.request.messages:
             return None
         *earlier, last = self.asked.request.messages
-        rest = Message(last.role, last.content.replace(self.step.prompt, " "))
+        rest = without(self.step.prompt, last)
         text = RequestText(replace(self.asked.request, messages=[*earlier, rest]))
         rule = next((rule for rule in rules if rule.match.accepts(text)), None)
         return Choice(rule, self.step, None, None, self.asked.caller, True) if rule else None
@@ -193,11 +192,19 @@ class Threads:
             return self._after(carried)
         own = [turn for turn in self.turns if turn.thread is thread]
         last = next((turn for turn in reversed(own) if self._is_repeated(turn)), None)
-        if self.is_selected and sum(turn.parent is None for turn in own) >= MAX_CONVERSATIONS:
-            last = last or own[-1]
+        if self.is_selected and not last:
+            last = self._last_if_too_many(own)
         if last:
             return self._after(last)
         return Choice(thread.script[0], self.step, thread, None, self.asked.caller)
+
+    def _last_if_too_many(self, own: list[Turn]) -> Turn | None:
+        """One caller's many requests, such as one for each document, leave room for the others."""
+        caller = self.asked.caller
+        begun = [turn.caller for turn in own if turn.parent is None]
+        if begun.count(caller) >= MAX_CONVERSATIONS:
+            return next(turn for turn in reversed(own) if turn.caller == caller)
+        return own[-1] if len(set(begun)) >= MAX_CONVERSATIONS and caller not in begun else None
 
     def _is_repeated(self, turn: Turn) -> bool:
         """The request is the turn's own, sent again or with more, though without its reply."""
@@ -223,6 +230,12 @@ class Threads:
         reply = turn.upcoming or _last_reply_again(turn)
         is_side_call = turn.thread is None
         return Choice(reply, self.step, turn.thread, turn, self.asked.caller, is_side_call)
+
+
+def _calls_for_another_try(turn: Turn) -> bool:
+    if turn.lost:
+        return turn.transition.fault is None or turn.transition.fault.worth_retrying
+    return turn.upcoming is not None and not turn.reply.calls
 
 
 def _last_reply_again(turn: Turn) -> Transition:
