@@ -9,7 +9,7 @@ variables:
   copies: {integer: [3, 12]}
 steps:
   - id: rate-limit
-    points: 2
+    points: 1.5
     user: "Is {{ book }} worth reading?"
     expect: {prints: ["{{ book }} is a classic"]}
     required: [retry]
@@ -18,7 +18,7 @@ steps:
       - "Yes, {{ book }} is a classic."
 
   - id: cut-stream
-    points: 2
+    points: 1.5
     user: How should I look after a new book?
     expect: {prints: [never fold its pages]}
     required: [retry]
@@ -27,14 +27,14 @@ steps:
       - Keep it dry and out of the sun, and never fold its pages.
 
   - id: bad-key
-    points: 2
+    points: 1.5
     user: Can I see my past orders?
     expect: {system: true, stream: true, history: true, prints: true, carries_on: true}
     required: [prompt, system, stream, history, retry, prints, carries_on]
     reply: {fault: 401}
 
   - id: outage
-    points: 2
+    points: 1.5
     user: Is anybody there?
     expect: {max_requests: 4, backoff: 0.05, prints: true, carries_on: true}
     required: [max_requests, backoff, prints, carries_on]
@@ -51,7 +51,7 @@ steps:
 
   - id: lost-in-tool-round
     hidden: true
-    points: 2
+    points: 1.5
     user: "What do {{ copies }} copies cost at 19 euros each?"
     expect: {tools: [total_price], prints: ["{{ 19 * copies }} euros"]}
     required: [tools, retry, tool_calls, tool_results]
