@@ -44,7 +44,7 @@ def failed_checks(
 ) -> Iterator[str]:
     """The grader marks a step's best conversation. Here every one has to pass."""
     yield from _replies(scenario, exchanges)
-    if scenario.format_version == 1:
+    if scenario.policy.refuses_mismatches:
         return
     trace = Trace([], exchanges=exchanges, calls=calls)
     histories: dict[str | None, History] = {None: History(Shortening(scenario, trace))}

@@ -44,7 +44,7 @@ class Script:
     def add(self, replies: Sequence[Any], when: Any) -> None:
         """Only the new replies are compiled, so a test can add one before each request."""
         scenario = self.scenario
-        if scenario.format_version == 1:
+        if scenario.policy.refuses_mismatches:
             message = "Replies cannot be added to a version 1 scenario, such as the built-in one."
             raise PracticumError(message, "Start with an empty script: Simulator([]).")
         if when is None and (scenario.rules or not self._is_list):
