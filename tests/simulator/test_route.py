@@ -101,6 +101,14 @@ def test_a_forced_call_takes_a_scripted_value_to_the_tool_that_it_fits():
     assert (call.name, json.loads(call.arguments)) == ("final_result", {"title": "Emma"})
 
 
+@pytest.mark.parametrize("text", ['{"tasks": ["Read."]}', '{"tasks": ["Re'])
+def test_json_that_fits_no_tool_becomes_the_text_of_the_final_answer(text):
+    tools = [string_tool("weather", "city"), string_tool("final_answer", "answer")]
+    model = Model(f"steps: [{{user: Go., reply: [{{text: '{text}'}}, Done.]}}]")
+    [call] = model("Go.", tools=tools, tool_choice="required").tool_calls
+    assert (call.name, json.loads(call.arguments)) == ("final_answer", {"answer": text})
+
+
 def test_a_forced_call_takes_the_closing_words_to_the_frameworks_own_tool():
     tools, model = [string_tool("final_answer", "answer"), string_tool("add", "x")], Model(ADD)
     first = model(ASK, tools=tools, tool_choice="required")

@@ -85,10 +85,13 @@ def _forced(reply: Reply, tools: list[Tool], endings: list[Tool], seed: str, hig
         calls = (ToolCall("", tool.name, arguments),)
         return replace(reply, text="", calls=calls, finish="tool_calls")
 
-    if (value := _json_object(reply.text)) is not None:
-        return Fitted(call(min(tools, key=lambda tool: _distance(tool, value)), reply.text))
-    if reply.text.lstrip().startswith("{"):  # scripted to be broken, and so are the arguments
-        return Fitted(call(tools[0], reply.text))
+    if reply.text.lstrip().startswith("{"):
+        value = _json_object(reply.text)  # None if it is scripted to be broken
+        nearest = tools[0] if value is None else min(tools, key=lambda t: _distance(t, value))
+        in_words = [t for t in tools if t.name == _FINAL_ANSWER and _takes_only_text(t)]
+        if not in_words or (value is not None and not _distance(nearest, value)):
+            return Fitted(call(nearest, reply.text))
+        endings = in_words  # no tool takes it as arguments, so it is the answer's text
     if endings:
         tool = max(reversed(endings), key=lambda t: (t.name == _FINAL_ANSWER, _takes_only_text(t)))
         arguments = filled_with(tool.parameters or {"type": "object"}, reply.text, high=high)
