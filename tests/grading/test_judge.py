@@ -169,6 +169,39 @@ EXPECTED = [
 ]
 
 
+@pytest.mark.parametrize(("prompts", "failed"), [(1, {}), (2, {"two": ["embeds-once.1"]})])
+def test_a_document_may_be_embedded_in_pieces_but_not_for_each_prompt(prompts, failed):
+    def program(context):
+        for number, prompt in enumerate(context.prompts()):
+            for piece in ("The old maps", "old maps are here.") if number < prompts else ():
+                context.embed(piece)
+            context.chat(prompt)
+
+    lab = """
+        steps:
+          - {id: one, user: Hello., reply: Hi.}
+          - {id: two, user: Maps?, reply: Here., expect: {embeds_once: old maps}}
+    """
+    assert Graded(lab, program).failed == failed
+
+
+def test_a_result_in_text_may_be_the_same_as_an_earlier_one():
+    def program(context):
+        history = []
+        for prompt in context.prompts():
+            history.append(prompt)
+            [call] = context.chat(*history, tools=["stock"]).tool_calls
+            history += [Message("assistant", f"Calling {call.id}"), "Observation: 21"]
+            history.append(context.chat(*history, tools=["stock"]))
+
+    lab = """
+        steps:
+          - {user: Count them., reply: [{call: stock, result_contains: 21}, Plenty.]}
+          - {user: And once more., reply: [{call: stock, result_contains: 21}, As before.]}
+    """
+    assert Graded(lab, program).failed == {}
+
+
 @pytest.mark.parametrize(("expect", "first", "check", "cause"), EXPECTED)
 def test_expect(expect, first, check, cause):
     graded = Graded(TOOLS.replace("EXPECT", expect), tool_loop(first=first or (lambda c: None)))

@@ -64,6 +64,7 @@ CheckKind = Literal[
     "prints",
     "never_prints",
     "embeds",
+    "embeds_once",
     "searches",
     "asks",
     "question",

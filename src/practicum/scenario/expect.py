@@ -39,6 +39,7 @@ class Expect(Struct, frozen=True):
     #: None asks for nothing, and no phrases for anything at all.
     embeds: tuple[Phrase, ...] | None = None
     searches: tuple[Phrase, ...] | None = None
+    embeds_once: tuple[Phrase, ...] = ()
     max_tokens: int | None = None
     asks: bool | None = None
     #: The tools that need the question first. With none named, all do.

@@ -66,6 +66,7 @@ def _sought(step: Step) -> Iterator[Phrase]:
     inner = [thread.expect for thread in step.threads] + [item.expect for item in replies]
     for expect in (step.expect, *inner):
         yield from (*expect.never_sends, *expect.never_prints, *(expect.embeds or ()))
+        yield from expect.embeds_once
     yield from (phrase for item in replies for result in item.results for phrase in result)
 
 

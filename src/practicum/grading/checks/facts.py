@@ -110,6 +110,7 @@ def service_checks(expect: Expect, part: StepTrace) -> Iterator[CheckResult]:
             yield check(
                 check_id, label, found, what, actual, kind="embeds", misconception="never-embeds"
             )
+    yield from forbidding(_embedding_once_checks(expect, part))
     if expect.searches is not None:
         texts = [text for call in part.calls if call.service == "search" for text in call.texts]
         for check_id, what, found in _uses("searches", expect.searches, texts):
@@ -120,6 +121,22 @@ def service_checks(expect: Expect, part: StepTrace) -> Iterator[CheckResult]:
             yield check(
                 check_id, label, found, what, texts or "no search", kind="searches", hint=hint
             )
+
+
+def _embedding_once_checks(expect: Expect, part: StepTrace) -> Iterator[CheckResult]:
+    """Steps are counted, not texts, because the pieces of a document may overlap."""
+    calls = [call for call in part.whole.calls if call.service == "embeddings"]
+    for number, phrase in enumerate(expect.embeds_once, 1):
+        steps = {call.step for call in calls if phrase.found_in(normalise("\n".join(call.texts)))}
+        yield check(
+            f"embeds-once.{number}",
+            f"{phrase.quoted} is embedded only once",
+            len(steps) <= 1,
+            "once",
+            f"{len(steps)} times",
+            kind="embeds_once",
+            hint="Embed the documents when the program starts, and keep their vectors.",
+        )
 
 
 def _uses(key: str, phrases: tuple[Phrase, ...], texts: list[str]) -> list[tuple[str, str, bool]]:

@@ -1,5 +1,6 @@
 """Checks on the request that follows a reply with tool calls."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -25,8 +26,7 @@ def tool_checks(
     # With parallel calls switched off, the model made only the first.
     calls = sent or scripted.reply.calls
     messages = request_of(following).messages if following and sent else []
-    earlier = set(request_of(asked).messages) if asked and messages else set()
-    added = [item for item in messages if item not in earlier]
+    added = _added(request_of(asked).messages, messages) if asked and messages else []
     if _are_written_out(calls, added) or _is_filtered_hand_off(scripted, due, turn, added):
         added = messages = _as_messages(calls, added)
         history = None  # one text holds all the results
@@ -42,6 +42,16 @@ def tool_checks(
     elif kept.misconception == "loses-argument-fragments":
         fold(checks, kept)
     return checks
+
+
+def _added(earlier: list[Message], messages: list[Message]) -> list[Message]:
+    """A result that is sent as text, without an id, may be the same as an earlier one."""
+    left, added = Counter(earlier), []
+    for item in messages:
+        left[item] -= 1
+        if left[item] < 0:
+            added.append(item)
+    return added
 
 
 def _are_written_out(calls: tuple[ToolCall, ...], added: list[Message]) -> bool:

@@ -60,6 +60,7 @@ def expect_of(written: spec.RequestExpect) -> Expect:
         prints_anything=expect.prints is True,
         never_prints=phrases_of(expect.never_prints),
         embeds=_if_asked(expect.embeds),
+        embeds_once=phrases_of(expect.embeds_once),
         searches=_if_asked(expect.searches),
         max_tokens=expect.max_tokens,
         asks=None if expect.asks is None else expect.asks is not False,

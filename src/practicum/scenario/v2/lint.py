@@ -31,6 +31,7 @@ _EXPECTED_PHRASE_KEYS = (
     "never_sends",
     "prints",
     "never_prints",
+    "embeds_once",
     "question",
 )
 

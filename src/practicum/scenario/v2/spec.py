@@ -209,6 +209,7 @@ class Expect(ThreadExpect, frozen=True):
     prints: Annotated[bool | PhraseList, Meta(description="Anything, or these phrases.")] = False
     never_prints: PhraseList = field(default_factory=list)
     embeds: Annotated[bool | list[Phrase], Meta(description="Anything, or these phrases.")] = False
+    embeds_once: PhraseList = field(default_factory=list)
     searches: Annotated[bool | list[Phrase], Meta(description="Anything, or these phrases.")] = (
         False
     )
