@@ -140,6 +140,19 @@ def test_a_mistake_costs_marks_and_is_named(desk, right, wrong, earned, cause):
     assert record.score.earned == pytest.approx(earned)
 
 
+def test_an_error_needs_a_reason_even_if_any_will_do(desk):
+    lab = LAB.replace("error: unlucky", "error: true")
+    assert failures(graded(desk, BY_HAND, lab)) == {}
+    record = graded(desk, BY_HAND.replace('"Unlucky."', '" "'), lab)
+    assert failures(record) == {"server.calls": ["call.2"]}
+
+
+def test_a_call_can_name_a_data_file_by_its_full_path(desk):
+    lab = LAB.replace("shop://hours", "$PRACTICUM_DATA/hours.txt")
+    server = BY_HAND.replace('os.environ["PRACTICUM_DATA"] + "/hours.txt"', 'params["uri"]')
+    assert failures(graded(desk, server, lab)) == {}
+
+
 def test_an_exception_that_the_sdk_hides_is_shown(desk):
     record = graded(desk, SDK.replace('"of": n', '"of": m'), case="calls")
     traceback = record.steps["server.calls"].worker.traceback

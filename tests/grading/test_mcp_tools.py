@@ -9,6 +9,7 @@ from scripted_labs import failures, run, set_up
 from practicum.classroom.gradescope.bundle import autograder_zip
 from practicum.scenario.load import load_scenario
 from practicum.server.lab_service import Mcp
+from practicum.simulator.tools import tool_list
 from practicum.support.errors import MissingExtra
 
 LAB = """
@@ -62,6 +63,13 @@ def no_extra(monkeypatch):
 def test_a_command_lists_and_calls_them_and_errors_are_marked(desk, monkeypatch, lab):
     monkeypatch.setattr(Mcp, "answer", None)
     assert failures(graded(desk, lab)) == {}
+
+
+@pytest.mark.parametrize(("lab", "listed"), [(LAB, []), (UNASKED, ["stock"])])
+def test_a_tool_that_must_be_run_over_mcp_is_listed_only_there(desk, lab, listed):
+    set_up(desk, lab)
+    tools = tool_list(load_scenario(desk.root / "labs/lab01/lab.yaml"))
+    assert [tool["function"]["name"] for tool in tools] == listed
 
 
 def test_a_lab_that_needs_the_extra_does_not_start_without_it(desk, no_extra):

@@ -112,6 +112,12 @@ def _message_in(line: str) -> dict[str, Any]:
     return {}
 
 
+def _with_data_folder(params: dict[str, Any]) -> dict[str, Any]:
+    """A lab cannot know where its data will be, so it names the folder by its variable."""
+    folder = json.dumps(os.environ.get("PRACTICUM_DATA", ""))[1:-1]
+    return dict(json.loads(json.dumps(params).replace("$PRACTICUM_DATA", folder)))
+
+
 @contextmanager
 def connected(
     requests: list[tuple[str, dict[str, Any]]],
@@ -134,7 +140,7 @@ def connected(
                 on_greeted()
                 client.list_tools()
                 for method, params in requests:
-                    client.ask("call", method, params)
+                    client.ask("call", method, _with_data_folder(params))
             on_finished()
 
     talking = threading.Thread(target=talk, daemon=True)

@@ -11,7 +11,10 @@ from practicum.simulator.exchange import ServiceCall
 
 
 def tool_list(scenario: Scenario) -> list[dict[str, Any]]:
-    """In the form of Chat Completions."""
+    """In the form of Chat Completions. A tool that must be run over MCP must be found there too."""
+    runs = [run for step in scenario.steps for run in step.expect.runs]
+    over_mcp = {run.tool for run in runs if run.via == "mcp"}
+    over_mcp -= {run.tool for run in runs if run.via != "mcp"}
     return [
         {
             "type": "function",
@@ -22,6 +25,7 @@ def tool_list(scenario: Scenario) -> list[dict[str, Any]]:
             },
         }
         for tool in scenario.tools.values()
+        if tool.name not in over_mcp
     ]
 
 

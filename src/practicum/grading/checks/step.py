@@ -102,6 +102,8 @@ def _outcome_checks(step: Step, part: StepTrace, earlier: list[CheckResult]) -> 
 
     fold(checks, first_failure(earlier, "threads"), "together")
     unplayed = first_failure(earlier, "tools", "tool_calls", "tool_results", "threads")
+    if unplayed and unplayed.kind == "tools" and any(run.via == "mcp" for run in expect.runs):
+        unplayed.hint = "Connect an MCP client to context.mcp_url, and ask it for the tools."
     if unplayed and unplayed.misconception != "hard-codes-result":  # that is no reason not to run
         fold([item for item in checks if item.misconception == "never-runs-tool"], unplayed)
     fold(checks, first_failure(checks, "asks") if expect.asks else None, "never_runs")

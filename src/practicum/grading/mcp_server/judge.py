@@ -191,7 +191,7 @@ def _fault(call: ServerCall, reply: Reply, tools: Tools) -> tuple[str, str]:
     if call.error is not None:
         if not reply.is_error:
             return "The call succeeded.", _REPORT_ERRORS
-        if all(phrase.found_in(text) for phrase in call.error):
+        if text.strip() and all(phrase.found_in(text) for phrase in call.error):
             return "", ""
         hint = "The SDK passes on the message of a ToolError, and hides that of other exceptions."
         return "The error does not say what went wrong.", hint
