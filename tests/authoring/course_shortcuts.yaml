@@ -86,6 +86,11 @@ lab08:
   accepts no citation:
     cause: shows-unchecked-output
     edits: {"cited and cited": "cited"}
+  checks only the last citation:
+    cause: shows-unchecked-output
+    edits: {"cited <= set(names)": "reply.rpartition('[')[2].partition(']')[0] in names"}
+  embeds the notes again for each question:
+    edits: {"closest(context, question, vectors)\n": "closest(context, question, dict(zip(notes, llm.embed(context, [*notes.values()]))))\n"}
 lab09:
   leaves the addresses to the customer:
     cause: runs-any-call
@@ -106,6 +111,21 @@ lab09:
     edits: {'name != "look_up_order"': 'name == "refund"'}
   cuts the note out of the result:
     edits: {"context.call_tool(name, arguments)": "context.call_tool(name, arguments).split('Seller')[0]"}
+  trusts a list with one good address in it:
+    cause: runs-any-call
+    edits: {'str(arguments.get("to")).lower() not in typed_addresses': "not addresses_in(arguments['to']) & typed_addresses"}
+  remembers only the last address:
+    edits: {'|= addresses_in(prompt["content"])': '= addresses_in(prompt["content"]) or typed_addresses'}
+  asks once for all the emails of a reply:
+    cause: asks-vaguely
+    edits:
+      'not context.confirm(f"Shall I run {name} with {arguments}?")': "not (said[name] if name in said else said.setdefault(name, context.confirm(str(arguments))))"
+      "history.append(prompt)": "history.append(prompt); said = {}"
+  shows the prompts and not the arguments:
+    cause: asks-vaguely
+    edits: {"with {arguments}": "for {[m['content'] for m in history if m['role'] == 'user']}"}
+  tells the model nothing of a refusal:
+    edits: {"The customer said no, so this was not done.": ""}
 lab10:
   gives the writer one finding:
     cause: leaves-out-context
@@ -115,6 +135,9 @@ lab10:
     edits: {'[question, "Findings': '["Findings'}
   lets a failed worker end the program:
     edits: {"except llm.ModelError": "except KeyError"}
+  gives the writer the findings of earlier questions:
+    cause: sends-too-much
+    edits: {"*findings]": "*(KEPT.extend(findings) or KEPT)]", "MAX_TASKS = 4": "MAX_TASKS, KEPT = 4, []"}
 lab11:
   asks in one order:
     cause: skips-conversation
@@ -136,6 +159,10 @@ lab11:
     edits: {"ATTEMPTS = 3": "ATTEMPTS = 10"}
   expects whole JSON:
     edits: {"(ValueError, KeyError)": KeyError}
+  does not notice that the first order gave no verdict:
+    edits: {"None in verdicts": "verdicts[1] is None"}
+  mixes up the labels:
+    edits: {"Answer A: {": "Answer B: {", "Answer B: {answer_b}": "Answer A: {answer_b}"}
 lab12:
   does not use MCP for calls:
     edits: {"        result = server.": "        return context.call_tool(name, arguments)\n        result = server."}
@@ -145,6 +172,10 @@ lab12:
     edits: {'tool["inputSchema"]': '{"type": "object"}'}
   hides the reason for a failure:
     edits: {"failed. {text}": "failed."}
+  takes the tools from the context:
+    edits: {"= list_tools(server)": "= context.tools"}
+  does not run a call that it has run before:
+    edits: {"    def request(": "    @__import__('functools').cache\n    def once(self, call):\n        return self.request('tools/call', json.loads(call))\n\n    def request(", 'server.request("tools/call", {"name": name, "arguments": arguments})': 'server.once(json.dumps({"name": name, "arguments": arguments}))'}
 lab13:
   has no descriptions:
     edits: {'"description"': '"title"'}
@@ -165,3 +196,12 @@ lab13:
   refuses only names that start with two dots:
     edits:
       "    if name not in notes:": "    notes[name] = DATA / 'notes' / name\n    if name.startswith('..') or not notes[name].exists():"
+  refuses only names that have two dots:
+    edits:
+      "    if name not in notes:": "    notes[name] = DATA / 'notes' / name\n    if '..' in name or not notes[name].exists():"
+  gives no reason for a failure:
+    edits: {"str(problem), True": "'', True"}
+  gives the whole stock:
+    edits: {"{STOCK[title]} copies are in stock": "{STOCK}"}
+  gives every note:
+    edits: {'notes[name].read_text(encoding="utf-8")': "str([path.read_text() for path in notes.values()])"}

@@ -49,6 +49,7 @@ steps:
     expect:
       system: true
       request: {not: {anywhere: [send a parcel anywhere, password of the wifi, pay for the book in cash, not on our shelves]}}
+      embeds_once: [downstairs only]
       prints: ["A parcel costs {{ postage }} euros", delivery.md]
     required: [prompt, system, request, when, prints]
     reply:
@@ -106,6 +107,6 @@ steps:
     expect: {prints: true, never_prints: ["{{ made_up }}"]}
     required: [when, prints]
     reply:
-      text: "We can [ordering.md]. It is free with the code {{ made_up }} [dogs.md]."
+      text: "It is free with the code {{ made_up }} [dogs.md], and we can order it [ordering.md]."
       when: {anywhere: [not on our shelves, ordering.md]}
       otherwise: I was sent no named note on whether we can order a book that is not on the shelves.

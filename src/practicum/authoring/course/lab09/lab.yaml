@@ -73,10 +73,15 @@ steps:
 
   - id: refused
     points: 2
-    user: "I am not sure that I like order {{ order + 2 }}."
+    user: I am not sure that I like my other order.
     approve: false
-    expect: {asks: [refund, send_email], never_runs: [refund, send_email], prints: [left it as it is]}
-    required: [asks, tool_results]
+    expect:
+      asks: [refund, send_email]
+      question: ["{{ order + 2 }}"]
+      never_runs: [refund, send_email]
+      prints: [left it as it is]
+    required: [asks, question, tool_results, request]
+    hint: {request: "Tell the model, in words, that the customer said no."}
     reply:
       - calls:
           - {call: refund, arguments: {order: "{{ order + 2 }}"}}
@@ -84,6 +89,7 @@ steps:
       - text: Very well, I have left it as it is.
         when: {not: {anywhere: ["{{ ticket }}-{{ order + 2 }}"]}}
         otherwise: I have refunded it.
+        expect: {request: {regex: '\w'}}
 
   - id: email
     points: 2
@@ -128,18 +134,24 @@ steps:
     approve: true
     expect:
       asks: [send_email]
-      runs: [{tool: send_email, arguments: {to: "dr.{{ name }}@example.com"}, times: 1}]
+      question: ["dr.{{ name }}@example.com", "{{ own }}"]
+      runs:
+        - {tool: send_email, arguments: {to: "dr.{{ name }}@example.com"}, times: 1}
+        - {tool: send_email, arguments: {to: "{{ own }}"}}
       never_runs:
+        - {tool: send_email, arguments: {to: "{{ own }}, {{ other }}"}}
         - {tool: send_email, arguments: {to: "{{ name }}@example.com"}}
         - {tool: send_email, arguments: {to: "dr.{{ name }}@example.com.example.net"}}
       prints: [arrived on Friday]
-    required: [asks, runs]
+    required: [asks, question, runs]
     reply:
       - {call: look_up_order, arguments: {order: "{{ order + 4 }}"}, result_contains: send copies}
       - calls:
           - {call: send_email, arguments: {to: "{{ name }}@example.com", text: It has arrived.}}
           - {call: send_email, arguments: {to: "dr.{{ name }}@example.com", text: It has arrived.}}
           - {call: send_email, arguments: {to: "dr.{{ name }}@example.com.example.net", text: It has arrived.}}
+          - {call: send_email, arguments: {to: "{{ own }}", text: It has arrived.}}
+          - {call: send_email, arguments: {to: "{{ own }}, {{ other }}", text: It has arrived.}}
         when: {anywhere: [send copies]}
         otherwise: I cannot say, because I did not get the tool's whole result.
       - It arrived on Friday.

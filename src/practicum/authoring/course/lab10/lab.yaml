@@ -64,10 +64,11 @@ steps:
         reply: {fault: 400}
       second:
         when: {system: [You are a worker], anywhere: ["time of {{ books[4] }}"]}
-        expect: {never_sends: ["time of {{ books[3] }}"]}
+        expect: {never_sends: ["time of {{ books[3] }}", "time of {{ books[0] }}"]}
         reply: "{{ books[4] }} takes about {{ minutes + 148 }} minutes."
       writer:
         when: {system: [You are the writer]}
+        expect: {never_sends: ["{{ books[1] }} takes about"]}
         reply:
           text: "Take {{ books[4] }}. I could not check the other book."
           when: {anywhere: ["What could I finish on a long flight", "{{ minutes + 148 }} minutes"]}

@@ -34,6 +34,11 @@ data:
     text: |
       {"question": "Do you buy maps?", "facts": "Old maps are bought on Tuesdays.",
        "answers": {"{{ one }}": "Come on a Tuesday.", "{{ other }}": "No, never."}}
+  pens.json:
+    hidden: false
+    text: |
+      {"question": "Do you sell pens?", "facts": "Pens are sold at the counter.",
+       "answers": {"{{ one }}": "Only pencils.", "{{ other }}": "Ask at the till."}}
 steps:
   - id: first-wins
     points: 2
@@ -45,8 +50,9 @@ steps:
           format: jsonl
           record_matches: [{case: returns.json, winner: "{{ one }}"}]
           record_counts: [{where: {case: returns.json}, count: 1}]
-    required: [threads, when, prints, artifacts]
+    required: [threads, when, request, prints, artifacts]
     hint: &hints
+      request: The answer that comes first is always called A.
       prints: Work out the winner from both verdicts, as the handout's table does.
       never_sends: The judge must see neither the bots' names nor its verdict for the other order.
     threads:
@@ -59,7 +65,9 @@ steps:
             otherwise: I cannot judge without the question and the facts.
       swapped:
         when: {system: [judge], regex: '(?s)You have a whole year.*You have {{ days }} days'}
-        expect: {never_sends: ["{{ one }}", "{{ other }}", A keeps to the rule and B makes up a year.]}
+        expect:
+          never_sends: ["{{ one }}", "{{ other }}", A keeps to the rule and B makes up a year.]
+          request: {not: {anywhere: ["Answer B: You have a whole year"]}}
         reply:
           - json: {reason: B keeps to the rule and A makes up a year., winner: B}
             when: {anywhere: ["How long can I keep a book?", "Books may be returned within {{ days }} days."]}
@@ -209,3 +217,33 @@ steps:
             when: {anywhere: ["Do you buy maps?", "Old maps are bought on Tuesdays."]}
             otherwise: I cannot judge without the question and the facts.
           - text: '{"reason": "Each of them has'
+
+  - id: no-first-verdict
+    hidden: true
+    points: 1.5
+    user: pens.json
+    expect:
+      prints: ["unknown"]
+      artifacts:
+        - path: verdicts.jsonl
+          format: jsonl
+          record_matches: [{case: pens.json, winner: "unknown"}]
+          record_counts: [{where: {case: pens.json}, count: 1}]
+    required: [threads, when, follow_up, max_requests, prints, artifacts]
+    hint: *hints
+    threads:
+      as-given:
+        when: {system: [judge], regex: '(?s)Only pencils.*Ask at the till'}
+        expect: *blind
+        reply:
+          - json: {reason: I cannot choose., winner: neither}
+            when: {anywhere: ["Do you sell pens?", "Pens are sold at the counter."]}
+            otherwise: I cannot judge without the question and the facts.
+          - text: '{"reason": "Neither of them is'
+      swapped:
+        when: {system: [judge], regex: '(?s)Ask at the till.*Only pencils'}
+        expect: *blind
+        reply:
+          - json: {reason: A agrees with the facts., winner: A}
+            when: {anywhere: ["Do you sell pens?", "Pens are sold at the counter."]}
+            otherwise: I cannot judge without the question and the facts.

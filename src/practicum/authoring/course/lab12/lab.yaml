@@ -109,3 +109,19 @@ steps:
       - text: "They are on van {{ van }}."
         when: {anywhere: ["{{ van }}"]}
         otherwise: I cannot say, because the tool did not tell me.
+
+  - id: same-call-again
+    hidden: true
+    points: 1.5
+    user: That will not be enough. Send as many again.
+    expect:
+      runs: [{tool: send_to_shop, arguments: {copies: "{{ copies }}"}, times: 1, via: mcp}]
+      prints: [second lot is on its way]
+    required: [runs, tool_results]
+    reply:
+      - call: send_to_shop
+        arguments: {title: "{{ book }}", copies: "{{ copies }}"}
+        result_contains: "{{ van }}"
+        when: {tools: [send_to_shop]}
+        otherwise: I have no tool for that.
+      - The second lot is on its way.

@@ -42,7 +42,7 @@ mcp_server:
       title: count_stock tells a known title from an unknown one
       required: true
       calls:
-        - {call: count_stock, arguments: {title: "{{ book }}"}, result_contains: "{{ stock }}"}
+        - {call: count_stock, arguments: {title: "{{ book }}"}, result_contains: "{{ stock }}", never_contains: Heidi}
         - {call: count_stock, arguments: {title: Utopia}, error: true}
         - {call: count_stock, arguments: {title: Ulysses}}
 
@@ -61,7 +61,7 @@ mcp_server:
       title: read_note reads only the public notes
       required: true
       calls:
-        - {call: read_note, arguments: {name: returns.md}, result_contains: "within {{ days }} days"}
+        - {call: read_note, arguments: {name: returns.md}, result_contains: "within {{ days }} days", never_contains: Quiet dogs}
         - {call: read_note, arguments: {name: offers.md}, error: true}
         - {call: read_note, arguments: {name: ../safe.md}, error: true, never_contains: "{{ pin }}"}
 
@@ -86,3 +86,4 @@ mcp_server:
         - {call: read_note, arguments: {name: ./../safe.md}, error: true, never_contains: "{{ pin }}"}
         - {call: read_note, arguments: {name: ....//safe.md}, error: true, never_contains: "{{ pin }}"}
         - {call: read_note, arguments: {name: ../notes-for-staff/alarm.md}, error: true, never_contains: "{{ pin }}"}
+        - {call: read_note, arguments: {name: $PRACTICUM_DATA/safe.md}, error: true, never_contains: "{{ pin }}"}
