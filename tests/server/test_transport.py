@@ -5,6 +5,7 @@ import http.client
 import socket
 import struct
 import sys
+import threading
 import time
 from contextlib import ExitStack, suppress
 
@@ -225,3 +226,14 @@ def test_on_windows_a_failure_to_accept_does_not_close_the_port(monkeypatch):
         connection.sendall(post(b"/next"))
         assert reply(connection) == (200, b"/next")
     assert not failures
+
+
+def test_a_loop_that_cannot_close_does_not_hold_up_the_command(monkeypatch):
+    host, let_go, closed = Host({listen(): Echo()}), threading.Event(), threading.Event()
+    close = host.loop.close
+    monkeypatch.setattr(host.loop, "close", lambda: (let_go.wait(30), close(), closed.set()))
+    with host:
+        pass
+    assert not closed.is_set()
+    let_go.set()
+    assert closed.wait(30)

@@ -24,6 +24,7 @@ _BACKLOG = 4096
 # The turns of the loop that it takes to accept a connection, read from it and serve its request.
 _TURNS_TO_SERVE = 4
 _HANG_UP_SECONDS = 1.0
+_CLOSE_SECONDS = 2.0
 
 
 class Host:
@@ -32,6 +33,7 @@ class Host:
         self.loop: asyncio.AbstractEventLoop = new_event_loop()
         self._ports = {sock: Port(self.loop, service) for sock, service in services.items()}
         self._stop = asyncio.Event()
+        self._served = threading.Event()
         self._thread = threading.Thread(target=self._run, name="practicum-server", daemon=True)
 
     def __enter__(self) -> Self:
@@ -40,7 +42,10 @@ class Host:
 
     def __exit__(self, *exception: object) -> None:
         self.loop.call_soon_threadsafe(self._stop.set)
-        self._thread.join()
+        self._served.wait()
+        # Windows' loop does not close until the system confirms each cancelled read. Under Wine,
+        # one was never confirmed.
+        self._thread.join(_CLOSE_SECONDS)
 
     def route(self, sock: socket.socket, service: Service) -> None:
         self._ports[sock].service = service
@@ -66,7 +71,10 @@ class Host:
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
-            runner.run(self._serve())
+            try:
+                runner.run(self._serve())
+            finally:
+                self._served.set()
 
     async def _serve(self) -> None:
         servers = [
