@@ -2,6 +2,7 @@
 
 import asyncio
 import http.client
+import signal
 import socket
 import struct
 import sys
@@ -237,3 +238,10 @@ def test_a_loop_that_cannot_close_does_not_hold_up_the_command(monkeypatch):
     assert not closed.is_set()
     let_go.set()
     assert closed.wait(30)
+
+
+def test_a_server_leaves_no_closed_socket_to_be_told_of_ctrl_c():
+    before = signal.set_wakeup_fd(-1)
+    with Rig():
+        pass
+    assert signal.set_wakeup_fd(before) == -1

@@ -13,7 +13,9 @@ from practicum.server.connection import Connection, Port
 from practicum.server.http import Service
 from practicum.server.windows import Acceptor
 
-if sys.platform == "win32" or sys.implementation.name != "cpython":
+if sys.platform == "win32":
+    from practicum.server.windows import new_event_loop
+elif sys.implementation.name != "cpython":
     from asyncio import new_event_loop
 else:
     from uvloop import new_event_loop

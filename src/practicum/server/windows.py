@@ -1,11 +1,8 @@
-"""Accepting connections on Windows, where asyncio's own server cannot be relied on.
-
-That one closes its socket for good when a client dies while connecting (CPython issue 93821), as
-a harness does that is stopped in the middle of a request. Every later step would then fail.
-"""
+"""Where the server has to work around asyncio's loop for Windows."""
 
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -16,7 +13,18 @@ _CLIENT_HAS_GONE = 64  # ERROR_NETNAME_DELETED, which Python does not make a Con
 _REST_SECONDS = 0.1
 
 
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    """One made on the main thread is told of every Ctrl+C, even after another thread closed it."""
+    with ThreadPoolExecutor(1) as elsewhere:
+        return elsewhere.submit(asyncio.new_event_loop).result()
+
+
 class Acceptor:
+    """In place of asyncio's server, which closes its port when a client dies while connecting.
+
+    A harness can, if it is stopped, and every later step would then fail (CPython issue 93821).
+    """
+
     def __init__(self, listener: socket.socket, port: Port) -> None:
         listener.setblocking(False)
         port.loop.set_exception_handler(_report_unless_client_left)
