@@ -60,7 +60,8 @@ install_practicum() {
   uv pip install -q --python-platform windows --python-version "$1" --only-binary :all: \
     --target "$site" -c "$checkout/constraints.txt" -r "$checkout/pyproject.toml" --extra dev \
     pip hatchling editables
-  rm -rf "${site:?}/bin"
+  # Playwright's driver cannot start under Wine, and without it the browser's tests skip.
+  rm -rf "${site:?}"/{bin,playwright,playwright-*}
   # Windows' own pip does this part, so that there is a real practicum.exe.
   run python -m pip --isolated --disable-pip-version-check install -q --no-index --no-deps \
     --no-build-isolation -e "$(winepath -w "$checkout" 2>/dev/null)"

@@ -9,7 +9,8 @@ from typing import Any
 
 from practicum.server.connection import Connection, Port
 
-_CLIENT_HAS_GONE = 64  # ERROR_NETNAME_DELETED, which Python does not make a ConnectionError
+#: ERROR_UNEXP_NET_ERR and ERROR_NETNAME_DELETED, which Python does not make a ConnectionError.
+_CLIENT_HAS_GONE = (59, 64)
 _REST_SECONDS = 0.1
 
 
@@ -47,7 +48,7 @@ class Acceptor:
 
 
 def _client_left(error: object) -> bool:
-    return isinstance(error, ConnectionError) or getattr(error, "winerror", 0) == _CLIENT_HAS_GONE
+    return isinstance(error, ConnectionError) or getattr(error, "winerror", 0) in _CLIENT_HAS_GONE
 
 
 def _report_unless_client_left(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
