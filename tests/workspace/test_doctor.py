@@ -12,6 +12,7 @@ def test_sound_workspace_needs_no_mending(desk):
     assert "Only browser labs need one" in result.stdout
 
 
+@pytest.mark.not_under_wine("Playwright's driver cannot start")
 def test_each_problem_comes_with_its_mend(desk):
     desk.sample("lab04")
     desk.write("labs/lab02/lab02.yaml", "schema_version: 2\nstepz: []")
