@@ -1,7 +1,6 @@
 """Labs in which the student writes the MCP server."""
 
 import json
-import os
 import shutil
 import sys
 
@@ -157,7 +156,7 @@ def test_a_call_can_name_a_data_file_by_its_full_path(desk):
 def test_an_exception_that_the_sdk_hides_is_shown(desk):
     record = graded(desk, SDK.replace('"of": n', '"of": m'), case="calls")
     traceback = record.steps["server.calls"].worker.traceback
-    assert f'File "project{os.sep}server.py"' in traceback
+    assert 'File "project/server.py"' in traceback
     assert traceback.endswith("NameError: name 'm' is not defined\n")
 
 

@@ -2,6 +2,7 @@
 
 import builtins
 import os
+import re
 import traceback
 from collections.abc import Iterable
 from typing import Any
@@ -25,7 +26,7 @@ def describe_error(error: BaseException, root: str) -> str:
             if (earlier := getattr(link, name)) and not _own(earlier.stack, root):
                 setattr(link, name, None)
         link = link.__cause__ or link.__context__
-    return "".join(described.format()).replace(root + os.sep, "")
+    return _from_root("".join(described.format()), root)
 
 
 def missing_module(error: BaseException) -> str:
@@ -49,7 +50,7 @@ def describe_stall(thread_frame: Any, coroutine: Any, root: str) -> str:
             break
         frames += _own(traceback.extract_stack(frame, 1), root)
         coroutine = coroutine.cr_await
-    return "".join(traceback.format_list(frames)).replace(root + os.sep, "")
+    return _from_root("".join(traceback.format_list(frames)), root)
 
 
 def is_importing(frame: Any) -> bool:
@@ -60,6 +61,12 @@ def is_importing(frame: Any) -> bool:
         and caller.f_globals.get("__file__") == caller.f_code.co_filename
         for caller, _ in traceback.walk_stack(frame)
     )
+
+
+def _from_root(text: str, root: str) -> str:
+    """With / on Windows too, as in the rest of the feedback."""
+    relative = text.replace(root + os.sep, "")
+    return re.sub(r'File "[^"\n]*"', lambda found: found[0].replace(os.sep, "/"), relative)
 
 
 def _own(frames: Iterable[traceback.FrameSummary], root: str) -> list[traceback.FrameSummary]:
