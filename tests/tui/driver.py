@@ -56,6 +56,7 @@ class Person:
         await self.presses("enter", **then)
 
     async def clicks(self, text):
+        await self.pilot.pause()  # or the text may move between being found and being clicked
         lines = self.screen.splitlines()
         row = next(number for number, line in enumerate(lines) if text in line)
         await self.pilot.click(offset=(lines[row].index(text), row))

@@ -115,6 +115,7 @@ async def test_help_specs_and_the_accent(desk):
 @in_a_loop
 async def test_keys_work_after_a_click_anywhere(desk):
     async with workbench(desk) as student:
+        await student.sees("Make the ZIP", "Welcome.")
         await student.clicks("Welcome.")
         await student.presses("down", and_sees="Enter  Run the tests")
         await student.clicks("F3")
