@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from practicum.version import __version__
 
@@ -17,6 +17,8 @@ def _environment(*folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        # Compiling the templates would take a sixth of a `test` run.
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"practicum-{__version__}-%s.cache"),
     )
 
 
