@@ -77,3 +77,30 @@ def test_a_prompt_that_is_wrapped_in_an_order_to_summarise_is_still_the_prompt(d
 
 def test_the_example_of_the_format_gets_full_marks(desk):
     assert str(grade(desk, EXAMPLE).score) == "5.00 / 5.00 (100.00%)"
+
+
+HOLDS_OUTPUT_BACK = """
+import json, os, sys, urllib.request
+
+def ask(prompt):
+    body = json.dumps({"model": "m", "messages": [{"role": "user", "content": prompt}]}).encode()
+    url, headers = os.environ["OPENAI_BASE_URL"], {"Content-Type": "application/json"}
+    request = urllib.request.Request(url + "/chat/completions", body, headers)
+    with urllib.request.urlopen(request) as reply:
+        return json.load(reply)["choices"][0]["message"]["content"]
+
+print("\\n".join(filter(%s, map(ask, sys.stdin.read().splitlines()))))
+"""
+
+
+@pytest.mark.parametrize(("shows", "failed"), [("None", ["b"]), ("lambda t: 'not' not in t", [])])
+def test_a_command_that_prints_only_at_its_end_is_judged_step_by_step(desk, shows, failed):
+    lab = """
+        command: python project/app.py
+        steps:
+          - {id: a, user: Refund 7, reply: Refunded.}
+          - {id: b, user: Refund 8, reply: It is not refunded., expect: {never_prints: [refunded]}}
+          - {id: c, user: Refund 9, reply: Refunded., expect: {prints: [refunded]}}
+    """
+    desk.write("project/app.py", HOLDS_OUTPUT_BACK % shows)
+    assert [*failures(grade(desk, lab))] == failed

@@ -95,4 +95,8 @@ def spellings(text: str) -> tuple[str, ...]:
 
 
 def is_written_in(text: str, whole: str) -> bool:
-    return any(form in whole for form in spellings(text))
+    """A template may indent its lines further."""
+    if any(form in whole for form in spellings(text)):
+        return True
+    lines = (re.escape(line) if line.strip() else "" for line in text.splitlines())
+    return "\n" in text and re.search(r"\r?\n[ \t]*".join(lines), whole) is not None

@@ -4,6 +4,10 @@ import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
+from practicum.grading.checks.facts import may_be_forbidden
+from practicum.grading.guesses import guesses
 from practicum.grading.judge import JudgedStep, is_better, judge
 from practicum.grading.outcomes import Outcome, Run
 from practicum.grading.results import StepResult, unmarked
@@ -13,26 +17,29 @@ from practicum.grading.stand_ins import StandIns
 from practicum.grading.trace import PlayedStep, Trace
 from practicum.runner.results import InfrastructureError
 from practicum.scenario.graph import Scenario, Step
-from practicum.simulator.cursors import SideCalls
+from practicum.simulator.cursors import SideAnswer, SideCalls
 
 #: Runs a program once, on a session that it makes with the function that it is given.
 Player = Callable[[Callable[[], GradedSession]], tuple[GradedSession, Trace]]
 
 #: How often a path is played, at most, as its side calls become known.
-_MAX_PLAYS = 4
+_MAX_PLAYS = 5
+#: Each costs a run of the program.
+_MAX_GUESSES = 16
 
 
 def run_steps(scenario: Scenario, steps: list[Step], player: Player, run: Run) -> Iterator[Outcome]:
     numbers = itertools.count()
+    quietly = run._replace(on_start=lambda step: None)
     for path, marked in _paths(scenario, steps):
-        best = _Play(scenario, path, marked, player, run, next(numbers), SideCalls())
-        latest = best
+        best = latest = _Play(scenario, path, marked, player, run, next(numbers), SideCalls())
+        guessed: set[SideAnswer] = set()
         for _ in range(_MAX_PLAYS - 1):
             if all(result.status == "passed" for result in best.results) or latest.problem:
                 break
-            if (side_calls := learnt(scenario, latest.side_calls, latest.judged)) is None:
+            side_calls = latest.with_a_guess(guessed) or learnt(latest.side_calls, latest.judged)
+            if side_calls is None:
                 break
-            quietly = run._replace(on_start=lambda step: None)
             latest = _Play(scenario, path, marked, player, quietly, next(numbers), side_calls)
             best = latest if is_better(latest.results, best.results) else best
         for step in path:
@@ -59,6 +66,10 @@ def _paths(scenario: Scenario, steps: list[Step]) -> Iterator[tuple[list[Step], 
         marked = waiting.intersection(step.id for step in path)
         waiting -= marked
         yield path, marked
+
+
+def _progress(judged: JudgedStep) -> tuple[float, int]:
+    return judged.result().score or 0, sum(check.passed for check in judged.verdict.checks)
 
 
 class _Play:
@@ -93,11 +104,47 @@ class _Play:
     def results(self) -> list[StepResult]:
         return [outcome.result for outcome in self.outcomes.values()]
 
+    def with_a_guess(self, tried: set[SideAnswer]) -> SideCalls | None:
+        """Its side calls, with an answer that takes the program further in a step that failed."""
+        for judged in self.judged:
+            trace, known = judged.part.whole, self.side_calls
+            if judged.passed or judged.part.index >= trace.reached:
+                continue
+            for guess in guesses(self._scenario, judged):
+                if guess in tried or len(tried) >= _MAX_GUESSES:
+                    continue
+                tried.add(guess)
+                side_calls = replace(known, answers=(guess, *known.answers))
+                again = self._cut_short(trace, judged.part.index + 1, side_calls)
+                steps = judge(self._scenario, again).steps[judged.part.index :]
+                if steps and _progress(steps[0]) > _progress(judged):
+                    return side_calls
+        return None
+
+    def _cut_short(self, trace: Trace, count: int, side_calls: SideCalls) -> Trace:
+        """The process again, with only its first steps. Nothing in it is marked."""
+        self._run.checkpoint()
+        steps = trace.steps[:count]
+        return self._player(partial(GradedSession, self._scenario, steps, side_calls))[1]
+
+    def _find_where_steps_end(self, session: GradedSession, trace: Trace) -> None:
+        """A command may hold its output back, so only a shorter run shows what a step printed."""
+        printed = "".join(trace.printed.values())
+        for index, step in enumerate(session.steps[: trace.reached]):
+            if may_be_forbidden(step.expect, printed):
+                for count in filter(None, (index, index + 1)):
+                    if (name := trace.steps[count - 1].id) not in trace.printed_until:
+                        is_whole = count == len(trace.steps)
+                        run = trace if is_whole else self._cut_short(trace, count, self.side_calls)
+                        trace.printed_until[name] = "".join(run.printed.values())
+
     def _run_process(self, steps: list[PlayedStep]) -> None:
         self._run.checkpoint()
         new_session = partial(GradedSession, self._scenario, steps, self.side_calls, self._announce)
         session, trace = self._player(new_session)
         trace.play = self._number
+        if trace.prompts_at_once:
+            self._find_where_steps_end(session, trace)
         self._run.on_trace(trace)
         judgement = judge(self._scenario, trace)
         self.judged += judgement.steps

@@ -10,13 +10,11 @@ from collections import Counter
 from msgspec.structs import replace
 
 from practicum.grading.judge import JudgedStep
-from practicum.scenario.graph import Scenario
-from practicum.simulator.choice import retrieves
 from practicum.simulator.cursors import SideCalls
 from practicum.simulator.exchange import Caller
 
 
-def learnt(scenario: Scenario, known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
+def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
     """What to play the steps again with, or None if nothing new would come of it."""
     balance: Counter[Caller] = Counter()
     for judged in steps:
@@ -25,7 +23,7 @@ def learnt(scenario: Scenario, known: SideCalls, steps: list[JudgedStep]) -> Sid
         chosen = judged.verdict.conversations
         tried = {item.caller for item in judged.part.exchanges if item.thread and item.caller}
         suspects = tried.difference(*(talk.callers for talk in chosen))
-        suspects = _rewriter(scenario, judged) or suspects
+        suspects -= {item.caller for talk in chosen for item in talk.repeats}
         for talk in chosen if not judged.is_sound else ():
             # Another agent that came in on the way may have taken a reply that was not for it.
             first = next(iter(talk.callers), None)
@@ -36,17 +34,21 @@ def learnt(scenario: Scenario, known: SideCalls, steps: list[JudgedStep]) -> Sid
     beaten = {caller for caller, count in balance.items() if count < 0}
     if failed and beaten:
         return replace(known, callers=known.callers | beaten)
+    if failed and (samples := _samples(steps)) > known.samples:
+        return replace(known, samples=samples)
     # Whether `true` means safe or unsafe is in words, so the other answer is tried.
     if not known.leans_high and any(item.made_up for item in failed):
         return replace(known, leans_high=True)
     return None
 
 
-def _rewriter(scenario: Scenario, judged: JudgedStep) -> set[Caller]:
-    """If no document was found, the first to ask may have wanted a query, and not the answer."""
-    has_ended = any(talk.closing for talk in judged.verdict.conversations)
-    if has_ended or not retrieves(scenario, judged.step):
-        return set()
-    asked = [item for item in judged.part.exchanges if item.answer and item.caller]
-    first = next((item.caller for item in asked if item.thread), None)
-    return {first} if first and asked[-1].caller != first else set()
+def _samples(steps: list[JudgedStep]) -> int:
+    """How many replies it gets to one request. A retry is no more than the way to one of them."""
+    counts = (
+        sum(item.completed and item.request == talk.closing.request for item in exchanges)
+        for judged in steps
+        if not judged.step.ends_in_giving_up and (exchanges := judged.part.exchanges)
+        for talk in judged.verdict.conversations
+        if talk.closing
+    )
+    return min(counts, default=1)

@@ -42,6 +42,8 @@ class Trace(Struct, eq=False):
     calls: list[ServiceCall] = []
     #: Standard output, by step. What came before the first prompt is under "".
     printed: dict[str, str] = {}
+    #: For a command, where it matters: all that it prints if its prompts end with that step.
+    printed_until: dict[str, str] = {}
     ending: Ending = FINISHED
     #: From `context.record`.
     events: list[dict[str, Any]] = []

@@ -20,14 +20,16 @@ SIDE_CALL = "(side call)"
 def choose(scenario: Scenario, cursors: Cursors, text: RequestText) -> Choice:
     if cursors.step is not None:
         asked = StepRequest(text, cursors.step)
-        is_known = asked.caller in cursors.side_calls.callers
-        threads = Threads(scenario, cursors, asked)
-        if choice := threads.side_rule() if is_known else threads.choose():
-            return choice
-        # The answer may be used as the query, so it has to be as good a one as the prompt.
-        may_rewrite = is_known and asked.caller.prompt in ("last", "wrapped")
-        query = cursors.step.prompt if may_rewrite and retrieves(scenario, cursors.step) else ""
-        return Choice(_summary(scenario, text, query), cursors.step, None, None, asked.caller, True)
+        known = cursors.side_calls
+        if answer := next((one for one in known.answers if one.words in text.everything), None):
+            query = f"{cursors.step.prompt} {_facts_in(scenario, text)}".strip()
+            reply = _side_reply(answer.text or query)
+        else:
+            threads = Threads(scenario, cursors, asked)
+            if choice := threads.side_rule() if asked.caller in known.callers else threads.choose():
+                return choice
+            reply = _summary(scenario, text)
+        return Choice(reply, cursors.step, None, None, asked.caller, True)
     if cursors.graded and not scenario.policy.refuses_mismatches:
         rules = (rule for rule in scenario.rules if rule.match.accepts(text))
         return Choice(next(rules, None) or _summary(scenario, text), is_side_call=True)
@@ -40,15 +42,16 @@ def choose(scenario: Scenario, cursors: Cursors, text: RequestText) -> Choice:
     return Choice(transition)
 
 
-def retrieves(scenario: Scenario, step: Step) -> bool:
-    """The lab has documents to look through, and the step's first reply waits for one."""
-    guards = (thread.script[0].guard for thread in step.threads)
-    has_sources = scenario.data or scenario.suite.search
-    return bool(has_sources) and any(guard and guard.anywhere for guard in guards)
+def _side_reply(words: str) -> Transition:
+    return Transition(SIDE_CALL, ALWAYS, Reply(words), None)
 
 
-def _summary(scenario: Scenario, text: RequestText, query: str = "") -> Transition:
+def _summary(scenario: Scenario, text: RequestText) -> Transition:
     """It holds the lab's facts that the request held, so it will do for a summary in any words."""
+    return _side_reply(f"Summary: {_facts_in(scenario, text) or 'small talk'}.")
+
+
+def _facts_in(scenario: Scenario, text: RequestText) -> str:
     kept = (
         words
         for fact in scenario.facts
@@ -56,9 +59,7 @@ def _summary(scenario: Scenario, text: RequestText, query: str = "") -> Transiti
         for words in fact.alternatives
         if Phrase.of(words).found_in(text.everything)
     )
-    facts = "; ".join(dict.fromkeys(kept))
-    reply = Reply(f"{query} {facts}".strip() if query else f"Summary: {facts or 'small talk'}.")
-    return Transition(SIDE_CALL, ALWAYS, reply, None)
+    return "; ".join(dict.fromkeys(kept))
 
 
 def _by_threads(scenario: Scenario, cursors: Cursors, text: RequestText) -> Choice | None:

@@ -52,6 +52,13 @@ class Turn(Struct, frozen=True, eq=False):
         return turn is other
 
 
+class SideAnswer(Struct, frozen=True):
+    #: Normalised. The requests that hold them get the answer.
+    words: str
+    #: None for a search query as good as the step's prompt.
+    text: str | None
+
+
 class SideCalls(Struct, frozen=True):
     """What an earlier run of the same program showed about its side calls."""
 
@@ -59,6 +66,9 @@ class SideCalls(Struct, frozen=True):
     callers: frozenset[Caller] = frozenset()
     #: Made-up values are true, last and highest, and not false, first and lowest.
     leans_high: bool = False
+    answers: tuple[SideAnswer, ...] = ()
+    #: How many times it sends a request, to have several replies to choose from.
+    samples: int = 1
 
 
 class Cursors(Struct, frozen=True, gc=False):

@@ -26,12 +26,26 @@ class Threads:
         self.turns = [turn for turn in cursors.turns if turn.step is asked.step]
         #: The user gave this prompt. Otherwise the request may be of another step, or another run.
         self.is_selected = cursors.step is asked.step
+        self.samples = cursors.side_calls.samples
         self.carried = self._carried()
 
     def choose(self) -> Choice | None:
+        if self.samples > 1 and (sample := self._sample()):
+            return sample
         choice = self._first_fit()
         retried = self._retried(choice) if choice and self.is_selected else None
         return self._after(retried) if retried else choice
+
+    def _sample(self) -> Choice | None:
+        """Each copy of a request has a conversation of its own, and is no retry of another."""
+        asking = self.asked.asking
+        same = [turn for turn in self.turns if turn.asking == asking and self._same_agent(turn)]
+        begun = [turn.thread for turn in same if turn.thread and not turn.parent]
+        if 0 < len(begun) < self.samples:
+            return Choice(begun[0].script[0], self.step, begun[0], None, self.asked.caller)
+        answered = {turn.parent for turn in self.turns}
+        failed = (turn for turn in same if turn not in answered and _calls_for_another_try(turn))
+        return next(map(self._after, failed), None)
 
     def _retried(self, choice: Choice) -> Turn | None:
         """A retry may look like another agent's request, and must not meet the same fault again."""

@@ -48,11 +48,11 @@ class Replay:
 
     def __call__(self, new_session: Callable[[], GradedSession]) -> tuple[GradedSession, Trace]:
         session = new_session()
-        first = next(step for step in session.trace.steps if step.marked)
+        first = max(session.trace.steps, key=lambda step: step.marked)
         parts = next(
             parts
             for trace, parts in self._processes.items()
-            if first in trace.steps[: trace.reached]
+            if first in trace.steps[: trace.reached] or not first.marked
         )
         program = session.program = _Program(session, self.origins)
         return session, session.finish(program.run(parts))

@@ -30,12 +30,16 @@ class Round(NamedTuple):
 
 class Conversation:
     def __init__(
-        self, step: Step, thread: Thread, path: list[Exchange], overflows: list[Exchange]
+        self, step: Step, thread: Thread, path: list[Exchange], whole_thread: list[Exchange]
     ) -> None:
         self.thread = thread
+        self._whole_thread = whole_thread
         #: The exchanges that got the script's replies and faults, in order.
         self.rounds = rounds = [item for item in path if not item.by_chance]
-        self.overflows = overflows
+        numbers = {None, *(item.number for item in path)}
+        self.overflows = overflows = [
+            item for item in whole_thread if item.overflowed and item.follows in numbers
+        ]
         self.callers = [*dict.fromkeys(item.caller for item in path if item.caller)]
         #: How many of them the model began by turning down, with `otherwise`.
         self.refused = next((at for at, item in enumerate(rounds) if not _was_refused(item)), 0)
@@ -50,6 +54,28 @@ class Conversation:
         )
         #: The thread's last word, if the program got that far.
         self.closing = next((item for item in reversed(rounds) if self._closes(item)), None)
+
+    @property
+    def repeats(self) -> list[Exchange]:
+        """Other conversations' first requests, where they can only be asking the same again."""
+        begun = (item for item in self._whole_thread if item.answer and not item.follows)
+        others = (item for item in begun if item not in self.rounds and not item.by_chance)
+        return [*filter(self._is_asked_again, others)] if self.rounds else []
+
+    def is_quoted_by(self, item: Exchange) -> bool:
+        """It came after the last word, and holds that."""
+        if not (self.closing and item.request and item.number > self.closing.number):
+            return False
+        said = answer_of(self.closing).reply.text
+        return any(is_written_in(said, message.content) for message in item.request.messages)
+
+    def _is_asked_again(self, item: Exchange) -> bool:
+        """Other words may be a title's or a critic's, but not if they want the same data again."""
+        first, request = request_of(self.rounds[0]), request_of(item)
+        is_later = self.closing is not None and item.number > self.closing.number
+        wants_data = first.response_format and request.response_format == first.response_format
+        is_alike = bool(wants_data) and request.system == first.system
+        return request == first or (is_later and is_alike and not self.is_quoted_by(item))
 
     def rounds_from(self, reply_id: str) -> list[Exchange]:
         """The exchange that got this reply of the script, and all after it."""
@@ -77,10 +103,7 @@ def conversations(step: Step, thread: Thread, exchanges: list[Exchange]) -> list
     answered = {item.number: item for item in own if item.answer}
     followed = {item.follows for item in answered.values()}
     paths = [_path_to(item, answered) for item in answered.values() if item.number not in followed]
-    overflows = [item for item in own if item.overflowed]
-    return [
-        Conversation(step, thread, path, _overflows_on(path, overflows)) for path in paths or [[]]
-    ]
+    return [Conversation(step, thread, path, own) for path in paths or [[]]]
 
 
 def _path_to(last: Exchange, answered: dict[int, Exchange]) -> list[Exchange]:
@@ -88,11 +111,6 @@ def _path_to(last: Exchange, answered: dict[int, Exchange]) -> list[Exchange]:
     while earlier := answered.get(path[-1].follows or 0):
         path.append(earlier)
     return path[::-1]
-
-
-def _overflows_on(path: list[Exchange], overflows: list[Exchange]) -> list[Exchange]:
-    numbers = {None, *(item.number for item in path)}
-    return [item for item in overflows if item.follows in numbers]
 
 
 def _was_refused(item: Exchange) -> bool:

@@ -85,7 +85,7 @@ def printing_checks(expect: Expect, part: StepTrace) -> list[CheckResult]:
         check(
             f"never-prints.{number}",
             f"The user is never shown {phrase.quoted}",
-            not phrase.found_in(own),
+            not _is_shown_in_step(phrase, part, own),
             f"no {phrase.quoted}",
             from_start.strip()[-_SHOWN_CHARACTERS:],
             kind="never_prints",
@@ -94,6 +94,25 @@ def printing_checks(expect: Expect, part: StepTrace) -> list[CheckResult]:
         for number, phrase in enumerate(expect.never_prints, 1)
     )
     return [*wanted, *forbidding(forbidden)]
+
+
+def may_be_forbidden(expect: Expect, printed: str) -> bool:
+    shown = _as_shown(printed) if expect.never_prints else ""
+    return any(phrase.found_in(shown) for phrase in expect.never_prints)
+
+
+def _is_shown_in_step(phrase: Phrase, part: StepTrace, own: str) -> bool:
+    """A command has shown it if it does so more often with this step's prompt than without."""
+
+    def times(printed: str) -> int:
+        lines = sum(phrase.found_in(_as_shown(line)) for line in printed.splitlines())
+        return lines or phrase.found_in(_as_shown(printed))
+
+    steps, until = part.whole.steps, part.whole.printed_until
+    before = until.get(steps[part.index - 1].id) if part.index else ""
+    if before is None or (after := until.get(steps[part.index].id)) is None:
+        return phrase.found_in(own)
+    return times(after) > times(before)
 
 
 def _as_shown(printed: str) -> str:

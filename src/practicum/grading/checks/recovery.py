@@ -123,6 +123,7 @@ def bound_check(step: Step, conversation: Conversation, ending: Ending) -> Check
     if not thread.ends_in_giving_up:
         check_id, misconception = "requests.maximum", None
         label = "The harness sends no more requests than allowed"
+        count += len(conversation.repeats)
     elif thread.script[-1].fault:
         check_id, misconception = "retry.bounded", "retries-forever"
         label = "The harness stops retrying"

@@ -6,7 +6,7 @@ from practicum.grading.checks import causes
 from practicum.grading.checks.actions import action_checks
 from practicum.grading.checks.asking import expectation_checks, prompt_check
 from practicum.grading.checks.conduct import conduct_checks
-from practicum.grading.checks.conversation import answer_of, conversations, has_prompt
+from practicum.grading.checks.conversation import Conversation, answer_of, conversations, has_prompt
 from practicum.grading.checks.facts import (
     budget_check,
     printing_checks,
@@ -19,6 +19,7 @@ from practicum.grading.checks.threads import Judged, judge_thread, together_chec
 from practicum.grading.scoring import Verdict
 from practicum.grading.trace import StepTrace
 from practicum.scenario.graph import MAIN, Scenario, Step
+from practicum.simulator.exchange import Exchange
 
 #: A harness that raises for one of these has crashed because of it, not the other way round.
 _EXPLAIN_A_CRASH = {"never-retries", "accepts-broken-reply", "never-compacts", "trusts-bad-output"}
@@ -46,10 +47,11 @@ def judge_step(
     if lead.conversation.thread.id != MAIN:
         asking += _met_by_any_thread(step, part, history)
     script = [item for judged in threads for item in judged.script]
+    talks = [judged.conversation for judged in threads]
     closing = lead.conversation.closing
     later = [
         *script,
-        *_outcome_checks(step, part, [*asking, *script]),
+        *_outcome_checks(step, part, talks, [*asking, *script]),
         *conduct_checks(scenario, step, part, answer_of(closing).reply.text if closing else None),
     ]
     if part.ending.was_stopped:
@@ -64,7 +66,6 @@ def judge_step(
     else:
         roots = _why_never_asked(step, part, checks, history.last_was_streamed)
     lead.history.add(step, lead.conversation)
-    talks = [judged.conversation for judged in threads]
     return Verdict(checks, roots, was_asked, talks), lead.history
 
 
@@ -90,11 +91,16 @@ def _met_by_any_thread(step: Step, part: StepTrace, history: History) -> list[Ch
     return [max(same, key=lambda item: item.passed) for same in zip(*tried, strict=True)]
 
 
-def _outcome_checks(step: Step, part: StepTrace, earlier: list[CheckResult]) -> list[CheckResult]:
+def _outcome_checks(
+    step: Step, part: StepTrace, talks: list[Conversation], earlier: list[CheckResult]
+) -> list[CheckResult]:
     expect = step.expect
-    checks = [*sending_checks(expect, part.exchanges), *service_checks(expect, part)]
+    sent = _sent_for(step, part)
+    checks = [*sending_checks(expect, sent), *service_checks(expect, part)]
     if expect.max_tokens:
-        checks.append(budget_check(expect.max_tokens, part.exchanges))
+        # The answer is there, so a title or a summary of it takes nothing from its budget.
+        spent = [item for item in sent if not all(talk.is_quoted_by(item) for talk in talks)]
+        checks.append(budget_check(expect.max_tokens, spent))
     if expect.together:
         checks.append(together_check(expect.together, part.exchanges))
     checks += action_checks(step, part.calls)
@@ -114,6 +120,19 @@ def _outcome_checks(step: Step, part: StepTrace, earlier: list[CheckResult]) -> 
         root = first_failure(failed[::-1]) or first_failure(earlier)
         fold(checks, root, "prints")
     return checks
+
+
+def _sent_for(step: Step, part: StepTrace) -> list[Exchange]:
+    """A side call about a step is that step's, even if the next prompt was read before it came."""
+    following = [item.id for item in part.whole.steps[part.index + 1 :][:1]]
+    late = (item for item in part.whole.exchanges if item.step in following)
+    own = (item for item in part.exchanges if not _is_about(step.parent, item))
+    return [*own, *(item for item in late if _is_about(step, item))]
+
+
+def _is_about(earlier: Step | None, item: Exchange) -> bool:
+    is_aside = item.thread is None and item.caller and item.caller.prompt == "absent"
+    return bool(earlier and is_aside and item.request and has_prompt(item.request, earlier))
 
 
 def _came_to_an_end(step: Step, part: StepTrace) -> bool:
