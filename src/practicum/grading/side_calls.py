@@ -9,6 +9,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from practicum.grading.checks.conversation import conversations
 from practicum.grading.judge import JudgedStep
 from practicum.simulator.cursors import SideCalls
 from practicum.simulator.exchange import Caller
@@ -23,7 +24,7 @@ def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
         chosen = judged.verdict.conversations
         tried = {item.caller for item in judged.part.exchanges if item.thread and item.caller}
         suspects = tried.difference(*(talk.callers for talk in chosen))
-        suspects -= {item.caller for talk in chosen for item in talk.repeats}
+        suspects -= _repeaters(judged)
         for talk in chosen if not judged.is_sound else ():
             # Another agent that came in on the way may have taken a reply that was not for it.
             first = next(iter(talk.callers), None)
@@ -40,6 +41,17 @@ def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
     if not known.leans_high and any(item.made_up for item in failed):
         return replace(known, leans_high=True)
     return None
+
+
+def _repeaters(judged: JudgedStep) -> set[Caller | None]:
+    """Where the same thing is asked for twice, neither request is a side call."""
+    return {
+        item.caller
+        for thread in judged.step.threads
+        for talk in conversations(judged.step, thread, judged.part.exchanges)
+        for repeat in talk.repeats
+        for item in (repeat, talk.rounds[0])
+    }
 
 
 def _samples(steps: list[JudgedStep]) -> int:
