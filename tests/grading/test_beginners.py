@@ -1,7 +1,7 @@
 """Each slip that a beginner makes is named for what it is."""
 
 import pytest
-from beginners import INSTRUCTIONS, LAB, REPLY, RIGHT, RUN, SLIPS, program_with
+from beginners import INSTRUCTIONS, LAB, PROMPT, RIGHT, RUN, SLIPS, program_with
 from click import unstyle
 from scripted_labs import run
 
@@ -53,11 +53,11 @@ def test_the_right_program_gets_no_remark(desk):
     [
         (RUN, RUN.replace("count_stock(", "1 + count_stock("), "does not come from the arguments"),
         (RUN, f"{RUN} + 'copies'", "Read the traceback"),
-        (REPLY, 'history.append(print(reply)["content"])', "Read the traceback"),
-        (REPLY, 'reply = print(reply); reply["content"]', "uses a value that is None"),
-        ('reply.get("tool_calls")', 'reply["tool_calls"]', "expects tool calls in every reply"),
         ('"tools": TOOLS', '"tools": json.dumps(TOOLS)', "sends its tools as text"),
-        (REPLY, 'context["model_name"]', "reads an object with brackets"),
+        ('"role": "tool"', '"role": "user"', "sends a tool's result as the user's message"),
+        ("str(result)", "None", "sends None as a tool result"),
+        (RUN, "result = lambda: 14", "sends a Python object's description"),
+        (PROMPT, f"{PROMPT}; [ask(context, [prompt | {{'content': c}}]) for c in 'abc']", "letter"),
     ],
 )
 def test_a_slip_is_named_only_on_evidence(desk, right, wrong, named):

@@ -30,10 +30,11 @@ HARNESS = """
 async def run_harness(context):
     assert asyncio.get_running_loop() is loop
     while prompt := context.get_user_prompt():
-        display(ask(context, [{"role": "system", "content": rules}, prompt])["content"])
+        display(Markdown(ask(context, [{"role": "system", "content": rules}, prompt])["content"]))
 """
 CELLS = [
     "%pip install -q openai\n!echo it's here\nimport asyncio",
+    "from IPython.display import Latex, Markdown\nimport IPython.display as shown\nshown.HTML('')",
     "%%bash\nrm nothing",
     f"%%time\n{ASK}",
     "await asyncio.sleep(0)\nloop = asyncio.get_running_loop()",
@@ -74,6 +75,13 @@ def test_it_is_tested_packaged_and_graded(desk):
     assert marked.marking.score == 1
     loose = [File("Lab 3 (1).ipynb", notebook(CELLS).encode()), File("rules.txt", b"Be brief.")]
     assert marker.mark(MarkingJob("secret", loose)).marking.score == 1
+
+
+def test_a_notebook_that_the_starter_hides_is_named(desk):
+    lay_out(desk, notebook(CELLS)).write_text(LAB.replace(".ipynb", ".py"))
+    desk.write("project/agent.py", "def run_harness(context): pass")
+    [said] = run(desk).warnings
+    assert said.startswith("project/agent.py was tested, and project/agent.ipynb was not.")
 
 
 def test_the_audit_takes_one_as_the_reference(desk):

@@ -15,7 +15,7 @@ from practicum.conversation.model import Model
 from practicum.conversation.person import Person, PersonService
 from practicum.conversation.watcher import Watcher
 from practicum.grading.checks.causes import crash_cause
-from practicum.grading.checks.slips import Slip
+from practicum.grading.checks.slips import advice_on
 from practicum.grading.outcomes import Run, new_attempt_id
 from practicum.grading.players import job_for
 from practicum.runner.environment import RunEnvironment
@@ -107,6 +107,5 @@ class Chat(AbstractContextManager["Chat"]):
 
 def _described(ending: Ending) -> str:
     cause = crash_cause(ending)
-    advice = Slip(cause.slip, cause.hint).remark if cause.slip else cause.hint
-    parts = (f"{cause.label}.", ending.traceback.rstrip() or cause.message, advice)
+    parts = (f"{cause.label}.", ending.traceback.rstrip() or cause.message, advice_on(cause))
     return "\n".join(filter(None, parts))

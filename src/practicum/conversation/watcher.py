@@ -43,7 +43,7 @@ class Watcher:
         lines = outcome_lines(seen, self._tokens, are_estimates)
         if exchange.part_at_fault:
             cause = refusal_cause(exchange)
-            advice = slips.Slip(cause.slip, cause.hint).remark if cause.slip else cause.hint
+            advice = slips.advice_on(cause)
             lines = [Line(f"Refused: {cause.message}", "problem"), Line(advice, "problem")]
         new = [
             slip for slip in slips.in_requests([*self.recent][-2:]) if slip not in self._remarked

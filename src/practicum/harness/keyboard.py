@@ -14,6 +14,10 @@ from practicum.harness.context import HarnessContext, HarnessContextError
 _DEBUGGER = ("cmd", "pdb")
 
 
+class NoKeyboard(RuntimeError):
+    pass
+
+
 class NoDebugger(BaseException):
     """Not an Exception, so that a harness's own `except` cannot hide it."""
 
@@ -26,7 +30,7 @@ def take_over_input(context: HarnessContext, answers_questions: bool, at_termina
             return typed(prompt) if at_terminal else _no_debugger()
         if answers_questions:
             return _answer(context, prompt)
-        raise RuntimeError("Nobody types under test. Use context.get_user_prompt(), not input().")
+        raise NoKeyboard("Nobody types under test. Use context.get_user_prompt(), not input().")
 
     builtins.input = under_test
     if not at_terminal:

@@ -13,3 +13,5 @@ def mark(word: str) -> bytes:
 READY = mark("ready")
 #: Which of the two time limits applies from now on.
 IMPORTING, RUNNING = mark("importing"), mark("running")
+#: In a traceback, what follows this may differ between two crashes that have one cause.
+VALUES_HEADING = "The values on your last line above:"

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
+from practicum.harness import display
+
 #: These cell magics only wrap Python. With any other, the cell is in another language.
 _WRAPPERS = ("%%time", "%%capture", "%%prun", "%%timeit")
 _TIMED = re.compile(r"(\s*)%time\s+(.*)", re.DOTALL)
@@ -81,6 +83,18 @@ def _skip_magic(lines: list[str], at: int) -> bool:
     return True
 
 
+def _use_our_display(tree: ast.AST) -> None:
+    """Only the notebook's own imports are changed. Its libraries may want the real IPython."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.ImportFrom("IPython.display" | "IPython.core.display"):
+                node.module = display.__name__
+            case ast.ImportFrom("IPython", [ast.alias("display")]):
+                node.module = __package__
+            case ast.alias("IPython.display", str()):
+                node.name = display.__name__
+
+
 class Notebook:
     def __init__(self, path: str) -> None:
         self._path = path
@@ -92,7 +106,7 @@ class Notebook:
         with open(self._path, "rb") as file:
             cells = [*code_cells(file.read(), os.path.basename(self._path))]
         os.chdir(os.path.dirname(self._path))  # where Jupyter runs it
-        names["display"] = lambda *shown, **options: print(*shown, sep="\n")
+        names["display"] = display.display
         for cell in cells:
             try:
                 self._finish(eval(self._compiled(cell), names))
@@ -117,6 +131,8 @@ class Notebook:
         name, source = f"{self._path}, cell {cell.number}", as_python(cell.source)
         # For tracebacks, and for frameworks that read a tool's source.
         linecache.cache[name] = (len(source), None, f"{source}\n".splitlines(True), name)
-        code: CodeType = compile(source, name, "exec", self._flags, dont_inherit=True)
+        tree = compile(source, name, "exec", self._flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+        _use_our_display(tree)
+        code: CodeType = compile(tree, name, "exec", self._flags, dont_inherit=True)
         self._flags |= code.co_flags & __future__.annotations.compiler_flag
         return code

@@ -5,7 +5,10 @@ import os
 import re
 import traceback
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
+
+from practicum.harness.values import describe_values
 
 _SHOWN_FRAMES = 12
 _GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())  # from Python 3.11
@@ -26,7 +29,16 @@ def describe_error(error: BaseException, root: str) -> str:
             if (earlier := getattr(link, name)) and not _own(earlier.stack, root):
                 setattr(link, name, None)
         link = link.__cause__ or link.__context__
-    return _from_root("".join(described.format()), root)
+    return _from_root("".join(described.format()), root) + _values(error, root)
+
+
+def _values(error: BaseException, root: str) -> str:
+    """At the last of the student's own lines."""
+    with suppress(Exception):
+        for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
+            if is_students(frame.f_code.co_filename, root):
+                return describe_values(frame, line)
+    return ""
 
 
 def missing_module(error: BaseException) -> str:

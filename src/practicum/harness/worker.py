@@ -192,7 +192,10 @@ def _reporting(report: Report, marks: int) -> Iterator[None]:
 
 def load_entry(path: str) -> Any:
     if not callable(entry := _run_file(path, MODULE_NAME)):
-        raise AttributeError(f"{os.path.basename(path)} must define run_harness(context).")
+        raise AttributeError(
+            f"{os.path.basename(path)} must define run_harness(context). Check the spelling, and "
+            "that its `def` is not inside a class, a function or an `if`."
+        )
     return entry
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from practicum.grading.checks.result import CheckResult
+from practicum.grading.checks.slips import advice_on
 from practicum.grading.files import CONVERSATION_LOG
 from practicum.grading.results import RunRecord, StepResult
 from practicum.reports.feedback import STATUS_WORDS, compare, notices, points
@@ -80,7 +81,7 @@ def _step(step: StepResult) -> Iterator[str]:
 
 
 def _hint(check: CheckResult) -> str:
-    return text(f"Your program {check.slip}. {check.hint}" if check.slip else check.hint)
+    return text(advice_on(check))
 
 
 def _check(check: CheckResult) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from click import style
 
 from practicum.grading.results import RunRecord, SeenExchange, SeenMessage, StepResult
+from practicum.harness.marks import VALUES_HEADING
 from practicum.reports.feedback import DIFF_LEGEND, STATUS_WORDS, Finding, findings, points
 from practicum.support.terminal import printable
 
@@ -43,6 +44,7 @@ def step_feedback(step: StepResult, width: int, first_seen: dict[str, str] | Non
     has_news = False
     for finding in findings(step):
         trace = step.worker.traceback if step.worker and not finding.tag else ""
+        trace = trace.partition(VALUES_HEADING)[0]
         key = repr((finding.label, finding.hint, finding.message, finding.diff, trace))
         where = first_seen.setdefault(key, step.id)
         has_news = has_news or where == step.id

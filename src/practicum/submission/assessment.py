@@ -21,14 +21,14 @@ from practicum.scenario.graph import Step
 from practicum.scenario.load import load_scenario
 from practicum.submission import result_files
 from practicum.submission.log_recovery import recover_logs
+from practicum.submission.review.notes import CodeReview
 from practicum.submission.selection import check_suitable, choose_harness, select_steps
 from practicum.submission.state import holding, load_record, logs_to_hand_in, save_record
-from practicum.submission.unparsed_arguments import explain_unparsed
 from practicum.support.errors import PracticumError
 from practicum.support.files import read_text
 from practicum.version import __version__
 from practicum.workspace.inputs import MAX_FILE_BYTES, file_digest, hash_inputs
-from practicum.workspace.paths import INSTRUCTIONS, Workspace
+from practicum.workspace.paths import INSTRUCTIONS, Workspace, entry_names
 from practicum.workspace.provided import put_back
 from practicum.workspace.questions import ask_questions
 
@@ -74,6 +74,7 @@ class Assessment:
             workspace.checked(self.lab.logs),
             workspace.checked(self.lab.results),
         )
+        self._review = harness and CodeReview(harness, self.scenario.tool_names)
         earlier = load_record(self.lab)
         same = earlier and earlier.scenario_digest == self.scenario.digest
         comparable = earlier and same and earlier.seed in (None, self.scenario.seed)
@@ -143,7 +144,7 @@ class Assessment:
             submission_artifacts=list(scenario.suite.submission_artifacts),
             submit_source=scenario.suite.submit_source,
             hidden_points=scenario.suite.hidden_points,
-            warnings=restored.notes(self.workspace),
+            warnings=restored.notes(self.workspace) + self._passed_over(),
             conversation_log_required=any(step.expect.log for step in self.steps),
             steps=self._earlier,
         )
@@ -152,14 +153,26 @@ class Assessment:
         record.recovered_logs = list(recover_logs(self.lab, self.steps))
         return record
 
+    def _passed_over(self) -> list[str]:
+        """A lab's starter would otherwise hide a notebook that was written in its place."""
+        if self.options.harness or not (harness := self.submission.harness):
+            return []
+        used, *others = entry_names(self.workspace.relative(harness))
+        return [
+            f"{used} was tested, and {other} was not. If your work is in {other}, delete or "
+            f"rename {used}. Your instructor's run chooses in the same way."
+            for other in others
+            if (self.workspace.root / other).exists()
+        ]
+
     def _annotated(self, result: StepResult, record: RunRecord) -> StepResult:
         result.attempt_id, result.assessment_inputs = record.attempt_id, record.assessment_inputs
         failed = (check for check in result.checks if not check.passed)
         unsent = {check.expected for check in failed if check.kind == "system"}
         step = next(step for step in self.steps if step.id == result.id)
         wanted = [phrase for phrase in step.expect.system_phrases if str(phrase) in unsent]
-        if harness := self.submission.harness:
-            explain_unparsed(result, harness, self.scenario)
+        if result.status == "failed" and self._review:
+            self._review.explain(result)
         instructions = self.workspace.root / INSTRUCTIONS
         if wanted and instructions.is_file():
             text = normalise(read_text(instructions, MAX_FILE_BYTES))

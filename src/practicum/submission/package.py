@@ -79,7 +79,7 @@ def _check_members(members: list[Member], lab_file: bytes) -> None:
         sources = " and ".join(item.source for item in members if item.name.casefold() == name)
         raise PracticumError(f"{sources} would overwrite each other when unzipped.", "Rename one.")
     problems = [
-        Problem(member.source, line, f"This looks like {kind}.", _mend_credential(member))
+        Problem(member.source, line, f"This looks like {kind}.", _credential_fix(member))
         for member in members
         if member.name not in (EVIDENCE, SUMMARY)  # these were redacted as they were written
         for line, kind in find_credentials(
@@ -90,7 +90,7 @@ def _check_members(members: list[Member], lab_file: bytes) -> None:
         raise InvalidFile(problems)
 
 
-def _mend_credential(member: Member) -> str:
+def _credential_fix(member: Member) -> str:
     if member.source.startswith(SOURCE_PREFIX):
         return "Move it to project/.env, which is never handed in, and run the test again."
     if member.name.startswith(f"{FOLDER}/"):

@@ -11,7 +11,8 @@ from practicum.simulator.exchange import Exchange
 _ERROR_HINTS = {
     "Timeout": "Look for a loop that never ends. After the last prompt, get_user_prompt() is None.",
     "SlowImport": "Look at the imports, and at what the file does outside its functions.",
-    "Runaway": "Send each prompt once you have read it, and give every loop a limit.",
+    "Runaway": "Send each prompt once you have read it: the call to the model belongs inside "
+    "your loop, so check its indentation. Give every loop a limit.",
     "ProcessExit": "Return from run_harness, or raise; do not end the process yourself.",
     "ModuleNotFoundError": "Install it in the Python that runs your harness: the active virtual "
     "environment, else the workspace's .venv. --python names another.",
@@ -21,7 +22,26 @@ _ERROR_HINTS = {
         ("URLError", "ConnectionError", "ConnectionRefusedError", "ConnectError"),
         "The model's address changes with every run. Take it from context.base_url.",
     ),
-    "SyntaxError": "Python could not read the file. Fix the line that it shows.",
+    "SyntaxError": "Python could not read the file. Fix the line that it shows, or the one before.",
+    **dict.fromkeys(
+        ("IndentationError", "TabError"),
+        "The lines of one block must start with the same number of spaces. Do not mix in tabs.",
+    ),
+    "NameError": "Python does not know that name there. Check its spelling, and that it is "
+    "imported or given a value first. A notebook's cells run from the top, in order.",
+    "UnboundLocalError": "The function uses that variable before it gives it a value. A variable "
+    "that a function assigns to is its own, even if there is one of that name outside.",
+    "KeyError": "The dict has no such key. Check its spelling. If the key may be missing, use "
+    "`.get(key)`.",
+    **dict.fromkeys(
+        ("TypeError", "ValueError"),
+        "Read the traceback from its last line upwards. Is each value on your line what you "
+        "expected? Text, a number, a list and a dict cannot stand in for each other.",
+    ),
+    "IndexError": "The list is shorter than your code expects. Places are counted from 0.",
+    "RecursionError": "A function keeps calling itself. Use a loop, and give it a limit.",
+    # These are our own, and their messages say what to do.
+    **dict.fromkeys(("NoDebugger", "NoKeyboard"), ""),
 }
 _REFUSAL_HINTS = {
     "unsupported_endpoint": "Post to context.base_url + '/chat/completions'.",

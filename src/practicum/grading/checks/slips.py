@@ -1,9 +1,10 @@
-"""Beginners' slips of the hand, told from what was sent. They explain, and never change a mark.
+"""Beginners' slips, told from what was sent. They explain, and never change a mark.
 
 Their words are fixed, and hold nothing of the student's, so they cannot show a hidden step.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -40,6 +41,20 @@ SENDS_PATH = Slip(
     "Read the file: `Path(context.instructions_path).read_text(encoding='utf-8')`.",
 )
 SENDS_REPR = Slip("turns a whole message into text, braces and all", _AS_IT_IS)
+SENDS_OBJECT = Slip(
+    "sends a Python object's description, such as <function ...>, in place of a value",
+    "Call a function with brackets, `await` an async one, and take `.result()` of a future.",
+)
+SENDS_LETTERS = Slip(
+    "sends one letter at a time",
+    "A loop over text gives its letters. If the text is JSON, parse it first, and loop over the "
+    "list in it.",
+)
+RESULT_AS_USER = Slip(
+    "sends a tool's result as the user's message",
+    'Send it as `{"role": "tool", "tool_call_id": call["id"], "content": text}`.',
+)
+_OBJECT_AS_TEXT = re.compile(r"<[\w. <>]{1,200} at 0x[0-9a-fA-F]{6}")
 #: By the names that `harness/slips.py` gives them.
 IN_A_CRASH = {
     "dict-with-dot": Slip(
@@ -62,6 +77,52 @@ IN_A_CRASH = {
         "expects tool calls in every reply",
         'A reply in words has none. Look first, with `reply.get("tool_calls")`.',
     ),
+    "not-awaited": Slip(
+        "uses an async function's result without waiting for it", "Write `await` before the call."
+    ),
+    "text-with-key": Slip(
+        "looks up a key in text, as if it were a dict",
+        "If the text is JSON, turn it into a dict first, with `json.loads(text)`. A loop over a "
+        "dict gives only its keys.",
+    ),
+    "list-with-key": Slip(
+        "looks up a key in a list, as if it were a dict",
+        'Take one item first, as in `choices[0]["message"]`, or loop over the list.',
+    ),
+    "bytes": Slip(
+        "uses bytes as if they were text",
+        'What a server sends is bytes. Turn them into text first, with `.decode("utf-8")`.',
+    ),
+    "parses-done": Slip(
+        "reads the stream's last line, [DONE], as JSON", "Stop reading when the data is [DONE]."
+    ),
+    "parses-event": Slip(
+        "reads a stream's lines as JSON, with `data:` still in front",
+        "Read a stream line by line. Take `data:` off the start of each, and parse the rest.",
+    ),
+    "parses-nothing": Slip(
+        "reads empty text as JSON",
+        "A stream has empty lines between its events: skip them. A response can be read once.",
+    ),
+    "parses-repr": Slip(
+        "reads a dict that was made into text with `str()` as JSON",
+        "JSON has double quotes. Write it with `json.dumps(value)`.",
+    ),
+    "parses-words": Slip(
+        "reads text that is not all JSON as JSON",
+        "A model may put words around its JSON, or stop early. Cut out the part from the first { "
+        "to the last }. Catch the ValueError, and ask again.",
+    ),
+    "context-outside": Slip(
+        "uses `context` outside a function",
+        "Practicum calls `run_harness(context)` for you. Use `context` inside it, and pass it to "
+        "the other functions that need it.",
+    ),
+    "colab": Slip(
+        "imports google.colab, which exists only in Colab",
+        'The tests need no Drive and no key. Put those lines under `if __name__ == "__main__":`, '
+        "and they will run only in Colab.",
+    ),
     "not-json": Slip(
         "sends an object that JSON cannot hold",
         "Turn it into text with `str()`, or an SDK's message into a dict with `model_dump()`.",
@@ -72,6 +133,15 @@ UNPARSED = Slip(
     'They come as JSON text, not as a dict. Use `json.loads(call["function"]["arguments"])`, '
     "and then give your function the values in it.",
 )
+
+PASSED_WHOLE = Slip(
+    "gives a tool all its arguments as one dict",
+    "If the function has a parameter for each argument, write two stars: `function(**arguments)`.",
+)
+
+
+def advice_on(failure: CheckResult) -> str:
+    return Slip(failure.slip, failure.hint).remark if failure.slip else failure.hint
 
 
 def in_refusal(exchange: Exchange) -> Slip | None:
@@ -118,6 +188,9 @@ def _in_message(value: Any) -> Slip | None:
 
 def _in_fields(value: Any) -> Slip | None:
     match value:
+        case {"role": "tool", "content": None}:
+            hint = "A function without `return` gives None. Return the result from your function."
+            return Slip("sends None as a tool result", hint)
         case {"role": "tool", "content": content} if not isinstance(content, str):
             kind = "a number" if isinstance(content, int | float) else "a value that is not text"
             hint = "A result must be text. Send `str(result)`, or `json.dumps(result)`."
@@ -155,6 +228,13 @@ def in_requests(exchanges: list[Exchange]) -> Iterator[Slip]:
         yield SENDS_PATH
     if any(_is_message_as_text(request.messages[-1].content) for request in requests):
         yield SENDS_REPR
+    if any(map(_is_result_as_user, exchanges, exchanges[1:])):
+        yield RESULT_AS_USER
+    last_texts = [request.messages[-1].content for request in requests]
+    if any(map(_OBJECT_AS_TEXT.search, last_texts)):
+        yield SENDS_OBJECT
+    if sum(len(text) == 1 for text in last_texts) > 2:
+        yield SENDS_LETTERS
 
 
 def _is_asked_again(first: Exchange, second: Exchange) -> bool:
@@ -164,6 +244,13 @@ def _is_asked_again(first: Exchange, second: Exchange) -> bool:
         return False
     was_whole = second.reply_id.endswith(AGAIN) or bool(answer.reply.calls)
     return was_whole and answer.request.digest == again.digest
+
+
+def _is_result_as_user(first: Exchange, second: Exchange) -> bool:
+    if not (first.answer and second.request and len(second.request.messages) > 1):
+        return False
+    asked, told = second.request.messages[-2:]
+    return bool(first.answer.reply.calls and asked.tool_calls) and told.role == "user"
 
 
 def _is_message_as_text(text: str) -> bool:
@@ -178,11 +265,11 @@ def explain_failures(slips: list[Slip], checks: list[CheckResult]) -> list[str]:
     """Each slip is given to the failure that it caused. Returns remarks on those that had none."""
     roots = [item for item in checks if not (item.passed or item.caused_by)]
     caused = {
-        ASKS_TWICE: [],
         SENDS_PATH: [item for item in roots if item.kind == "system"],
+        RESULT_AS_USER: [item for item in roots if item.kind == "tool_results"],
         SENDS_REPR: [item for item in roots if item.kind == "prompt"],
     }
     for slip in slips:
-        for failure in caused[slip]:
+        for failure in caused.get(slip, ()):
             slip.explain(failure)
-    return [slip.remark for slip in slips if not caused[slip]]
+    return [slip.remark for slip in slips if not caused.get(slip)]

@@ -23,6 +23,7 @@ from practicum.scenario.mcp_server import ServerCall, ServerCase, WantedTool
 Tools = dict[str, dict[str, Any]]
 _SHOWN_CHARACTERS = 600
 _TO_STDERR = "Standard output is only for MCP's messages. Print with file=sys.stderr."
+_AS_JSON = "That is a Python dict, and not JSON. Print json.dumps(reply)."
 _SERVE = (
     "Serve over stdio when the file is run, as mcp.run() does. If you write the messages "
     "yourself, give each reply its request's id, put it on one line, and flush it."
@@ -60,7 +61,8 @@ def judge_case(step: Step, trace: Trace) -> StepResult:
     result.worker = ending_to_show(replace(trace.ending, traceback=traceback))
     if record.stray:
         said = f"Your server wrote a line that is no reply: {record.stray[0][:200]!r}."
-        result.warnings.append(clip(f"{said} {_TO_STDERR}"))
+        fix = _AS_JSON if "'jsonrpc'" in record.stray[0] else _TO_STDERR
+        result.warnings.append(clip(f"{said} {fix}"))
     return result
 
 

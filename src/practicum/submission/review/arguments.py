@@ -1,39 +1,41 @@
-"""Finds where a harness uses a call's arguments as they came, which is as JSON text.
+"""Finds where a harness uses a call's arguments wrongly.
 
 A program that catches the error, or whose tool takes any text, leaves no sign of this in a trace.
 """
 
 import ast
-from contextlib import suppress
-from pathlib import Path
-
-from practicum.grading.checks.slips import UNPARSED
-from practicum.grading.results import StepResult
-from practicum.scenario.graph import Scenario
-from practicum.support.errors import PracticumError
-from practicum.support.files import read_text
-from practicum.workspace.inputs import MAX_FILE_BYTES
-
-#: In the other formats, the arguments are an object already.
-_SENT_AS_TEXT = ("chat;", "responses;")
 
 
-def explain_unparsed(result: StepResult, harness: Path, scenario: Scenario) -> None:
-    calls = (item for item in result.conversation if item.reply and item.reply.note)
-    if result.status != "failed" or not any(c.settings.startswith(_SENT_AS_TEXT) for c in calls):
-        return
-    failures = [root for root, _ in result.failures() if root.misconception == "hard-codes-result"]
-    if result.worker and result.worker.error_type in ("TypeError", "AttributeError"):
-        failures += [cause for cause in result.causes if not cause.slip]
-    with suppress(PracticumError, SyntaxError, ValueError, RecursionError):
-        source = ast.parse(read_text(harness, MAX_FILE_BYTES)) if failures else None
-        if source and (line := _first_misuse(source, scenario.tool_names)):
-            for failure in failures:
-                UNPARSED.explain(failure)
-                failure.hint += f" See line {line} of {harness.name}."
+def passed_whole(source: ast.Module, tools: frozenset[str]) -> int | None:
+    """The line where parsed arguments go, as one dict, to a tool that has a parameter for each."""
+    nodes = [*ast.walk(source)]
+    defined = (node for node in nodes if isinstance(node, ast.FunctionDef) and node.name in tools)
+    if any(_reads_dict(tool) for tool in defined):
+        return None
+    looked_up, parsed = set(), set()
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Subscript()):
+                looked_up.add(name)
+            case ast.Assign([ast.Name(name)], ast.Call(args=[given])) if _is_raw(given):
+                parsed.add(name)
+    for node in nodes:
+        match node:
+            case ast.Call(function, [given], []):
+                name = ast.unparse(function).rpartition(".")[2]
+                is_tool = isinstance(function, ast.Subscript) or name in looked_up | tools
+                is_dict = isinstance(given, ast.Call) and any(map(_is_raw, given.args))
+                if is_tool and (is_dict or ast.unparse(given) in parsed):
+                    return node.lineno
+    return None
 
 
-def _first_misuse(source: ast.Module, tools: frozenset[str]) -> int | None:
+def _reads_dict(tool: ast.FunctionDef) -> bool:
+    return any(item.arg.startswith(("arg", "param", "input")) for item in tool.args.args)
+
+
+def left_unparsed(source: ast.Module, tools: frozenset[str]) -> int | None:
+    """The line where they are used as they came, which is as JSON text."""
     nodes = [*ast.walk(source)]
     # Arguments that were parsed where they lie cannot be told from text.
     if any(_is_parsed_in_place(node) for node in nodes):
