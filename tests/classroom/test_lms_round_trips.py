@@ -68,16 +68,41 @@ def test_marks_typed_into_the_lms_are_kept_and_listed_until_replacing_is_asked_f
     assert lms.marks[104, LAB] == 12
 
 
-def test_an_excused_student_stays_so_and_an_old_export_is_pointed_out(quick):
+def test_an_excused_student_stays_so(quick):
     lms = Canvas()
     lms.type_in(101, LAB, "EX")
     hand_in(quick, lms, {101: 6, 102: 3})
     quick.grade(*quick.exported(lms), "--replace-marks")
-    assert "same export" not in quick.result.stdout
-    quick.grade(*quick.exported(lms))
-    assert "same export" in quick.result.stdout
     quick.upload_to(lms)
     assert lab_marks(lms) == {101: "EX", 102: 6}
+
+
+def test_an_old_export_never_undoes_what_was_typed_into_the_lms_since(quick):
+    lms, whole = Canvas(), quick.out / "gradebook-all.csv"
+    hand_in(quick, lms, {101: 6, 102: 3, 103: 3})
+    old = quick.exported(lms)
+    for _ in range(2):
+        quick.grade(*old)
+        assert not whole.exists()
+    quick.upload_to(lms)
+    lms.type_in(101, LAB, 3.5)
+    lms.type_in(102, LAB, 0.0)
+    hand_in(quick, lms, {102: 5, 104: 1})
+    quick.fill_in(103, override="7")
+    quick.grade(*old)
+    quick.upload_to(lms)
+    assert lab_marks(lms) == {101: 3.5, 102: 0, 103: 7, 104: 2}
+    assert "leaves out 2 mark(s)" in quick.result.stdout
+    (untouched := Canvas()).upload(whole.read_bytes())
+    assert lab_marks(untouched) == {101: 12, 102: 10, 103: 7, 104: 2}
+    older = old[1].rename(quick.folder / "older.csv")
+    lms.type_in(105, LAB, 0.0)
+    quick.grade(*quick.exported(lms))
+    assert not whole.exists()
+    hand_in(quick, lms, {105: 6})
+    quick.grade("--gradebook", older)
+    quick.upload_to(lms)
+    assert lab_marks(lms) == {101: 3.5, 102: 0, 103: 7, 104: 2, 105: 0}
 
 
 def test_a_moodle_groups_number_is_not_a_participants(quick):
@@ -208,6 +233,27 @@ def test_canvas_does_not_say_how_late_so_the_days_are_asked_for(quick):
     assert quick.grade("--late-cap", 10)["102"]["final mark"] == "10.8"
     quick.fill_in(102, days_late="7")
     assert quick.grade("--late-cap", 50)["102"]["final mark"] == "6"
+
+
+def test_lateness_that_is_written_in_another_language_is_asked_for(quick):
+    statuses = ["Abgegeben", "Abgegeben - 2 Tage später", "Abgegeben - Verlängert bis 3. Mai 2027"]
+    book = "ID,Name,Status,Bewertung,Bestwertung,Zuletzt geändert (Bewertung)\n"
+    for number, status in enumerate(statuses, 101):
+        book += f"Teilnehmer/in{number},{PEOPLE[number]},{status},,12,-\n"
+    (export := quick.folder / "export.csv").write_text(book, "utf-8")
+    hand_in(quick, Moodle(), {101: 6, 102: 6, 103: 6})
+    quick.grade("--gradebook", export, "--late-penalty", 10)
+    assert quick.marks() == {"101": "12", "102": "", "103": "12"}
+
+
+def test_a_late_penalty_is_never_left_out_for_want_of_a_time(quick):
+    quick.hand_in("7101-55 - Ann Lee - 5 mars 2026 0900/a.py", scoring(6))
+    assert "Add --due" in quick.run("--late-penalty", 10).stderr
+    [row] = quick.grade(
+        "--late-penalty", 10, "--late-cap", 10, "--due", "2026-03-02 23:59"
+    ).values()
+    assert (row["status"], row["final mark"]) == ("graded", "")
+    assert "fill in days late" in quick.result.stdout
 
 
 def test_repositories_reach_the_gradebook_through_a_roster(quick):

@@ -64,12 +64,14 @@ def _with_blanks_filled(own: HandMarks, group: list[HandMarks]) -> HandMarks:
 
 def work_out(results: ClassResults, student: StudentResult, hand: HandMarks) -> Mark:
     days = _days_late(results.late_policy, student, hand)
-    mark = Mark(rubric=hand.rubric, comment=hand.comment, late=days != 0)
+    is_late = bool(days) or (days is None and _is_called_late(student))
+    mark = Mark(rubric=hand.rubric, comment=hand.comment, late=is_late)
     if student.marking and student.score is not None:
         _add_up(results, student.score, student.marking.possible, mark)
         _take_penalty(results, days, hand.extension, mark)
     if hand.override is not None:
         mark.value, mark.waits_for = hand.override * results.out_of, ""
+        mark.is_override = True
         mark.how.append(MarkLine("Set by the instructor", figure(mark.value)))
     mark.value = mark.value and round(mark.value, 2)
     return mark
@@ -94,7 +96,7 @@ def _add_up(results: ClassResults, score: float, possible: float, mark: Mark) ->
 
 
 def _days_late(policy: LatePolicy, student: StudentResult, hand: HandMarks) -> int | None:
-    """Days that were begun, after any extension. None if it is late by an unknown time."""
+    """Days that were begun, after any extension. None if that is not known."""
     submission, said = student.submission, student.person.seconds_late if student.person else None
     if submission is None:
         return 0
@@ -105,8 +107,15 @@ def _days_late(policy: LatePolicy, student: StudentResult, hand: HandMarks) -> i
     elif said:
         seconds = said - 60 * policy.grace_minutes
     else:
-        return None if submission.late or said == 0 else 0
+        is_undated = policy.due and submission.layout == "brightspace"
+        return None if is_undated or _is_called_late(student) else 0
     return max(0, math.ceil(seconds / _DAY - (hand.extension or 0)))
+
+
+def _is_called_late(student: StudentResult) -> bool:
+    """By an LMS that does not say how late."""
+    in_worksheet = student.person is not None and student.person.seconds_late == 0
+    return in_worksheet or (student.submission is not None and student.submission.late)
 
 
 def _take_penalty(
@@ -117,7 +126,8 @@ def _take_penalty(
         mark.how.append(MarkLine("Extension", _days(extension)))
     if days == 0 or not policy.penalty:
         return
-    if days is None and (extension or policy.cap > policy.penalty):
+    is_one_day_enough = mark.late and policy.cap <= policy.penalty
+    if days is None and (extension or policy.grace_minutes or not is_one_day_enough):
         mark.value = None
         mark.waits_for = " and ".join(filter(None, (mark.waits_for, "days late")))
     elif mark.value is not None:

@@ -18,7 +18,14 @@ from practicum.classroom.jobs import Setup
 from practicum.classroom.lab_code import find_lab_code
 from practicum.classroom.marks import share_within_groups
 from practicum.classroom.matching import check_fit, match
-from practicum.classroom.out_folder import CLASS, GRADEBOOK, GRADES, OutFolder, ResultSummary
+from practicum.classroom.out_folder import (
+    CLASS,
+    GRADEBOOK,
+    GRADES,
+    WHOLE_GRADEBOOK,
+    OutFolder,
+    ResultSummary,
+)
 from practicum.classroom.outputs import Outputs
 from practicum.classroom.pools import ClusterPool, Pool
 from practicum.classroom.results import ClassResults, LabStep
@@ -132,7 +139,8 @@ def _check_paths(submissions: Path, out: Path, options: GradeOptions) -> None:
         message = "--column and --replace-marks are about a gradebook."
         raise PracticumError(message, "Add --gradebook.")
     for given in filter(None, (options.gradebook, options.roster)):
-        if given.resolve() in ((out / name).resolve() for name in (GRADEBOOK, GRADES, SHEET)):
+        written = (GRADEBOOK, WHOLE_GRADEBOOK, GRADES, SHEET)
+        if given.resolve() in ((out / name).resolve() for name in written):
             message = f"{given} is a file that this run writes."
             raise PracticumError(message, "Keep your own file under another name.")
 
@@ -166,7 +174,8 @@ def _prepare(
 
 
 def _apply(options: GradeOptions, results: ClassResults, layout: str) -> None:
-    if options.due and layout not in ("blackboard", "brightspace"):
+    has_times = layout in ("blackboard", "brightspace")
+    if options.due and not has_times:
         message = "--due needs a Blackboard or Brightspace download: no other has the times."
         fix = f"Canvas and Moodle say what is late. For other work, fill in `days late` in {SHEET}."
         raise PracticumError(message, fix)
@@ -178,6 +187,9 @@ def _apply(options: GradeOptions, results: ClassResults, layout: str) -> None:
     }
     given = {name: value for name, value in late.items() if value is not None}
     results.late_policy = replace(results.late_policy, **given)
+    if has_times and results.late_policy.penalty and not results.late_policy.due:
+        message = "A late penalty needs the time at which the work was due."
+        raise PracticumError(message, "Add --due 'YYYY-MM-DD HH:MM'.")
     results.column = options.column or results.column
     results.chosen_points = options.out_of or results.chosen_points
     results.roster = read_roster(options.roster) if options.roster else results.roster

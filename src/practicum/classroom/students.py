@@ -101,7 +101,6 @@ def _remarks(
         yield f"Some lost marks by importing what is not installed or handed in: {few(names)}."
     policy = results.late_policy
     layouts = {student.submission.layout for student in handed_in if student.submission}
-    if policy.penalty and not policy.due and layouts & {"blackboard", "brightspace"}:
-        yield "There is a late penalty but no due date. Add --due."
-    elif policy.penalty and "canvas" not in layouts and not any(s.mark.late for s in handed_in):
+    can_tell = policy.due or "canvas" in layouts
+    if policy.penalty and not can_tell and not any(s.mark.late for s in handed_in):
         yield f"No work is known to be late. If some was, fill in `days late` in {SHEET}."

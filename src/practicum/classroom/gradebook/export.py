@@ -30,7 +30,7 @@ class Export:
     def __init__(self, path: Path, lab_names: list[str], column: str | None = None) -> None:
         self.path = path
         self.data, table = read_csv(path, _EXPORT_AGAIN)
-        self.separator = table.separator
+        self.separator, self.time = table.separator, path.stat().st_mtime_ns
         rows = [row for row in table.rows if not row.is_empty]
         kinds = (_lms(row, rows[at + 1 : at + 4]) for at, row in enumerate(rows[:HEADER_WITHIN]))
         at, self.lms = next(((at, kind) for at, kind in enumerate(kinds) if kind), (0, ""))
@@ -62,7 +62,7 @@ class Export:
                 name = row.cell(1)
             # Under blind marking, files are named "Participant", in the teacher's language.
             logins = (*(login for login in logins if login != identifier), identifier)
-            seconds_late = _seconds_late(header.first(row, "status"))
+            seconds_late = self._seconds_late(row)
         else:
             key = next(iter(logins), name)
         cell = without_exponent(row.cell(self.column))
@@ -71,14 +71,25 @@ class Export:
         person = Person(row=row.number, logins=logins, seconds_late=seconds_late, **facts)
         return person if key else None
 
+    def _seconds_late(self, row: Row) -> float | None:
+        """From a row of Moodle's worksheet. Zero is late by an unknown time."""
+        if "identifier" in self.header.columns:
+            return _english_lateness(self.header.first(row, "status"))
+        groups = self.header.find(*_GROUP)
+        cells = (row.cell(at) for at in range(1, self.column) if at not in groups)
+        # In any language, a status gives a length of time only for late work. A date has a year.
+        remarks = (remark for cell in cells for remark in cell.split(" - ")[1:])
+        is_late = any(re.search(r"\d", r) and not re.search(r"\d{4}", r) for r in remarks)
+        return 0 if is_late else None
+
 
 def _has_names(header: TableHeader) -> bool:
     """A blind worksheet has its status, or its group, where the names would be."""
     return not re.match(r"(?i)stat|estado|gro?up|groep", header.row.cell(1))
 
 
-def _seconds_late(status: str) -> float | None:
-    """From "Submitted for grading - 1 day 3 hours late". Zero is late by an unknown time."""
+def _english_lateness(status: str) -> float | None:
+    """From "Submitted for grading - 1 day 3 hours late", or the like."""
     if not (found := _LATE.search(status)):
         return None
     parts = re.findall(r"(\d+) (year|day|hour|min|sec)", found[1])
