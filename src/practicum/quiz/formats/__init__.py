@@ -50,7 +50,8 @@ def read_quiz(path: str | PathLike[str], *, saved_answers: bool = True) -> Quiz:
     _read_into(path, found)
     quiz = found.quiz(default_title=path.stem)
     if not (quiz.questions or quiz.skipped or quiz.problems):
-        raise PracticumError(f"{path} holds no questions.", "Check that it is the right file.")
+        fix = "Check that it is the right file. On a test paper, number each question, as in '1.'."
+        raise PracticumError(f"{path} holds no questions.", fix)
     if saved_answers and (classes := read_classes(path)):
         return replace(quiz, questions=tuple(with_classes(q, classes) for q in quiz.questions))
     return quiz

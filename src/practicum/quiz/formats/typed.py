@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from practicum.quiz.formats.collector import Collector, Item, Unmarked
 from practicum.quiz.formats.key_labels import key_index, key_labels, key_position
+from practicum.quiz.formats.languages import in_english
 from practicum.quiz.questions import kinds
 from practicum.quiz.questions.kinds import TRUE_FALSE
 from practicum.quiz.questions.make import make_question, parse_difficulty, parse_misconceptions
@@ -66,11 +68,12 @@ class Draft(NamedTuple):
     fault: tuple[str, str] | None = None
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """`Option_A`, `optionA` and `Option A (max 75 letters)` are all `option a`."""
+    """`Option_A`, `optionA`, `Opción A` and `Option A (max 75 letters)` are all `option a`."""
     name = re.sub(r"(?<=\S) ?\([^()]*\)| - .*", "", " ".join(name[:200].split()))
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[\d#])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+|#", name.casefold()))
+    return in_english(" ".join(re.findall(r"[^\W_]+|#", normalize("NFC", name).casefold())))
 
 
 def collect_drafts(drafts: Sequence[Draft], found: Collector, *, first: int | None) -> None:

@@ -1,22 +1,27 @@
 """From an answer sheet to its analysis, and from the analysis back into the quiz's estimates."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
+from practicum.quiz.flaws.findings import Flaw
 from practicum.quiz.flaws.wording import wording_flaws
 from practicum.quiz.formats import read_quiz, require_questions, saved_answers
 from practicum.quiz.questions.model import Kind
 from practicum.quiz.responses import expectations, intervals
-from practicum.quiz.responses.diagnosis import MIN_STUDENTS, diagnose, likely_key
+from practicum.quiz.responses.diagnosis import MIN_STUDENTS, diagnose, likely_key, wrong_key
 from practicum.quiz.responses.keys import parse_key
 from practicum.quiz.responses.results import ItemResult, Prediction, QuizAnalysis
 from practicum.quiz.responses.sheets.rows import Attempt
 from practicum.support.errors import PracticumError, needs_extra
+
+if TYPE_CHECKING:
+    from practicum.quiz.responses.classical import Scores
+    from practicum.quiz.responses.sheets.versions import Version
 
 SMALL_CLASS = 50
 
@@ -78,7 +83,8 @@ def analyze_answers(
         replace(scores.item(at), rasch=rasch.items.get(at), two_pl=two_pl.items.get(at))
         for at in range(scores.questions)
     ]
-    items = [_judged(item, predictions.get(item.id) if item.question else None) for item in items]
+    in_versions = _wrong_keys_in((v, Scores(columns)) for v, columns in sheet.versions if columns)
+    items = [_judged(item, predictions, in_versions[item.number]) for item in items]
     alpha = intervals.reliability(scores.alpha, scores.students, max(scores.usual_length, 2))
     spread = scores.spread
     return QuizAnalysis(
@@ -136,9 +142,23 @@ def save_answers(
     return saved_answers.saved_path(Path(quiz))
 
 
-def _judged(item: ItemResult, prediction: Prediction | None) -> ItemResult:
-    rival = likely_key(item)
-    findings = list(diagnose(item, rival))
+def _wrong_keys_in(versions: Iterable[tuple["Version", "Scores"]]) -> dict[int, list[Flaw]]:
+    """By question number."""
+    found: dict[int, list[Flaw]] = defaultdict(list)
+    for version, scores in versions:
+        for item in map(scores.item, range(scores.questions)):
+            if rival := likely_key(item):
+                flaw = wrong_key(item, rival, version.correction)
+                message = f"In {version.name}: {flaw.message}"
+                found[item.number].append(flaw._replace(message=message))
+    return found
+
+
+def _judged(
+    item: ItemResult, predictions: Mapping[str, Prediction], in_versions: list[Flaw]
+) -> ItemResult:
+    prediction, rival = predictions.get(item.id) if item.question else None, likely_key(item)
+    findings = list(diagnose(item, [wrong_key(item, rival)] if rival else in_versions))
     if findings and item.question:
         findings += wording_flaws(item.question)  # they may be the cause
     findings.sort(key=lambda finding: finding.priority)

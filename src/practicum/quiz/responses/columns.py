@@ -21,7 +21,7 @@ from practicum.quiz.responses.sheets.choices import (
     Scheme,
     canonical,
 )
-from practicum.quiz.responses.sheets.layout import Wanted
+from practicum.quiz.responses.sheets.layout import Headed, Wanted
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.rows import Respondent
 from practicum.quiz.responses.sheets.tabs import AnswerTable
@@ -63,7 +63,11 @@ class Column:
 class Marker:
     """`notes` and `problems` gather what the teacher should know about the reading."""
 
-    def __init__(self, table: AnswerTable, omitted: Collection[str], corrected: set[int]) -> None:
+    def __init__(
+        self, table: AnswerTable, omitted: Collection[str], corrected: set[int], is_mixed: bool
+    ) -> None:
+        """`is_mixed` says that a letter stands for another option in each version of the test."""
+        self._is_mixed = is_mixed
         self.notes: list[str] = []
         self.problems: list[Problem] = []
         self.marked_again: list[int] = []
@@ -103,7 +107,10 @@ class Marker:
             if mark is None:
                 student = self._table.students[cells.index(cell)]
                 message = f"'{cell[:60]}' is not a mark, in question {item.number}."
-                fix = "Give a number. If it means a blank, pass it to --omitted."
+                fix = (
+                    "Give a number. If it means that the answer has no mark yet, pass it to "
+                    "--not-shown. If it means a blank, pass it to --omitted."
+                )
                 raise InvalidFile([Problem(student.sheet.name, student.row.number, message, fix)])
             # A dash is Moodle's unanswered question. An empty cell is one that was not asked.
             is_missing = cell.strip().casefold() in (*marks.UNGRADED, NOT_SHOWN) or (
@@ -121,7 +128,13 @@ class Marker:
     def _wanted(self, item: Cells, points: tuple[Floats, float | None] | None) -> Wanted | None:
         """The one key that the answers are read against, if there is one."""
         question = item.wanted and item.wanted.question
-        if item.responses is None or has_several_keys(item) or _needs_its_marks(question):
+        if self._is_mixed and item.number in self._corrected:
+            raise PracticumError(
+                f"Question {item.number} has a key of its own in each version of the test.",
+                f"Name the version, as in --correct B:{item.number}=C, or add --test-version.",
+            )
+        has_no_one_key = self._is_mixed or has_several_keys(item) or _needs_its_marks(question)
+        if item.responses is None or has_no_one_key:
             if item.number in self._corrected or not item.is_scored:
                 raise PracticumError(
                     f"Question {item.number} cannot be marked from this sheet and one key.",
@@ -130,13 +143,14 @@ class Marker:
             return None
         if item.wanted:
             return item.wanted
-        if key := next((k for k in item.keys or () if k.strip(" -\0")), None):
-            return Wanted(item.number, key.strip())
+        if key := _sheets_key(item):
+            return Wanted(item.number, key)
         if points is None:
-            raise PracticumError(
-                f"The sheet holds no key and no marks for question {item.number}.",
-                "Use --quiz FILE or --key A,C,B, or add a row named KEY. For points, add --marks.",
-            )
+            fix = "Use --quiz FILE or --key A,C,B, or add a row named KEY. For points, add --marks."
+            if self._table.headed is Headed.OTHERWISE:
+                fix += " No column is headed Q1 or the like, so check that it holds each answer."
+            message = f"The sheet holds no key and no marks for question {item.number}."
+            raise PracticumError(message, fix)
         earned = np.nan_to_num(points[0])
         best = earned >= FULL * (points[1] or earned.max() or 1)
         right = Counter(r.strip() for r, ok in zip(item.responses, best, strict=True) if ok)
@@ -189,7 +203,13 @@ class Marker:
             given = points[0] / worth
             credits = self._reconciled(item, chosen, credits, given) if is_ours else given
         name = question.id if question else item.heading or str(item.number)
-        key = scheme.key_label if scheme else "varies" if has_several_keys(item) else ""
+        key = (
+            scheme.key_label
+            if scheme
+            else "varies"
+            if has_several_keys(item)
+            else _sheets_key(item)
+        )
         key = key or (question.key if question else item.wanted.key if item.wanted else "–")
         return Column(
             item.number, name, question, scheme or _NO_OPTIONS, worth, chosen, credits, key
@@ -261,6 +281,10 @@ class Marker:
             )
             raise InvalidFile(problems((strange or unread)[:1], fix))
         self.problems += problems(unread, "It counts as a blank; correct it if it is a slip.")
+
+
+def _sheets_key(item: Cells) -> str:
+    return next((key.strip() for key in item.keys or () if key.strip(" -\0")), "")
 
 
 def _is_told_apart(question: Question) -> bool:

@@ -40,18 +40,26 @@ def _wrong(item: ItemResult) -> list[OptionResult]:
     return [option for option in item.options if option.credit is not None and not option.is_right]
 
 
-def diagnose(item: ItemResult, rival: OptionResult | None) -> Iterator[Flaw]:
+def wrong_key(item: ItemResult, rival: OptionResult, correction: str = "--correct ") -> Flaw:
+    """`correction` is what to type before the question's number."""
+    typed = f"{item.number}={rival.label}"
+    typed = typed if rival.label.isalnum() else f'"{typed}"'
+    return Flaw(
+        "wrong-key",
+        Priority.HIGH,
+        f"The key may be {rival.label}, not {item.key}. Of the strongest students, "
+        f"{rival.by_ability[-1]:.0%} chose {rival.label} and "
+        f"{sum(o.by_ability[-1] for o in item.options if o.is_right):.0%} chose {item.key}.",
+        f"Check the key. If {rival.label} is right, mark again with "
+        f"{correction}{typed}. If both can be defended, "
+        f"accept both. If only {item.key} is right, teach this again.",
+    )
+
+
+def diagnose(item: ItemResult, wrong_keys: list[Flaw]) -> Iterator[Flaw]:
     yield from _near_misses(item)
-    if rival:
-        yield Flaw(
-            "wrong-key",
-            Priority.HIGH,
-            f"The key may be {rival.label}, not {item.key}. Of the strongest students, "
-            f"{rival.by_ability[-1]:.0%} chose {rival.label} and "
-            f"{sum(o.by_ability[-1] for o in item.options if o.is_right):.0%} chose {item.key}.",
-            f"Check the key. If {rival.label} is right, mark again with --correct; if both can be "
-            f"defended, accept both. If only {item.key} is right, teach this again.",
-        )
+    if wrong_keys:
+        yield from wrong_keys
     elif item.shown >= MIN_STUDENTS:
         yield from _discrimination(item)
         yield from _difficulty(item)

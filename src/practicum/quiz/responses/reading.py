@@ -12,12 +12,14 @@ from practicum.quiz.responses.columns import Column, Marker
 from practicum.quiz.responses.keys import corrected, wanted_from
 from practicum.quiz.responses.sheets.marks import holds_marks
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
-from practicum.quiz.responses.sheets.rows import Attempt, Respondent, counted_attempts
+from practicum.quiz.responses.sheets.rows import Attempt, Respondent, counted_attempts, has_time
 from practicum.quiz.responses.sheets.tabs import AnswerTable, read_answer_table
 from practicum.quiz.responses.sheets.versions import (
+    Version,
     only_version,
     overruled_keys,
     version_caution,
+    versions_apart,
     with_version_key,
 )
 from practicum.support.errors import PracticumError, Problem
@@ -51,6 +53,8 @@ class MarkedClass:
     notes: list[str]
     cautions: list[str]
     problems: list[Problem]
+    versions: list[tuple[Version, list[Column]]]
+    """Each version's own answers, where a test came in several."""
 
 
 def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> MarkedClass:
@@ -72,12 +76,13 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
     if doubtful and (how.marks or holds_marks(doubtful, table.students, how.omitted)):
         notes.append("The sheet holds marks, so options are not analysed.")
         table = replace(table, items=[_as_marks(item) for item in table.items])
-    cautions = [version_caution(table), _shuffle_caution(table)]
+    versions = versions_apart(table)
+    cautions = [version_caution(versions), _shuffle_caution(table)]
     if overruled := set(overruled_keys(table)) - set(how.correct):
         notes.append(
             f"Your key is used, though the sheet has another, for question {_some(overruled)}."
         )
-    marker = Marker(table, how.omitted, set(how.correct))
+    marker = Marker(table, how.omitted, set(how.correct), bool(versions))
     columns = marker.columns()
     earned = np.nansum([column.credits * column.worth for column in columns], axis=0)
     if not (how.correct or how.correct_in or how.drop or marker.marked_again):
@@ -91,9 +96,15 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
             f"Only each student's {how.attempt or 'first'} attempt counts (see --attempt). "
             f"Left out: row {some(left)}."
         )
+        if how.attempt != "best" and not has_time(table.students[0]):
+            cautions.append(
+                "The sheet has no attempt numbers, and no dates that can be read, so each "
+                "student's attempts are taken in the order of the rows. Check that this is right."
+            )
     has_marks = np.sum([column.shown for column in columns], axis=0)
     rows = np.array(kept)[has_marks[kept] > 0]
     columns = _shown_to_someone([column.only(rows) for column in columns], notes)
+    apart = [(v, _version_columns(table, v, set(rows.tolist()), how, notes)) for v in versions]
     return MarkedClass(
         columns,
         [table.students[at] for at in rows.tolist()],
@@ -102,7 +113,24 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
         notes + marker.notes,
         list(filter(None, cautions)),
         sorted(marker.problems),
+        apart,
     )
+
+
+def _version_columns(
+    table: AnswerTable, version: Version, counted: set[int], how: Reading, notes: list[str]
+) -> list[Column]:
+    """By the sheet's own key or marks, since a quiz file describes only one version."""
+    own = table.only([at for at in version.rows if at in counted])
+    own = replace(own, items=[replace(item, wanted=None) for item in own.items])
+    if not (own.students and any(item.responses for item in own.items)):
+        return []
+    try:
+        columns = Marker(own, how.omitted, set(), False).columns()
+    except PracticumError as error:
+        notes.append(f"No wrong key was looked for in {version.name}: {error.message}")
+        return []
+    return [column for column in columns if column.shown.any()]
 
 
 def _as_marks(item: Cells) -> Cells:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile, zip_longest
 
+from practicum.quiz.formats.languages import translations
 from practicum.quiz.formats.written.lines import Role, Token
 
 _HEADING = re.compile(
-    r"\W*(answer keys?|(correct )?answers|keys?|solutions|mark scheme)\W*", re.IGNORECASE
+    rf"\W*(answer keys?|(correct )?answers|keys?|solutions|mark scheme|{translations('key')})\W*",
+    re.IGNORECASE,
 )
 _LONGER_HEADING = re.compile(
     r"[^.?!]{0,50}\b(answer (key|section)|teacher['’]?s? key|mark scheme)\b[^.?!]{0,50}",

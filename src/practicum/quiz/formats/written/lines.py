@@ -7,9 +7,13 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple, Self
 
+from practicum.quiz.formats.languages import translations
+
+_QUESTION = f"q|question|{translations('question')}"
 _TICK = r"(?:\*(?!\*)|[✓✔✅☑]\ufe0f?)"
 _NUMBER = re.compile(
-    r"\s*(?:(?:q|question)[ .#]{0,2}(\d{1,5})(?: ?[.):–-]|\s|$)|(\d{1,5}) ?[.)](?!\d))\s*", re.I
+    rf"\s*(?:(?:{_QUESTION})[ .#]{{0,2}}(\d{{1,5}})(?: ?[.):–-]|\s|$)|(\d{{1,5}}) ?[.)](?!\d))\s*",
+    re.IGNORECASE,
 )
 _UNNUMBERED = re.compile(r"(?:Q|Question) ?[.:] +")
 _OPTION = re.compile(
@@ -22,7 +26,10 @@ _BOX = re.compile(r"\s*(?:(?:[-+*]|\d\d?\.) +)?(?:\[([ xX*]?)\](?!\()|[☐]|([�
 _BULLET = re.compile(r"\s*([-+*•]|\(\d\d?\))\s+")
 _ANSWER = re.compile(
     r"[^\w\n]{0,12}(?:the )?(?:(?:correct|right) (?:answers?|options?|choices?)|ans(?:wers?)?"
-    r"|correct|key)(?:\(s\))?(?: is)?[*_ ]{0,3}[:：=][*_]{0,2}-?(?!\d)\s*|\s*ans\.\s+"
+    rf"|correct|key|{translations('answer', 'right answer')})"
+    r"(?:\(s\))?(?: is)?[*_ \xa0]{0,3}[:：=][*_]{0,2}-?(?!\d)\s*|\s*ans\.\s+"
+    # Anything longer than a letter is a worked solution.
+    rf"|\s*(?:solution|{translations('key')})\s?:\s*(?=[a-h][.)]?\s*$)"
     r"|\s*ans(?:wer)?:(?=[-\d])",
     re.IGNORECASE,
 )

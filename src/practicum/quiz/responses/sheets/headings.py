@@ -10,16 +10,16 @@ from practicum.quiz.questions.numbers import parse_number
 from practicum.support.tables import Row
 
 _NUMBERED = re.compile(r"([^\d]{0,30}?)(\d{1,6})(?!\d)(.*)", re.DOTALL)
-_QUESTION_WORD = re.compile(r"|#|q|qu|qn|question|item|i|v|x|mc|mcq|no|response|answer|stu|frage")
+_QUESTION_WORD = re.compile(r"|#|q|qu|qn|question|item|i|v|x|mc|mcq|no|response|answer|stu")
 _COLUMN_KIND = re.compile(
     r"((student|right|correct|primary|alternate) )?(response( s)?|answer|key|score|marks?|weight"
     r"|points?( earned| possible)?|feedback|time|text)"
 )
 _ROLES = {
     "key": re.compile(r"\b(key|prikey|(right|correct|primary) (answer|response))\b"),
-    "other": re.compile(r"\b(alternate|alt|weight|possible|max|feedback|time|right|correct)\b"),
-    "points": re.compile(r"\b(points?|pts|score|marks?)\b"),
-    "response": re.compile(r"\b(responses?|answers?|stu|antwort|réponse|respuesta)\b"),
+    "other": re.compile(r"\b(alternate|alt|weight|poss(ible)?|max|feedback|time|right|correct)\b"),
+    "points": re.compile(r"\b(points?|pts?|score|marks?)\b"),
+    "response": re.compile(r"\b(responses?|answers?|stu)\b"),
 }
 _WORTH = re.compile(
     r"\s*(?:/\s*|[(\[]?\s*(?:out of|max\.?) |[(\[](?=[\d.,]+ ?(?:points?|pts?|marks?)[)\]]))"
@@ -27,9 +27,11 @@ _WORTH = re.compile(
     re.IGNORECASE,
 )
 _CANVAS = re.compile(r"\d{1,12}:(?:\s+|$)(.*)", re.DOTALL)
-_MOODLE_GRADE = re.compile(r"\w{1,2}\.\s\d+\s/\d+[.,]\d+")
-_FORMS_POINTS = re.compile(
-    r"(?:Points|Punkte|Puntos|Pontos|Punti)\s?[-–:]\s(.*)|(.*)\s\[Score\]", re.S
+_MOODLE_GRADE = re.compile(r"[^\W\d]{1,3}\.?\s\d+\s/\d+[.,]\d+")
+#: `Points - Why?` from Microsoft and `Why? [Score]` from Google, in any language.
+_FORMS_POINTS = (
+    re.compile(r"[^\W\d]{1,15}\s?[-–:]\s(.*)", re.DOTALL),
+    re.compile(r"(.*)\s\[[^\[\]]{1,25}\]", re.DOTALL),
 )
 
 
@@ -44,10 +46,13 @@ class Group(NamedTuple):
     """Moodle gives each student's own question, since it may draw them at random."""
     worth: float | None = None
     number: int = 0
+    possible: int | None = None
+    """ZipGrade gives what the question is worth in every row."""
 
     @property
     def columns(self) -> list[int]:
-        return [at for at in (self.response, self.points, self.key, self.text) if at is not None]
+        columns = self.response, self.points, self.key, self.text, self.possible
+        return [at for at in columns if at is not None]
 
 
 def scored_groups(header: Row) -> list[Group]:
@@ -56,12 +61,13 @@ def scored_groups(header: Row) -> list[Group]:
     is_canvas = any(_CANVAS.fullmatch(a) and parse_number(b) is not None for _, (a, b) in pairs)
     groups = []
     for at, (heading, after) in pairs:
-        canvas, form = _CANVAS.fullmatch(heading), _FORMS_POINTS.fullmatch(after)
+        canvas = _CANVAS.fullmatch(heading)
+        scored = (_bare(found[1]) for form in _FORMS_POINTS if (found := form.fullmatch(after)))
         if is_canvas and (canvas or parse_number(after) is not None):
             groups.append(
                 Group(canvas[1] if canvas else heading, at, at + 1, worth=parse_number(after))
             )
-        elif after == "EarnedPoints" or (form and _bare(form[1] or form[2]) == _bare(heading)):
+        elif after == "EarnedPoints" or (heading and _bare(heading) in scored):
             groups.append(Group(heading, at, at + 1))
     return groups
 
@@ -93,14 +99,32 @@ def numbered_groups(header: Row) -> list[Group]:
     points, keys = (
         next(iter(found), {}) for found in (by_role["worth"] + by_role["points"], by_role["key"])
     )
+    possible = next((run for name, run in runs.items() if re.search(r"\bposs", name)), {})
     groups = []
     for number, at in sorted((responses or points).items()):
         found = _NUMBERED.fullmatch(header.cell(points.get(number, at)))
         worth = _WORTH.fullmatch(found[3]) if found else None
         own = [run.get(number) for run in (responses, points, keys, plain)]
         most = parse_number(worth[1]) if worth else None
-        groups.append(Group(header.cell(at), own[0], own[1], own[2], own[3], most, number))
+        group = Group(header.cell(at), own[0], own[1], own[2], own[3], most, number)
+        groups.append(group._replace(possible=possible.get(number)))
     return groups
+
+
+def rival_headings(header: Row, first: Group) -> list[str]:
+    """Headings of unknown meaning that might each be those of the answers, if there are several."""
+    runs = _runs(header)
+    longest = max(map(len, runs.values()), default=0)
+    unknown = [
+        min(run.values())
+        for name, run in runs.items()
+        if len(run) == longest and not (_is_known(name) or name.endswith("/"))
+    ]
+    return [*map(header.cell, unknown)] if unknown[1:] and first.response in unknown else []
+
+
+def _is_known(name: str) -> bool:
+    return bool(_QUESTION_WORD.fullmatch(name)) or any(r.search(name) for r in _ROLES.values())
 
 
 def _runs(header: Row) -> dict[str, dict[int, int]]:
@@ -118,9 +142,7 @@ def _runs(header: Row) -> dict[str, dict[int, int]]:
     def is_heading(before: str, after: str, run: dict[int, int]) -> bool:
         if not before:  # bare numbers could be somebody's answers, and 1/2 a date or a score
             return after != "/" and list(run) == list(range(1, len(run) + 1))
-        is_known = _QUESTION_WORD.fullmatch(before) or any(
-            r.search(before) for r in _ROLES.values()
-        )
-        return -1 not in run and (len(run) > 2 or bool(is_known and before != "grade"))
+        is_moodles = _MOODLE_GRADE.fullmatch(header.cell(min(run.values())))
+        return -1 not in run and (len(run) > 2 or _is_known(before) or bool(is_moodles))
 
     return {" ".join(name).strip(): run for name, run in runs.items() if is_heading(*name, run)}

@@ -7,11 +7,17 @@ from enum import Enum, auto
 from statistics import median
 from typing import NamedTuple
 
+from practicum.quiz.formats.languages import LANGUAGES
 from practicum.quiz.formats.sheets import Sheet
 from practicum.quiz.formats.typed import plain_name
 from practicum.quiz.questions.model import USUAL_LETTERS, Question
 from practicum.quiz.questions.text import as_exported
-from practicum.quiz.responses.sheets.headings import Group, numbered_groups, scored_groups
+from practicum.quiz.responses.sheets.headings import (
+    Group,
+    numbered_groups,
+    rival_headings,
+    scored_groups,
+)
 from practicum.support.errors import PracticumError
 from practicum.support.tables import Row
 
@@ -71,6 +77,12 @@ def find_layout(sheet: Sheet, wanted: Sequence[Wanted], item_count: int) -> Layo
         groups = [Group(header.cell(at), at) for at in sorted(named.values())]
         return below(header, groups, Headed.BY_TEXT)
     if len(numbered[1]) >= max(2, len(wanted) / 2) or any(len(g.columns) > 1 for g in numbered[1]):
+        if rivals := rival_headings(numbered[0], numbered[1][0]):
+            raise PracticumError(
+                f"In {sheet.name}, it is unclear which of the columns {', '.join(rivals[:4])} "
+                f"holds the students' answers. Headings are understood only in {LANGUAGES}.",
+                "Export it in one of those, or head the answers Response 1, Response 2 and so on.",
+            )
         return below(*numbered, Headed.BY_NUMBER)
     first, body = _first_full_row(sheet.rows)
     _refuse_sideways(body, sheet)
@@ -138,7 +150,9 @@ def _by_content(header: Row | None, body: list[Row], counts: tuple[int, int]) ->
         return len(distinct) <= len(USUAL_LETTERS) + 5 and not all_differ
 
     for row in body[:500] if not counts[0] else ():  # a row of keys shows which they are
-        labels = [at for at in range(min(width, 4)) if KEY_LABEL.fullmatch(row.cell(at).casefold())]
+        labels = [
+            at for at in range(min(width, 4)) if KEY_LABEL.fullmatch(plain_name(row.cell(at)))
+        ]
         if labels and not could_be_answers(values[labels[-1]]):
             return [at for at in columns if at > labels[-1] and row.cell(at)]
     likely = [at for at in columns if could_be_answers(values[at])]

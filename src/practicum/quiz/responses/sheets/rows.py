@@ -1,5 +1,6 @@
 """Which rows of a sheet are students, who they are, and which of their attempts counts."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from datetime import datetime
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from practicum.quiz.formats.languages import in_english
 from practicum.quiz.formats.sheets import Sheet
 from practicum.quiz.formats.typed import plain_name
 from practicum.quiz.questions.numbers import parse_number
@@ -31,6 +33,7 @@ _SURELY_SUMMARY = re.compile(
     r"|(percent(age)?|%|number|no\.?|#|total|n) ?(correct|right|wrong)|difficulty|p.value"
 )
 _MAYBE_SUMMARY = re.compile(r"mean|totals?|sum|count|min(imum)?|max(imum)?|sd|mode")
+_MOODLE_TOTAL = re.compile(r"[^\d/]{1,20}/\d+[.,]\d+")
 _SCHOOL_FORM = re.compile(r"([7-9]|1[0-3]) ?[A-Za-z]{1,3}")
 _ABSENT = {"", "-", "abs", "absent", "excused", "sick", "did not sit", "not submitted"}
 _UNFINISHED = {"in progress", "never submitted", "overdue", "not started"}
@@ -44,7 +47,8 @@ _ABOUT = {
     "attempt": r"attempt( number| no| #)?",
     "time": r"submitted|timestamp|started( on)?|start time|completed|completion time",
     "state": r"state|status",
-    "total": r"(total |overall |earned )?(score|points|marks?)|total|grade \d.*|num correct",
+    "total": r"(total |overall |earned )?(score|points|marks?)|total|grade \d.*|num correct"
+    r"|earned pts",
 }
 _TIMES = ("%Y-%m-%d %H:%M:%S", "%Y/%m/%d %I:%M:%S %p", "%d %B %Y %I:%M %p", "%B %d %Y %I:%M %p",
           "%d %B %Y %H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d")  # fmt: skip
@@ -62,6 +66,8 @@ class Respondent(NamedTuple):
     version: str
     total: float | None
     """The sheet's own."""
+    other_columns: dict[str, int]
+    """By their headings: those that hold no answers, marks or totals."""
 
     @property
     def place(self) -> str:
@@ -86,7 +92,7 @@ def sort_rows(sheet: Sheet, layout: Layout) -> Rows:
     answers = [g.points if g.response is None else g.response for g in layout.groups]
     width = len(header.cells) if header else min(used)
     others = [at for at in range(width) if at not in used]
-    about = _about(header, others)
+    about = _about(header, others, layout.body)
     labelling = [at for at in others if at < min(used) or at in about["name"]]
     labelling = [
         at for at in labelling if at not in about["total"] + about["version"] + about["time"]
@@ -106,16 +112,18 @@ def sort_rows(sheet: Sheet, layout: Layout) -> Rows:
             keys[(version or _first(row, about["version"])).upper()] = row
         worths = row if role == "worth" else worths
         kept.append(row) if role == "student" else left.append(row.number)
-    while len(kept) > 2 and _is_unlabelled_summary(kept[-1], kept[:-1], answers, labelling):
+    naming = about["email"] or labelling
+    while len(kept) > 2 and _is_unlabelled_summary(kept[-1], kept[:-1], answers, naming):
         left.append(kept.pop().number)
     students, absent = list[Respondent](), list[Respondent]()
     personal = sorted(about["name"] + about["id"] + about["email"] + about["class"])
     shown = {(header and header.cell(at)) or f"column {at + 1}": at for at in personal}
     present = {kind: columns for kind, columns in about.items() if columns}
+    rest = {header.cell(at): at for at in others if at not in about["total"]} if header else {}
     for row in kept:
         is_absent = all(row.cell(at).casefold() in _ABSENT for at in answers)
-        is_out = is_absent or _first(row, about["state"]).casefold() in _UNFINISHED
-        (absent if is_out else students).append(_respondent(row, sheet, shown, present))
+        is_out = is_absent or in_english(_first(row, about["state"]).casefold()) in _UNFINISHED
+        (absent if is_out else students).append(_respondent(row, sheet, shown, present, rest))
     return Rows(students, absent, keys, worths, sorted(left))
 
 
@@ -138,16 +146,29 @@ def counted_attempts(
     return sorted(kept)
 
 
-def _about(header: Row | None, others: list[int]) -> dict[str, list[int]]:
+def _about(header: Row | None, others: list[int], body: list[Row]) -> dict[str, list[int]]:
     names = {at: plain_name(header.cell(at)) if header else "" for at in others}
     about = {
         kind: [at for at, name in names.items() if re.fullmatch(pattern, name)]
         for kind, pattern in _ABOUT.items()
     }
-    if not (about["name"] or about["id"] or about["email"]):
+    # These two can be told in any language.
+    about["email"] = about["email"] or [at for at in others if _holds_own_addresses(body, at)]
+    about["total"] = about["total"] or [
+        at for at in others if header and _MOODLE_TOTAL.fullmatch(header.cell(at))
+    ]
+    if not about["name"]:
         taken = {at for columns in about.values() for at in columns}
-        about["name"] = [at for at in others if at not in taken][:2]
+        before = min(about["id"] + about["email"], default=math.inf)
+        about["name"] = [at for at in others if at not in taken and at < before][:2]
     return about
+
+
+def _holds_own_addresses(body: list[Row], column: int) -> bool:
+    """A teacher's or a tutor's address is the same in many rows."""
+    rows = body[:200]
+    addresses = {cell for row in rows if re.fullmatch(r"[^\s@]+@[^\s@]+", cell := row.cell(column))}
+    return len(addresses) > max(1, len(rows) / 4)
 
 
 def _first(row: Row, columns: list[int]) -> str:
@@ -166,7 +187,7 @@ def _role(row: Row, columns: list[int]) -> tuple[str, str]:
     cells = [cell for at in columns if (cell := row.cell(at).rstrip(":")).strip("09-")]
     if not cells:
         return "student", ""
-    labels = list(dict.fromkeys(cell.casefold() for cell in cells))
+    labels = list(dict.fromkeys(in_english(cell.casefold()) for cell in cells))
     whole = " ".join(labels)
     for label in (whole, *labels):
         is_clear = label == whole or " " in label or label.upper() in cells
@@ -198,7 +219,7 @@ def _is_unlabelled_summary(
 
 
 def _respondent(
-    row: Row, sheet: Sheet, shown: dict[str, int], about: dict[str, list[int]]
+    row: Row, sheet: Sheet, shown: dict[str, int], about: dict[str, list[int]], rest: dict[str, int]
 ) -> Respondent:
     """`about` holds only the kinds of column that the sheet has."""
     cells = {kind: [row.cell(at) for at in columns] for kind, columns in about.items()}
@@ -215,11 +236,16 @@ def _respondent(
     total = parse_number(first["total"].partition("/")[0]) if "total" in first else None
     details = {heading: row.cell(at) for heading, at in shown.items()}
     when = first.get("attempt", ""), first.get("time", "")
-    return Respondent(row, sheet, details, person, when, version, total)
+    return Respondent(row, sheet, details, person, when, version, total, rest)
 
 
 def _version_of_tab(name: str) -> str:
-    return found[1] if (found := _VERSION_NAME.fullmatch(name.strip())) else ""
+    return found[1] if (found := _VERSION_NAME.fullmatch(in_english(name.strip().lower()))) else ""
+
+
+def has_time(student: Respondent) -> bool:
+    """Whether more than its row says which of a student's attempts this is."""
+    return bool(parse_number(student.when[0]) or _moment(student.when[1]))
 
 
 def _order(student: Respondent) -> float:

@@ -99,6 +99,9 @@ def _read_tab(sheet: Sheet, wanted: Sequence[Wanted], item_count: int) -> Answer
             None if at is None else columns[at] for at in (group.response, group.points, group.key)
         ]
         worth = parse_number(rows.worths.cell(group.columns[0])) if rows.worths else group.worth
+        if group.possible is not None:
+            stated = (parse_number(cell) or 0 for cell in set(columns[group.possible]))
+            worth = max(stated, default=worth)
         keys = own[2] or _keys_from_rows(rows, group.response)
         cells = Cells(group.heading, group.number, own[0], own[1], keys, worth)
         if "" in rows.keys:

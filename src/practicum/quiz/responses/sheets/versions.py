@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from practicum.quiz.flaws.findings import listed, some
 from practicum.quiz.questions.marking import named_option
@@ -11,9 +12,17 @@ from practicum.quiz.responses.sheets.layout import Headed
 from practicum.quiz.responses.sheets.marks import parse_mark
 from practicum.quiz.responses.sheets.pairing import NOT_SHOWN, Cells
 from practicum.quiz.responses.sheets.tabs import AnswerTable
+from practicum.quiz.responses.sheets.unnamed_versions import refuse_unnamed_versions
 from practicum.support.errors import PracticumError
 
 _ONE_AT_A_TIME = "analyse one at a time, as in --test-version {} with that version's key or quiz."
+
+
+class Version(NamedTuple):
+    name: str
+    correction: str
+    """The options that correct its key, up to the `4=C`."""
+    rows: list[int]
 
 
 def only_version(table: AnswerTable, version: str) -> AnswerTable:
@@ -52,15 +61,44 @@ def with_version_key(
     return replace(table, items=[changed if other is item else other for other in table.items])
 
 
-def version_caution(table: AnswerTable) -> str:
+def versions_apart(table: AnswerTable) -> list[Version]:
     """Empty if all sat the same test. An error if some would be marked by the wrong key."""
-    versions: dict[str, list[int]] = defaultdict(list)
-    for at, student in enumerate(table.students):
-        versions[student.version].append(at)
-    if len(versions) == 1 and len({student.sheet.name for student in table.students}) > 1:
-        return _tabs_caution(table)
-    if len(versions) == 1 or _is_in_words(table):
+    if _is_in_words(table):
+        return []
+    have_own_keys = any(map(has_several_keys, table.items))
+    by_version = _rows_by([student.version for student in table.students])
+    if len(by_version) > 1:
+        _check_keys(table, by_version)
+        has_keys = all(item.keys is not None and not item.wanted for item in table.items)
+        how = "--correct {}:" if has_keys else "--test-version {} --correct "
+        versions = [Version(f"version {n}", how.format(n), rows) for n, rows in by_version.items()]
+        return versions if have_own_keys or any(c.keys is None for c in table.items) else []
+    if "" in by_version and not any(item.is_scored for item in table.items):
+        refuse_unnamed_versions(table.students, table.items)
+    by_tab = _rows_by([student.sheet.tab for student in table.students])
+    tabs = [Version(f"the tab {n}", f'--tab "{n}" --correct ', rows) for n, rows in by_tab.items()]
+    return tabs if tabs[1:] and have_own_keys else []
+
+
+def version_caution(versions: list[Version]) -> str:
+    if not versions:
         return ""
+    return (
+        f"Each of {listed([version.name for version in versions[:20]])} is marked by its own key, "
+        "and is searched for a wrong key on its own. The other figures are pooled by question "
+        "number. If the questions were in different orders, or to see what each option drew, "
+        "analyse one at a time with --test-version or --tab."
+    )
+
+
+def _rows_by(names: list[str]) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = defaultdict(list)
+    for at, name in enumerate(names):
+        rows[name].append(at)
+    return dict(sorted(rows.items()))
+
+
+def _check_keys(table: AnswerTable, versions: dict[str, list[int]]) -> None:
     names = listed([name or "(blank)" for name in sorted(versions)][:20])
     advice = _ONE_AT_A_TIME.format(
         max(versions, key=lambda name: (bool(name), len(versions[name])))
@@ -77,24 +115,11 @@ def version_caution(table: AnswerTable) -> str:
             f"The sheet holds test versions {names}, and your key is that of none of them.",
             f"Leave your key out, or {advice} To correct one version's key, write --correct A:4=C.",
         )
-    return (
-        f"Versions {names} are each marked by their own key, and pooled by question number. If "
-        f"they put the questions in different orders, or to look for a wrong key, {advice}"
-    )
 
 
 def overruled_keys(table: AnswerTable) -> list[int]:
     """The questions for which the teacher gives one key, and the sheet another."""
     return [c.number for c in table.items if not has_several_keys(c) and not _agrees(c, 0)]
-
-
-def _tabs_caution(table: AnswerTable) -> str:
-    if _is_in_words(table) or not any(has_several_keys(item) for item in table.items):
-        return ""
-    return (
-        "The tabs have different keys. Each is marked by its own, and they are pooled by question "
-        "number. If they put the questions in different orders, read one at a time with --tab."
-    )
 
 
 def has_several_keys(item: Cells) -> bool:
