@@ -47,7 +47,7 @@ def test_each_of_two_pooled_versions_is_searched_for_a_wrong_key(saved):
     assert "--correct B:5=D" in flaw.fix
     assert wrong_keys(analyze_answers(sheet, correct={("B", 5): "D"})) == []
     # Both keys have A for question 1, but that need not be the same option.
-    with pytest.raises(PracticumError, match="Name the version"):
+    with pytest.raises(PracticumError, match="as in --correct A:1=C"):
         analyze_answers(sheet, correct={1: "B"})
 
 

@@ -128,11 +128,6 @@ class Marker:
     def _wanted(self, item: Cells, points: tuple[Floats, float | None] | None) -> Wanted | None:
         """The one key that the answers are read against, if there is one."""
         question = item.wanted and item.wanted.question
-        if self._is_mixed and item.number in self._corrected:
-            raise PracticumError(
-                f"Question {item.number} has a key of its own in each version of the test.",
-                f"Name the version, as in --correct B:{item.number}=C, or add --test-version.",
-            )
         has_no_one_key = self._is_mixed or has_several_keys(item) or _needs_its_marks(question)
         if item.responses is None or has_no_one_key:
             if item.number in self._corrected or not item.is_scored:

@@ -76,7 +76,7 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
     if doubtful and (how.marks or holds_marks(doubtful, table.students, how.omitted)):
         notes.append("The sheet holds marks, so options are not analysed.")
         table = replace(table, items=[_as_marks(item) for item in table.items])
-    versions = versions_apart(table)
+    versions = versions_apart(table, how.correct)
     cautions = [version_caution(versions), _shuffle_caution(table)]
     if overruled := set(overruled_keys(table)) - set(how.correct):
         notes.append(

@@ -1,7 +1,7 @@
 """A test that came in several versions is never marked against one key."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -61,20 +61,31 @@ def with_version_key(
     return replace(table, items=[changed if other is item else other for other in table.items])
 
 
-def versions_apart(table: AnswerTable) -> list[Version]:
+def versions_apart(table: AnswerTable, corrected: Collection[int]) -> list[Version]:
     """Empty if all sat the same test. An error if some would be marked by the wrong key."""
     if _is_in_words(table):
         return []
-    have_own_keys = any(map(has_several_keys, table.items))
     by_version = _rows_by([student.version for student in table.students])
+    versions = _differing(table, by_version)
+    if versions and corrected:
+        raise PracticumError(
+            f"Question {min(corrected)} has a key of its own in each version of the test.",
+            f"Say which you mean, as in {versions[0].correction}{min(corrected)}=C.",
+        )
     if len(by_version) > 1:
         _check_keys(table, by_version)
-        has_keys = all(item.keys is not None and not item.wanted for item in table.items)
-        how = "--correct {}:" if has_keys else "--test-version {} --correct "
-        versions = [Version(f"version {n}", how.format(n), rows) for n, rows in by_version.items()]
-        return versions if have_own_keys or any(c.keys is None for c in table.items) else []
-    if "" in by_version and not any(item.is_scored for item in table.items):
+    elif "" in by_version and not any(item.is_scored for item in table.items):
         refuse_unnamed_versions(table.students, table.items)
+    return versions
+
+
+def _differing(table: AnswerTable, by_version: dict[str, list[int]]) -> list[Version]:
+    have_own_keys = any(map(has_several_keys, table.items))
+    has_keys = all(item.keys is not None for item in table.items)
+    if len(by_version) > 1 and (have_own_keys or not has_keys):
+        is_by_sheet = has_keys and not all(item.wanted for item in table.items)
+        how = "--correct {}:" if is_by_sheet else "--test-version {} --correct "
+        return [Version(f"version {n}", how.format(n), rows) for n, rows in by_version.items()]
     by_tab = _rows_by([student.sheet.tab for student in table.students])
     tabs = [Version(f"the tab {n}", f'--tab "{n}" --correct ', rows) for n, rows in by_tab.items()]
     return tabs if tabs[1:] and have_own_keys else []
