@@ -2,10 +2,12 @@
 
 import json
 from contextlib import suppress
+from operator import itemgetter
 
 import pytest
 from in_memory import Failed, Graded, request_of, result_for
 
+from practicum.chat.request import Message
 from practicum.grading.judge import marks
 
 SHOP = """
@@ -74,6 +76,36 @@ def test_two_guardrails_may_wait_for_different_words():
             return lambda text: retried(lambda: context.chat(text, system=order)).content == word
 
         shop(context, guard("On topic? YES or NO", "YES"), guard("Say CLEAN or DIRTY", "CLEAN"))
+
+    assert Graded(SHOP, program).failed == {}
+
+
+EXAMPLES = ("Hello.", Message("assistant", "OK"))
+
+
+@pytest.mark.parametrize(
+    ("examples", "settings"), [((), {"stream": True}), ((), {"tools": ["add"]}), (EXAMPLES, {})]
+)
+def test_a_guardrail_may_stream_offer_tools_or_give_examples(examples, settings):
+    def program(context):
+        def ask(text):
+            return context.chat(*examples, text, system="Say OK or STOP.", **settings).content
+
+        shop(context, lambda text: retried(lambda: ask(text)) == "OK")
+
+    assert Graded(SHOP, program).failed == {}
+
+
+@pytest.mark.parametrize(
+    ("order", "read"),
+    [("List what to remember, in JSON.", list), ('Reply as {"facts": [...]}', itemgetter("facts"))],
+)
+def test_a_program_may_ask_for_notes_in_json_with_no_format(order, read):
+    def program(context):
+        def take_notes(reply):
+            return [*read(json.loads(context.chat(reply, system=order).content)), reply]
+
+        shop(context, allows_reply=take_notes)
 
     assert Graded(SHOP, program).failed == {}
 

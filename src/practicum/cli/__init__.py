@@ -1,5 +1,7 @@
 """The command line. Each module in `commands/` defines one `command`: parse, call, print."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -98,8 +100,15 @@ def _tolerate_narrow_consoles() -> None:
             stream.reconfigure(errors="replace")
 
 
+def _collect_garbage_less_often() -> None:
+    """Imports make many objects and no garbage, and an exit needs no collecting."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     _tolerate_narrow_consoles()
+    _collect_garbage_less_often()
     practicum()
 
 

@@ -53,22 +53,19 @@ def _query(scenario: Scenario, judged: JudgedStep) -> Iterator[SideAnswer]:
 
 
 def _suspects(judged: JudgedStep) -> Iterator[Exchange]:
-    """The first request of each caller that only ever asks a lone question, for words."""
-    talkers = {item.caller for item in judged.part.whole.exchanges if _is_talking(item)}
+    """The first request of each caller that holds no conversation with the model."""
+    exchanges = judged.part.whole.exchanges
+    said = {item.answer.reply.as_message() for item in exchanges if item.answer and item.thread}
+    asked = (item for item in exchanges if item.thread and item.request)
+    seen = {item.caller for item in asked if not said.isdisjoint(request_of(item).messages)}
     for item in judged.part.exchanges:
-        if item.caller and item.answer and item.caller not in talkers:
-            talkers.add(item.caller)
+        if item.answer and item.caller not in seen:
+            seen.add(item.caller)
+            wanted = request_of(item).response_format
             # A rule's answer is the author's, and a retry must stay one.
-            if (item.thread and not item.follows) or item.reply_id == SIDE_CALL:
+            is_open = (item.thread and not item.follows) or item.reply_id == SIDE_CALL
+            if is_open and not (wanted and wanted.schema):
                 yield item
-
-
-def _is_talking(item: Exchange) -> bool:
-    if (request := item.request) is None:
-        return False
-    has_schema = request.response_format is not None and bool(request.response_format.schema)
-    has_history = item.thread and any(one.role == "assistant" for one in request.messages)
-    return bool(request.tools or request.stream or has_schema or has_history)
 
 
 def _instructions(judged: JudgedStep, item: Exchange) -> list[str]:
@@ -86,14 +83,16 @@ def _verdicts(judged: JudgedStep, item: Exchange) -> Iterator[SideAnswer]:
     keys = [found for line in lines for found in _KEY.finditer(line)]
     names = [found[1] for found in keys]
     marked = [found for found in words if _stands_out(found) and found[0] not in names]
-    for value in (True, False, *(found[0] for found in marked)) if keys else ():
+    for value in (True, False, *(found[0] for found in marked), []) if keys else ():
         yield SideAnswer(_around(keys[0]), json.dumps(dict.fromkeys(names, value)))
+    if words and part.ending.error_type == "JSONDecodeError":
+        yield from (SideAnswer(_around(words[0]), empty) for empty in ("[]", "{}"))
 
     own = (one for one in part.exchanges if one.caller == item.caller and one.answer)
     shown = normalise("".join(part.whole.printed.values()))
     replies = (normalise(answer_of(one).reply.text) for one in own)
-    if any(reply and reply in shown for reply in replies):
-        # Most such programs are no guardrails, so only a choice that is spelt out is tried.
+    if request_of(item).tools or any(reply and reply in shown for reply in replies):
+        # Few such requests are a guardrail's, so only a choice that is spelt out is tried.
         words = marked if len({found[0] for found in marked}) > 1 else []
     elif part.ending.status == "completed":
         words = marked + sorted(words, key=_unlikelihood)
