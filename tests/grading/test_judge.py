@@ -472,6 +472,16 @@ def test_inserting_side_calls_changes_no_mark(slip, inserted):
     assert Graded(SHOP, type("Mine", (Shop,), slip | {"at": at})).marks == alone.marks
 
 
+@pytest.mark.parametrize("slip", SLIPS)
+def test_a_guardrail_that_awaits_a_word_changes_no_mark(slip):
+    def at(self, moment):
+        if self.context.chat(moment, system="Reply UNSAFE or SAFE.").content != "SAFE":
+            raise ValueError("blocked")
+
+    alone = Graded(SHOP, type("Mine", (Shop,), slip))
+    assert Graded(SHOP, type("Mine", (Shop,), slip | {"at": at})).marks == alone.marks
+
+
 WORKERS = lab_of("""
     steps:
       - id: only

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from itertools import product
 from uuid import UUID
 
 import pytest
@@ -220,13 +221,16 @@ def test_a_command_has_not_moved_on_just_because_it_has_the_next_prompts_words(w
     assert [result.score for result in marks(lab, [trace]).values()] == [1, 1, 1]
 
 
-def test_a_request_for_each_of_many_documents_leaves_room_for_the_real_one():
+@pytest.mark.parametrize("as_system", [True, False])
+def test_a_request_for_each_of_many_documents_leaves_room_for_the_real_one(as_system):
     def turn(chat, prompt):
-        for number in range(40):
-            chat(f"Does page {number} help? {prompt}")
+        for word in map("".join, product("ghijklmnop", repeat=2)):
+            page = f"Does this help? {word * 9}"
+            chat(prompt, system=page) if as_system else chat(f"{page} {prompt}")
         chat(prompt, system="A shop.")
 
-    assert graded("steps: [{user: Open?, reply: Yes., expect: {system: true}}]", turn).failed == {}
+    lab = "steps: [{user: Open?, reply: Yes., expect: {system: [shop]}}]"
+    assert graded(lab, turn).failed == {}
 
 
 def test_a_short_prompt_is_not_taken_out_of_the_words_of_a_rule():

@@ -68,8 +68,10 @@ def _paths(scenario: Scenario, steps: list[Step]) -> Iterator[tuple[list[Step], 
         yield path, marked
 
 
-def _progress(judged: JudgedStep) -> tuple[float, int]:
-    return judged.result().score or 0, sum(check.passed for check in judged.verdict.checks)
+def _progress(judged: JudgedStep) -> tuple[float, int, int, bool]:
+    passed = sum(check.passed for check in judged.verdict.checks)
+    asked = sum(item.thread is not None for item in judged.part.exchanges)
+    return judged.result().score or 0, passed, asked, judged.part.ending.status == "completed"
 
 
 class _Play:
@@ -108,9 +110,7 @@ class _Play:
         """Its side calls, with an answer that takes the program further in a step that failed."""
         for judged in self.judged:
             trace, known = judged.part.whole, self.side_calls
-            if judged.passed or judged.part.index >= trace.reached:
-                continue
-            for guess in guesses(self._scenario, judged):
+            for guess in () if judged.is_sound else guesses(self._scenario, judged):
                 if guess in tried or len(tried) >= _MAX_GUESSES:
                     continue
                 tried.add(guess)

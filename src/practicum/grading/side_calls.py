@@ -13,6 +13,7 @@ from practicum.grading.checks.conversation import conversations
 from practicum.grading.judge import JudgedStep
 from practicum.simulator.cursors import SideCalls
 from practicum.simulator.exchange import Caller
+from practicum.simulator.threads import MAX_CONVERSATIONS
 
 
 def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
@@ -22,8 +23,12 @@ def learnt(known: SideCalls, steps: list[JudgedStep]) -> SideCalls | None:
         if judged.step.ends_in_giving_up:
             continue  # no conversation gets to an end, so none shows that it is the real one
         chosen = judged.verdict.conversations
-        tried = {item.caller for item in judged.part.exchanges if item.thread and item.caller}
-        suspects = tried.difference(*(talk.callers for talk in chosen))
+        asked = (item.caller for item in judged.part.exchanges if item.thread and item.caller)
+        tried = [*dict.fromkeys(asked)]
+        if len(tried) > MAX_CONVERSATIONS:  # one for each document, say, and then the real one
+            balance.subtract(tried[: -MAX_CONVERSATIONS // 2])
+            continue
+        suspects = {*tried}.difference(*(talk.callers for talk in chosen))
         suspects -= _repeaters(judged)
         for talk in chosen if not judged.is_sound else ():
             # Another agent that came in on the way may have taken a reply that was not for it.

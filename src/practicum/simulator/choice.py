@@ -18,18 +18,17 @@ SIDE_CALL = "(side call)"
 
 
 def choose(scenario: Scenario, cursors: Cursors, text: RequestText) -> Choice:
-    if cursors.step is not None:
-        asked = StepRequest(text, cursors.step)
-        known = cursors.side_calls
-        if answer := next((one for one in known.answers if one.words in text.everything), None):
-            query = f"{cursors.step.prompt} {_facts_in(scenario, text)}".strip()
+    step, known = cursors.step, cursors.side_calls
+    asked = StepRequest(text, step) if step else None
+    for answer in known.answers:
+        if answer.words in text.everything:
+            query = f"{step.prompt if step else ''} {_facts_in(scenario, text)}".strip()
             reply = _side_reply(answer.text or query)
-        else:
-            threads = Threads(scenario, cursors, asked)
-            if choice := threads.side_rule() if asked.caller in known.callers else threads.choose():
-                return choice
-            reply = _summary(scenario, text)
-        return Choice(reply, cursors.step, None, None, asked.caller, True)
+            return Choice(reply, step, None, None, asked.caller if asked else None, True)
+    if asked:
+        threads = Threads(scenario, cursors, asked)
+        choice = threads.side_rule() if asked.caller in known.callers else threads.choose()
+        return choice or Choice(_summary(scenario, text), step, None, None, asked.caller, True)
     if cursors.graded and not scenario.policy.refuses_mismatches:
         rules = (rule for rule in scenario.rules if rule.match.accepts(text))
         return Choice(next(rules, None) or _summary(scenario, text), is_side_call=True)
