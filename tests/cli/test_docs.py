@@ -66,3 +66,18 @@ def test_the_server_example_passes_its_lab(desk):
     desk.write("labs/lab01/lab.yaml", *examples("mcp-server-labs.md", "yaml"))
     desk.write("project/server.py", *examples("mcp-server-labs.md", "python"))
     assert desk.grade("lab01")["earned"] == 4
+
+
+def test_the_readme_shows_what_its_lab_really_prints(desk):
+    desk.write("labs/lab01/lab.yaml", *examples("../README.md", "yaml"))
+    desk.harness("""
+        def run_harness(context):
+            while prompt := context.get_user_prompt():
+                reply = ask(context, [prompt], tools=context.tools)
+                context.confirm("Refund?")
+                result = {"role": "tool", "tool_call_id": reply["tool_calls"][0]["id"]}
+                result["content"] = context.call_tool("refund", {})
+                ask(context, [prompt, reply, result], tools=context.tools)
+    """)
+    [shown] = examples("../README.md", "text")
+    assert set(shown.splitlines()) <= set(desk.run("test", "lab01").stdout.splitlines())
