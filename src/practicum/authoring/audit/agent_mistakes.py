@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from practicum.authoring.audit.chat_mistakes import practice_results
+from practicum.authoring.audit.documents import Documents
 from practicum.authoring.audit.edits import (
     Mistake,
     StepContext,
@@ -31,8 +32,6 @@ from practicum.simulator.callers import parsed_arguments
 from practicum.simulator.exchange import Exchange, ServiceCall
 from practicum.simulator.tools import run_tool
 
-#: A shorter line could be part of another text by chance.
-_SHORTEST_LINE = 12
 _VAGUE = "May I?"
 
 
@@ -59,25 +58,21 @@ def _prints_everything(part: StepTrace, at: StepContext) -> StepTrace:
     return replace(part, printed="\n".join([part.printed, *dict.fromkeys(notes)]))
 
 
-def _lines_of(texts: list[str]) -> list[str]:
-    lines = (normalise(line) for text in texts for line in text.splitlines())
-    return [line for line in lines if len(line) >= _SHORTEST_LINE]
-
-
 def _without_sources(part: StepTrace, at: StepContext) -> StepTrace:
     """Leaves out what came from the lab's files or from another thread, and the step's facts."""
     step = at.step
     if not (at.scenario.data or step.expect.sends or len(step.threads) > 1):
         return part
-    documents, facts = _lines_of([*at.scenario.data.values()]), [*step.facts]
+    facts = [*step.facts]
 
     def stripped(exchange: Exchange, at: StepContext) -> Exchange:
         others = [item for item in part.exchanges if item.thread != exchange.thread]
-        sources = documents + _lines_of(_said(others))
+        said = Documents(_said(others))
 
         def kept(line: str) -> str:
             rest = normalise(line.replace(step.prompt, " "))
-            if any(text in rest for text in sources) or any(fact.found_in(rest) for fact in facts):
+            is_quoted = at.documents.is_quoted_in(rest) or said.is_quoted_in(rest)
+            if is_quoted or any(fact.found_in(rest) for fact in facts):
                 return step.prompt * (step.prompt in line)
             return line
 
@@ -97,7 +92,7 @@ def _has_sources(part: StepTrace, at: StepContext) -> bool:
 
 
 def _sends_everything(part: StepTrace, at: StepContext) -> StepTrace:
-    sources = [*at.scenario.data.values()]
+    sources = at.documents.too_many_for(at.step)
     if at.step.expect.never_sends:
         sources += [at.step.prompt, *(call.result for call in part.calls)]
     sent = text_of([m for item in part.exchanges for m in request_of(item).messages])

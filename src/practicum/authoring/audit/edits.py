@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from practicum.authoring.audit.documents import Documents
 from practicum.chat.reply import Answer, Fault
 from practicum.chat.request import Message
 from practicum.grading.checks.conversation import request_of
@@ -21,6 +22,7 @@ class StepContext(NamedTuple):
     step: Step
     #: The same process on the lab's own seed, which is all that a student gets to see.
     practice: Trace
+    documents: Documents
 
 
 #: Where it has nothing to change, it keeps the very same exchanges.

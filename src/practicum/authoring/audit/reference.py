@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from practicum.authoring.audit.documents import Documents
 from practicum.authoring.audit.edits import StepContext, leaving_out
 from practicum.grading.judge import judge
 from practicum.grading.stand_ins import step_played
@@ -17,15 +18,20 @@ class ReferenceRun(NamedTuple):
     #: For each step, the trace that it was marked on.
     traces: dict[str, Trace]
 
+    @property
+    def has_harness(self) -> bool:
+        """A lab of browser or server cases alone has no requests to edit."""
+        return any(trace.by_harness and trace.exchanges for trace in self.traces.values())
+
     def steps(self, practice: "ReferenceRun") -> list[tuple[StepTrace, StepContext]]:
         """Each step that each process came to. `practice` is the run on the lab's own seed."""
-        found = []
+        found, documents = [], Documents(self.scenario.data.values())
         for trace, step_id in {trace: name for name, trace in self.traces.items()}.items():
             read = replace(trace, exchanges=[item for item in trace.exchanges if item.request])
             practised = practice.traces.get(step_id, trace)
             for played, part in zip(trace.steps, split(read)[: trace.reached], strict=False):
                 step = step_played(self.scenario, played)
-                found.append((part, StepContext(self.scenario, step, practised)))
+                found.append((part, StepContext(self.scenario, step, practised, documents)))
         return found
 
 
