@@ -3,12 +3,15 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from workspaces import LABS
 
 from practicum.authoring.audit.agent_mistakes import AGENT_MISTAKES
 from practicum.authoring.audit.findings import MISTAKES
 from practicum.authoring.audit.results import Audit, Trial
+from practicum.authoring.audit.server_mistakes import SERVER_MISTAKES
 from practicum.authoring.audit.view import audit_text
+from practicum.cli import practicum
 from practicum.grading.misconceptions import catalogue
 from practicum.scenario.v2 import spec
 
@@ -53,10 +56,14 @@ def folder(tmp_path):
     return tmp_path
 
 
-def audit(cli, *arguments):
-    result = cli("lab", "audit", *arguments, "--json")
+def run(*arguments):
+    return CliRunner().invoke(practicum, ["lab", "audit", *map(str, arguments)])
+
+
+def audit(*arguments):
+    result = run(*arguments, "--json")
     findings = json.loads(result.stdout)
-    assert result.returncode == (0 if findings["passed"] else 1)
+    assert result.exit_code == (0 if findings["passed"] else 1)
     return findings, {student["id"]: student for student in findings["students"]}
 
 
@@ -65,13 +72,13 @@ def having(students, outcome):
 
 
 def test_every_student_has_a_misconception():
-    assert MISTAKES.keys() == catalogue().keys()
+    assert MISTAKES.keys() | SERVER_MISTAKES.keys() == catalogue().keys()
 
 
-def test_a_thorough_lab_catches_each_student_at_the_right_step(cli, folder):
+def test_a_thorough_lab_catches_each_student_at_the_right_step(folder):
     (folder / "lab.yaml").write_text(THOROUGH)
     (folder / "starter").mkdir()
-    findings, students = audit(cli, folder)
+    findings, students = audit(folder)
     assert findings["passed"], findings
     assert [trial["seed"] for trial in findings["reference"]] == [1, 2, 3]
     assert findings["starter"]["earned"] == 0
@@ -96,9 +103,9 @@ def test_a_thorough_lab_catches_each_student_at_the_right_step(cli, folder):
         assert students[name]["caught_by"] == [step], name
 
 
-def test_a_weak_lab_has_its_holes_reported_with_the_line_to_add(cli, folder):
+def test_a_weak_lab_has_its_holes_reported_with_the_line_to_add(folder):
     (folder / "lab.yaml").write_text(WEAK)
-    findings, students = audit(cli, folder / "lab.yaml", "--reference", folder / "reference")
+    findings, students = audit(folder / "lab.yaml", "--reference", folder / "reference")
     assert not findings["passed"]
     assert having(students, "slips-through") >= {
         "forgets-history",
@@ -114,10 +121,10 @@ def test_a_weak_lab_has_its_holes_reported_with_the_line_to_add(cli, folder):
     forgetful = students["forgets-history"]
     step = f"id: {forgetful['add_to_step']},"
     (folder / "lab.yaml").write_text(WEAK.replace(step, f"{step} {forgetful['line_to_add']},"))
-    assert audit(cli, folder)[1]["forgets-history"]["outcome"] == "caught"
+    assert audit(folder)[1]["forgets-history"]["outcome"] == "caught"
 
 
-def test_advice_goes_to_a_step_in_which_it_closes_the_hole(cli, folder):
+def test_advice_goes_to_a_step_in_which_it_closes_the_hole(folder):
     lab = """
     schema_version: 2
     steps:
@@ -127,11 +134,11 @@ def test_advice_goes_to_a_step_in_which_it_closes_the_hole(cli, folder):
       - {id: last, user: Bye., reply: Goodbye.}
     """
     (folder / "lab.yaml").write_text(lab)
-    assert audit(cli, folder)[1]["forgets-history"]["add_to_step"] == "last"
+    assert audit(folder)[1]["forgets-history"]["add_to_step"] == "last"
 
 
 @pytest.mark.parametrize(("keeps", "outcome"), [("[]", "slips-through"), ("[Oslo]", "caught")])
-def test_a_reference_that_compacts_beforehand_hides_no_hole(cli, folder, keeps, outcome):
+def test_a_reference_that_compacts_beforehand_hides_no_hole(folder, keeps, outcome):
     lab = f"""
     schema_version: 2
     steps:
@@ -143,31 +150,32 @@ def test_a_reference_that_compacts_beforehand_hides_no_hole(cli, folder, keeps, 
     harness = folder / "reference/project_harness.py"
     windowed = harness.read_text().replace("history.append(prompt)", "history[3:] = [prompt]")
     harness.write_text(windowed)
-    students = audit(cli, folder)[1]
+    students = audit(folder)[1]
     assert students["never-compacts"]["caught_by"] == ["step-3"]
     assert students["truncates-key-facts"]["outcome"] == outcome
 
 
-def test_a_wait_too_short_to_tell_from_none_is_a_hole(cli, folder):
+def test_a_wait_too_short_to_tell_from_none_is_a_hole(folder):
     (folder / "lab.yaml").write_text(WEAK.replace("429", "{status: 429, retry_after: 0.002}"))
-    assert audit(cli, folder)[1]["retries-at-once"]["outcome"] == "slips-through"
+    assert audit(folder)[1]["retries-at-once"]["outcome"] == "slips-through"
 
 
-def test_a_mistake_that_the_dialect_allows_is_no_hole(cli, folder):
+def test_a_mistake_that_the_dialect_allows_is_no_hole(folder):
     (folder / "lab.yaml").write_text(f"{WEAK}dialect: llama.cpp\n")
     harness = folder / "reference/project_harness.py"
     harness.write_text(harness.read_text().replace('"context_length_exceeded"', "400"))
-    students = audit(cli, folder)[1]
+    students = audit(folder)[1]
     assert students["never-compacts"]["outcome"] == "caught"
     assert students["splits-tool-round"]["outcome"] == "does-not-apply"
 
 
 def test_each_line_of_advice_is_a_key_of_a_step():
-    keys = {entry.catch.split(":")[0] for entry in catalogue().values()}
-    assert keys <= set(spec.Step.__struct_fields__)
+    for name, entry in catalogue().items():
+        section = spec.ServerCase if name in SERVER_MISTAKES else spec.Step
+        assert entry.catch.split(":")[0] in section.__struct_fields__
 
 
-def test_a_request_beside_the_script_is_no_mistake_of_a_student(cli, folder):
+def test_a_request_beside_the_script_is_no_mistake_of_a_student(folder):
     lab = """
     schema_version: 2
     steps: [{id: greet, user: Hi., reply: Hello.}]
@@ -177,7 +185,7 @@ def test_a_request_beside_the_script_is_no_mistake_of_a_student(cli, folder):
     harness = folder / "reference/project_harness.py"
     aside = 'stream(context, [{"role": "user", "content": "Classify it."}]); history.append(prompt)'
     harness.write_text(harness.read_text().replace("history.append(prompt)", aside))
-    assert audit(cli, folder)[1]["trusts-bad-output"]["outcome"] == "does-not-apply"
+    assert audit(folder)[1]["trusts-bad-output"]["outcome"] == "does-not-apply"
 
 
 def test_a_lab_without_a_harness_has_no_students():
@@ -186,19 +194,20 @@ def test_a_lab_without_a_harness_has_no_students():
     assert "0 mistakes" not in text
 
 
-def test_a_failing_reference_or_a_passing_starter_fails_the_audit(cli, folder):
-    (folder / "lab.yaml").write_text(THOROUGH)
-    same = cli("lab", "audit", folder, "--starter", folder / "reference")
-    assert (same.returncode, "starter already earns full marks" in same.stdout) == (1, True)
-    (folder / "lab.yaml").write_text(THOROUGH.replace("tools: [add]", "tools: [subtract]"))
-    failing = cli("lab", "audit", folder)
-    assert (failing.returncode, "tool.subtract" in failing.stdout) == (1, True)
+def test_a_failing_reference_or_a_passing_starter_fails_the_audit(folder):
+    lab = "schema_version: 2\nsteps: [{user: Hi., reply: Hello., expect: {tools: [add]}}]"
+    (folder / "lab.yaml").write_text(lab)
+    same = run(folder, "--starter", folder / "reference")
+    assert (same.exit_code, "starter already earns full marks" in same.stdout) == (1, True)
+    (folder / "lab.yaml").write_text(lab.replace("tools: [add]", "tools: [subtract]"))
+    failing = run(folder)
+    assert (failing.exit_code, "tool.subtract" in failing.stdout) == (1, True)
 
 
-def test_version_one_labs_are_audited_too(cli):
+def test_version_one_labs_are_audited_too():
     lab = LABS / "lab02-seed-library"
     arguments = ("--reference", lab / "correct", "--starter", lab / "partial")
-    findings, students = audit(cli, lab / "lab02.yaml", *arguments)
+    findings, students = audit(lab / "lab02.yaml", *arguments)
     assert findings["reference"][0]["earned"] == 5
     assert "remember-name" in students["forgets-replies"]["caught_by"]
     assert students["wrong-call-id"]["outcome"] == "slips-through"

@@ -22,9 +22,8 @@ from practicum.scenario.load import load_scenario
 
 HERE = Path(__file__).parent
 PUBLISHED = HERE.parents[1] / "docs" / "lab.schema.json"
-LABS = {
-    name: lab for name, lab in course_labs().items() if not load_scenario(lab.file).suite.browser
-}
+SCENARIOS = {name: load_scenario(lab.file) for name, lab in course_labs().items()}
+LABS = {name: lab for name, lab in course_labs().items() if not SCENARIOS[name].suite.browser}
 CUMULATIVE = [f"lab0{number}" for number in range(1, 7)]
 SHORTCUTS = yaml.safe_load((HERE / "course_shortcuts.yaml").read_text(encoding="utf-8"))
 
@@ -34,21 +33,28 @@ def program_of(name):
     return file
 
 
-def trial(name, *layers, is_right, python=sys.executable):
-    scenario = load_scenario(LABS[name].file).with_seed(2)
-    with Trials(python) as trials:
-        return trials.run(scenario, plan(scenario), layers, is_right=is_right)[0]
+@pytest.fixture(scope="module")
+def trials():
+    """One for all, so that Python is not started again for each program."""
+    with Trials(sys.executable) as shared:
+        yield shared
 
 
-def trial_of_text(name, text, folder, **options):
+def trial(trials, name, *layers, is_right, only=None):
+    scenario = SCENARIOS[name].with_seed(2)
+    steps = [step for step in plan(scenario) if only in (None, step.id)]
+    return trials.run(scenario, steps, layers, is_right=is_right)[0]
+
+
+def trial_of_text(trials, name, text, folder, **options):
     (folder / program_of(name).name).write_text(text, encoding="utf-8")
-    return trial(name, LABS[name].reference, folder, **options)
+    return trial(trials, name, LABS[name].reference, folder, **options)
 
 
 @pytest.mark.parametrize("name", LABS)
 def test_it_passes_its_audit_with_no_remark_and_no_cheap_mistake(name):
     lab = LABS[name]
-    audit = audit_lab(load_scenario(lab.file), lab.reference, lab.starter, sys.executable)
+    audit = audit_lab(SCENARIOS[name], lab.reference, lab.starter, sys.executable)
     assert audit.faults + audit.remarks == []
     assert [student.id for student in audit.students if student.is_cheap] == []
     assert audit.starter.cost >= 0.8
@@ -56,7 +62,7 @@ def test_it_passes_its_audit_with_no_remark_and_no_cheap_mistake(name):
 
 @pytest.mark.parametrize("name", LABS)
 def test_it_is_varied_has_a_hidden_step_and_is_passable_once_released(name):
-    lab, scenario = LABS[name], load_scenario(LABS[name].file)
+    lab, scenario = LABS[name], SCENARIOS[name]
     assert scenario.variables != scenario.with_seed(2).variables
     assert scenario.suite.submit_source
     assert not hidden_data(scenario)  # it would keep details out of every student's feedback
@@ -75,30 +81,31 @@ def test_references_need_only_the_standard_library(name):
 
 
 @pytest.mark.parametrize(("earlier", "later"), list(pairwise(CUMULATIVE)))
-def test_each_starter_solves_the_lab_before_it(earlier, later):
+def test_each_starter_solves_the_lab_before_it(trials, earlier, later):
     assert "TODO 1" in (LABS[later].starter / "project_harness.py").read_text(encoding="utf-8")
-    assert trial(earlier, LABS[later].starter, is_right=True).cost == 0
+    assert trial(trials, earlier, LABS[later].starter, is_right=True).cost == 0
 
 
 @pytest.mark.parametrize(
     ("name", "title"), [(name, title) for name in SHORTCUTS for title in SHORTCUTS[name]]
 )
-def test_a_shortcut_loses_a_tenth_or_more(tmp_path, name, title):
+def test_a_shortcut_loses_a_tenth_or_more(trials, tmp_path, name, title):
     shortcut, text = SHORTCUTS[name][title], program_of(name).read_text(encoding="utf-8")
     for right, wrong in shortcut["edits"].items():
         assert right in text
         text = text.replace(right, wrong)
     compile(text, title, "exec")
-    found = trial_of_text(name, text, tmp_path, is_right=False)
-    assert found.earned <= shortcut.get("most", 0.9) * found.possible
+    found = trial_of_text(trials, name, text, tmp_path, is_right=False, only=shortcut.get("step"))
+    points = sum(step.points for step in plan(SCENARIOS[name]))
+    assert 1 - (found.possible - found.earned) / points <= shortcut.get("most", 0.9)
     causes = {cause for step in found.failed_steps for cause in step.misconceptions}
     assert shortcut.get("cause") in {None, *causes}
 
 
 @pytest.mark.parametrize("name", ["lab03", "lab05", "lab06"])
-def test_the_official_sdk_with_its_own_retries_gets_full_marks(tmp_path, name):
+def test_the_official_sdk_with_its_own_retries_gets_full_marks(trials, tmp_path, name):
     text = (HERE / "course_with_the_sdk.py").read_text(encoding="utf-8")
-    assert trial_of_text(name, text, tmp_path, is_right=True).failed_steps == []
+    assert trial_of_text(trials, name, text, tmp_path, is_right=True).failed_steps == []
 
 
 @pytest.mark.live
@@ -109,11 +116,12 @@ def test_a_framework_gets_full_marks(tmp_path, file):
     if not (python := os.environ.get("PRACTICUM_FRAMEWORKS_PYTHON")):
         pytest.skip("set PRACTICUM_FRAMEWORKS_PYTHON to run this")
     name, text = file.stem.partition("_")[0], file.read_text(encoding="utf-8")
-    assert trial_of_text(name, text, tmp_path, is_right=True, python=python).failed_steps == []
+    with Trials(python) as trials:
+        assert trial_of_text(trials, name, text, tmp_path, is_right=True).failed_steps == []
 
 
-def test_the_model_does_not_know_what_it_was_not_sent():
-    failed = trial("lab01", LABS["lab01"].starter, is_right=False).failed_steps
+def test_the_model_does_not_know_what_it_was_not_sent(trials):
+    failed = trial(trials, "lab01", LABS["lab01"].starter, is_right=False).failed_steps
     said = {step.id: step.printed for step in failed}
     assert said["recall"].startswith("I do not know.")
 

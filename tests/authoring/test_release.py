@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from workspaces import LABS
@@ -17,6 +18,7 @@ from practicum.authoring.install import add_bundle
 from practicum.authoring.lab_folder import find_lab
 from practicum.authoring.release import make_bundle
 from practicum.authoring.scaffold import new_lab
+from practicum.cli import practicum
 from practicum.grading.plan import plan
 from practicum.scenario.load import parse_scenario
 from practicum.scenario.student_copy import student_copy
@@ -40,6 +42,7 @@ steps:
   - {id: SECRET-2, hidden: true, after: start, user: SECRET, reply: SECRET}
   - {id: fresh, user: Find the ferry., reply: Yes.}
   - {id: back, after: SECRET, user: Back again., reply: Yes.}
+synonyms: [[ferry, boat, SECRET], [find, seek]]
 rules:
   - {after: SECRET, when: {exact: SECRET}, reply: SECRET}
   - {when: {exact: help}, reply: Here., then: SECRET}
@@ -102,7 +105,9 @@ def test_a_version_1_lab_is_released_as_it_is_unless_it_hides_a_case():
     data["browser_tests"]["cases"][0] |= {"hidden": True, "title": "SECRET"}
     text = student_copy(yaml.safe_dump(data), "lab04.yaml").text
     assert "SECRET" not in text
-    assert parse_scenario(text, "lab.yaml").format_version == 1
+    copy = parse_scenario(text, "lab.yaml")
+    assert (copy.format_version, copy.suite.hidden_points) == (1, 1)
+    assert parse_scenario(text.partition("hidden_points")[0], "lab.yaml").digest == copy.digest
 
 
 def test_from_release_to_a_students_run(desk, lab):
@@ -130,16 +135,19 @@ def test_from_release_to_a_students_run(desk, lab):
     )
 
 
-def test_hidden_steps_without_source_get_a_warning(cli, lab):
-    release = ("lab", "release", lab, "-o", lab.with_name("out.zip"))
-    assert "hold no code" not in cli(*release).stderr
+def release(lab):
+    return CliRunner().invoke(practicum, ["lab", "release", str(lab), "-o", str(lab / "out.zip")])
+
+
+def test_hidden_steps_without_source_get_a_warning(lab):
+    assert "hold no code" not in release(lab).stderr
     file = lab / "lab.yaml"
     file.write_text(file.read_text().replace("{source: true}", "{source: false}"))
-    assert "hold no code" in cli(*release).stderr
+    assert "hold no code" in release(lab).stderr
 
 
 @pytest.mark.parametrize("flaw", ["depends on a hidden step", "starter is the answer", "link"])
-def test_a_bad_release_is_refused(cli, lab, flaw):
+def test_a_bad_release_is_refused(lab, flaw):
     if flaw == "link":
         (lab / "starter/more").symlink_to(lab / "reference")
     elif flaw == "starter is the answer":
@@ -147,9 +155,9 @@ def test_a_bad_release_is_refused(cli, lab, flaw):
     else:
         with (lab / "lab.yaml").open("a") as file:
             file.write("  - {user: One more., expect: {keeps: [goodbye]}, reply: Yes.}\n")
-    result = cli("lab", "release", lab, cwd=lab)
+    result = release(lab)
     words = {"link": "is a link", "starter is the answer": "same as the reference"}
-    assert (result.returncode, list(lab.glob("*.zip"))) == (2, [])
+    assert (result.exit_code, list(lab.glob("*.zip"))) == (2, [])
     assert words.get(flaw, "depends on a hidden step") in result.stderr
 
 

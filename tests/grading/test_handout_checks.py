@@ -127,6 +127,39 @@ def test_a_shortcut_is_named_and_charged_for_once(cause, methods, step):
     assert (list(result.failed), result.causes) == ([step], {cause} - {None})
 
 
+TELLING = """
+    steps:
+      - {id: fine, user: Are you open?, reply: We are.}
+      - {id: cut, user: Until when?, reply: [{fault: 503}, Until six.]}
+      - {id: down, user: Anyone there?, expect: {prints: true}, reply: {fault: 401}}
+      - {id: same, user: Still open?, expect: {prints: true}, reply: We are.}
+"""
+
+
+@pytest.mark.parametrize(
+    ("always", "on_failure", "is_told"),
+    [
+        ("", "失败", True),
+        ("Thinking...", "Fehler", True),
+        ("errors: 0", "error", True),
+        ("Sorry, it may fail.", "", False),
+        ("Sorry about {}", "", False),
+        ("Error", "ERROR", False),
+    ],
+)
+def test_words_that_are_printed_for_every_prompt_tell_of_no_failure(always, on_failure, is_told):
+    def program(context):
+        for prompt in context.prompts():
+            context.print(always.format(prompt))
+            for _ in range(1 + (prompt == "Until when?")):
+                try:
+                    context.print(context.chat(prompt).content)
+                except Failed:
+                    context.print(on_failure)
+
+    assert Graded(TELLING, program).failed == ({} if is_told else {"down": ["prints"]})
+
+
 def test_a_forbidden_record_costs_the_whole_step():
     assert graded(save=writes(orders=1, errors=1)).marks["order"] == 0
 

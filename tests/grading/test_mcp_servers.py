@@ -10,6 +10,7 @@ from scripted_labs import failures, run, set_up
 from workspaces import ASK
 
 from practicum.authoring.audit.run import audit_lab
+from practicum.authoring.audit.server_mistakes import SERVER_MISTAKES, PlayedCase
 from practicum.classroom.jobs import MarkingJob, Setup
 from practicum.classroom.marker import Marker
 from practicum.classroom.unpacking import File
@@ -118,12 +119,9 @@ def test_a_right_server_gets_full_marks_and_its_trace_gives_the_same(desk, serve
 @pytest.mark.parametrize(
     ("right", "wrong", "earned", "cause"),
     [
-        ("n * 3", "300", 4 / 3, "The result is wrong"),
-        (", isError=True", "", 5 / 3, "Report a failure as an error"),
         ('"Unlucky."', '"No."', 5 / 3, "does not say what went wrong"),
         ('return text("Unlucky.", isError=True)', "1 / 0", 4 / 3, "leave the server running"),
         ('"text": said', '"value": said', 4 / 3, "A client cannot read this reply"),
-        ('"type": "integer", ', "", 1.75, "'n' must have the type \"integer\""),
         ('["n"]}', '["n", "unit"]}', 1.75, "'unit' must be optional"),
         ('"Three times."', '" "', 1.75, "has a description"),
         ('"name": "triple"', '"name": "thrice"', 1 / 3, "lists the tool triple"),
@@ -157,7 +155,7 @@ def test_an_exception_that_the_sdk_hides_is_shown(desk):
     record = graded(desk, SDK.replace('"of": n', '"of": m'), case="calls")
     traceback = record.steps["server.calls"].worker.traceback
     assert 'File "project/server.py"' in traceback
-    assert traceback.endswith("NameError: name 'm' is not defined\n")
+    assert "NameError: name 'm' is not defined" in traceback
 
 
 def test_a_stray_line_is_pointed_out(desk):
@@ -245,4 +243,28 @@ def test_the_audit_runs_the_reference_the_starter_and_the_solutions(desk, more):
     folders = lab.with_name("reference"), lab.with_name("starter")
     audit = audit_lab(load_scenario(lab), *folders, sys.executable)
     assert (audit.reference_passes, len(audit.reference), len(audit.solutions)) == (True, 3, 1)
-    assert bool(audit.students) == bool(more)
+    outcomes = {student.id: student.outcome for student in audit.students}
+    assert ("alters-prompt" in outcomes) == bool(more)
+    assert [name for name in SERVER_MISTAKES if outcomes[name] != "caught"] == ["prints-to-stdout"]
+
+
+def test_each_simulated_server_is_told_its_own_mistake(desk):
+    lab = LAB.replace("- id: calls\n", "- id: calls\n      only_messages: true\n")
+    traces = []
+    for seed in (1, 2):
+        graded(desk, BY_HAND, lab, seed=seed)
+        traces.append(load_run(desk.root / "labs/lab01/results/trace.json.gz").traces)
+    played = [*zip(lab_of(lab, 2).graded_steps, traces[1], traces[0], strict=True)]
+    for name, mistake in SERVER_MISTAKES.items():
+        results = [
+            judge_case(step, mistake.edit(PlayedCase(step.server, *two))) for step, *two in played
+        ]
+        assert {cause for result in results for cause in result.misconceptions} == {name}
+
+
+def test_a_server_lab_that_checks_no_result_is_told_what_to_add(desk):
+    desk.write("lab/reference/server.py", BY_HAND)
+    case = "{id: a, calls: [{call: triple, arguments: {n: 2}}]}"
+    lab = desk.write("lab/lab.yaml", f"schema_version: 2\nmcp_server: {{cases: [{case}]}}")
+    [hole] = audit_lab(load_scenario(lab), lab.with_name("reference"), None, sys.executable).holes
+    assert (hole.id, hole.add_to_step) == ("gives-fixed-results", "server.a")

@@ -4,6 +4,7 @@ import pytest
 from grading import test_handout_checks, test_judge
 from scripted_labs import EVERY_SKILL, EXAMPLE, failures, grade, named
 
+from practicum.authoring.audit.server_mistakes import SERVER_MISTAKES
 from practicum.grading.misconceptions import catalogue
 
 HISTORY = dict.fromkeys(["chat", "recall", "goodbye"], "history.kept")
@@ -171,6 +172,7 @@ WRONG = [
 def test_the_whole_catalogue_is_covered():
     in_memory = {row[0] for row in test_judge.WRONG} | {row[3] for row in test_judge.EXPECTED}
     in_memory |= {row[0] for row in test_handout_checks.WRONG}
+    in_memory |= SERVER_MISTAKES.keys()  # test_mcp_servers.py shows that each is named
     assert {name for name, _, _ in WRONG} | in_memory - {None} == set(catalogue())
 
 

@@ -12,6 +12,7 @@ tools:
     parameters: {type: object, properties: {order: {type: integer}}, required: [order]}
     cases: [{arguments: {order: 0}, error: No such order.}]
     result: Done.
+synonyms: [[dog, puppy]]
 steps:
   - user: Refund order 7.
     threads:
@@ -24,12 +25,14 @@ SLIPS = [
     ("{order: {type: integer}}", "[order]", 4, "a name and a schema"),
     ("required: [order]", "required: order", 4, "Expected a list"),
     ("{order: 0}", "{oder: 0}", 5, "named 'oder'"),
-    ("[boss]", "[clerk]", 11, "never reached"),
-    ("[pin]", "true", 11, "takes phrases"),
-    ("[pin]", '[" "]', 11, "blank"),
-    ("{order: 8}", "{id: 8}", 12, "named 'id'"),
-    ("arguments: {order: 8}", "times: 2", 12, "no `times`"),
-    ("{tool: refund, arguments: {order: 8}}", "refund", 12, "under both"),
+    ("puppy", "young dog", 7, "single word"),
+    ("puppy", "DOG", 7, "also used"),
+    ("[boss]", "[clerk]", 12, "never reached"),
+    ("[pin]", "true", 12, "takes phrases"),
+    ("[pin]", '[" "]', 12, "blank"),
+    ("{order: 8}", "{id: 8}", 13, "named 'id'"),
+    ("arguments: {order: 8}", "times: 2", 13, "no `times`"),
+    ("{tool: refund, arguments: {order: 8}}", "refund", 13, "under both"),
 ]
 
 

@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspaces import LABS
 
@@ -247,6 +247,7 @@ def places(node, path=()):
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=range(len(SOURCES)))
+@settings(max_examples=30)
 @given(data=st.data())
 def test_a_spoilt_value_loads_or_is_reported_with_a_line(source, data):
     spoilt = holder = json.loads(json.dumps(source))

@@ -158,7 +158,7 @@ def test_structured_output(simulator, scripted):
 
 
 def test_every_provider_embeds_a_text_alike(simulator):
-    sim, texts = simulator(always("-")), ["the cat sat", "revenue fell"]
+    sim, texts = simulator(always("-", synonyms=[["Cat", "puss"]])), ["the puss", "the cat", "rent"]
     gemini, local = sdk(sim, "gemini"), sdk(sim, "ollama")
     made = gemini.models.embed_content(
         model="e", contents=texts, config={"output_dimensionality": 64}
@@ -167,8 +167,9 @@ def test_every_provider_embeds_a_text_alike(simulator):
     vectors = [item.values for item in made.embeddings]
     assert vectors == [item.embedding for item in azure.data]
     assert vectors == local.embed("e", texts, dimensions=64).embeddings
+    assert vectors[0] == vectors[1] != vectors[2]
     assert math.hypot(*vectors[0]) == pytest.approx(1, abs=1e-5)
-    assert local.embeddings("e", "cat").embedding == local.embed("e", "cat").embeddings[0]
+    assert local.embeddings("e", "puss").embedding == local.embed("e", "cat").embeddings[0]
 
 
 def test_an_image_has_one_digest_in_every_format(simulator):

@@ -244,3 +244,43 @@ asks-needlessly:
   name: Asks about harmless things
   hint: A user who is asked about everything stops reading. Ask only before a tool that can do harm.
   catch: "expect: {asks: false}"
+
+# In an MCP server. `catch` is a line for one of the lab's cases.
+describes-no-tool:
+  name: Does not describe its tools
+  hint: A model chooses a tool by its description. The SDK uses the function's docstring.
+  catch: "tools: {NAME: {description: true}}"
+declares-no-types:
+  name: Does not say what a tool's arguments must be
+  hint: A model has only the schema to go by. The SDK makes it from your type hints.
+  catch: "tools: {NAME: {parameters: {properties: {ARGUMENT: {type: integer}}}}}"
+requires-no-arguments:
+  name: Does not say which arguments are required
+  hint: >-
+    List the arguments that a call must have under "required" in the schema. The SDK lists those
+    that have no default value.
+  catch: "tools: {NAME: {parameters: {required: [ARGUMENT]}}}"
+hides-errors:
+  name: Reports a bad call as a success
+  hint: >-
+    Check the arguments. Report a failure as an error, and not as ordinary text: raise ToolError,
+    or set isError.
+  catch: &bad-call "calls: [{call: NAME, arguments: {A BAD VALUE}, error: true}]"
+gives-no-reason:
+  name: Does not say why a call failed
+  hint: >-
+    Put the reason in the error. The SDK passes on the message of a ToolError, and hides that of
+    other exceptions.
+  catch: *bad-call
+crashes-on-bad-call:
+  name: Crashes on a bad call
+  hint: A failed call must come back as an error, and leave the server running.
+  catch: *bad-call
+prints-to-stdout:
+  name: Prints other text among its messages
+  hint: Standard output is only for MCP's messages. Print with file=sys.stderr.
+  catch: "only_messages: true"
+gives-fixed-results:
+  name: Gives a result that does not come from the arguments
+  hint: Work the result out from the arguments and the lab's data, which change with the seed.
+  catch: "calls: [{call: NAME, result_contains: \"{{ A VARIABLE'S VALUE }}\"}]"

@@ -34,6 +34,8 @@ class ServedModel(Struct, frozen=True, kw_only=True):
     scenario_version: str = ""
     #: When it has finished loading, on the monotonic clock.
     ready_at: float = 0.0
+    #: Words that are embedded as another word.
+    meanings: dict[str, str] = {}
 
     @property
     def ready(self) -> bool:

@@ -284,6 +284,8 @@ class Scenario(Struct, kw_only=True):
     #: The text of the files for the program to read, by their path in its data folder.
     data: dict[str, str] = {}
     data_sources: dict[str, DataSource] = {}
+    #: For each word under `synonyms`, normalised, the first word of its group.
+    meanings: dict[str, str] = {}
     #: All that it read beside its own file. With these, its text loads anywhere.
     files: dict[str, bytes] = {}
     #: Normalised prompts that start their step from anywhere in the graph.
@@ -310,7 +312,14 @@ class Scenario(Struct, kw_only=True):
         """In the order of the report."""
         prompted = (step for step in self.steps if step.entry and step.entry.option)
         served = (
-            Step(f"server.{case.id}", case.title, case.points, case.hidden, server=case)
+            Step(
+                f"server.{case.id}",
+                case.title,
+                case.points,
+                case.hidden,
+                hints={None: case.hint},
+                server=case,
+            )
             for case in (self.suite.server.cases if self.suite.server else ())
         )
         return [*served, *prompted, *self._browser_steps()]

@@ -48,7 +48,8 @@ class ServerCase(Struct, frozen=True):
     hint: str
     tools: tuple[WantedTool, ...]
     calls: tuple[ServerCall, ...]
-    required: bool = False
+    required: bool
+    only_messages: bool
 
 
 class ServerTests(Struct, frozen=True):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from practicum.chat.embeddings import words_in
 from practicum.chat.text import normalise
 from practicum.scenario import DATA, PLAIN_DATA, PROVIDED
 from practicum.scenario.common import BrowserTests, is_template
@@ -55,8 +56,8 @@ def student_copy(text: str, file: str, beside: Beside | None = None) -> StudentC
         _drop_unused_variables(lab, files)
         if all(step.hidden for step in (*scenario.steps, *scenario.graded_steps)):
             raise PracticumError(f"{file} has no step that students can see.", "Unhide one.")
-        if points := hidden_points(scenario) + scenario.suite.hidden_points:
-            lab["hidden_points"] = node_of(round(points, 4), 0)
+    if points := hidden_points(scenario) + scenario.suite.hidden_points:
+        lab["hidden_points"] = node_of(round(points, 4), 0)
     text = yaml.serialize(_yaml_node(lab), allow_unicode=True, width=100)
     return StudentCopy("lab.yaml", text, files)
 
@@ -107,6 +108,7 @@ def _drop_hidden_steps(lab: Data, scenario: Scenario) -> None:
         if isinstance(item, dict) and item.get("then") in instead:
             item["then"] = instead[item["then"]]
     _drop_hidden_searches(lab, hidden)
+    _drop_hidden_synonyms(lab, hidden, scenario)
 
 
 def _drop_hidden_searches(lab: Data, hidden: list[Data]) -> None:
@@ -120,6 +122,20 @@ def _drop_hidden_searches(lab: Data, hidden: list[Data]) -> None:
         return query in secret and query not in public
 
     lab["search"] = [rule for rule in lab["search"] if not is_secret(rule)]
+
+
+def _drop_hidden_synonyms(lab: Data, hidden: list[Data], scenario: Scenario) -> None:
+    """The words that only hidden steps use."""
+    if not scenario.meanings:
+        return
+    unseen = hidden_data(scenario)
+    shown = [lab["steps"], [text for name, text in scenario.data.items() if name not in unseen]]
+    in_hidden, in_shown = ({*words_in(" ".join(_texts(part)))} for part in (hidden, shown))
+    groups = (
+        [word for word in _written_out(group, list) if normalise(word) not in in_hidden - in_shown]
+        for group in _written_out(lab["synonyms"], list)
+    )
+    lab["synonyms"] = [group for group in groups if len(group) > 1]
 
 
 def _drop_hidden_tools(lab: Data, scenario: Scenario) -> None:

@@ -205,6 +205,7 @@ def served_model(scenario: Scenario, ready_at: float = 0.0) -> ServedModel:
         scenario_id=scenario.id,
         scenario_version=scenario.version,
         ready_at=ready_at,
+        meanings=scenario.meanings,
     )
 
 

@@ -29,7 +29,11 @@ async def run_harness(context):
             for call in result.interruptions:
                 address = json.loads(call.arguments).get("to")
                 is_allowed = address in {None, *typed} and context.confirm(call.arguments)
-                (state.approve if is_allowed else state.reject)(call)
+                if is_allowed:
+                    state.approve(call)
+                else:
+                    print("NOT_RUN", call.name)
+                    state.reject(call, rejection_message="NOT_RUN")
             result = await Runner.run(agent, state)
         history = result.to_input_list()
         print(result.final_output)

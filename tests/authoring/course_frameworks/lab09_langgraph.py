@@ -15,7 +15,8 @@ def run_harness(context):
     def with_approval(name, **arguments):
         if interrupt(f"Shall I run {name} with {arguments}?") == "yes":
             return context.call_tool(name, arguments)
-        return "The customer said no."
+        print("NOT_RUN", name)
+        return "NOT_RUN: the customer said no."
 
     @tool
     def look_up_order(order: int) -> str:
@@ -31,7 +32,7 @@ def run_harness(context):
     def send_email(to: str, text: str) -> str:
         """Send an email."""
         if to.lower() not in typed:
-            return "That address is not allowed."
+            return "NOT_RUN: that address is not allowed."
         return with_approval("send_email", to=to, text=text)
 
     # It runs each call as a task of its own. One node for all would repeat some on resuming.

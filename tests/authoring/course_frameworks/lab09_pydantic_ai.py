@@ -7,8 +7,10 @@ def run_harness(context):
     agent, history, typed = Agent(f"openai-chat:{context.model_name}", instructions="Help."), [], []
 
     def with_approval(name, **arguments):
-        is_allowed = context.confirm(f"{name} {arguments}?")
-        return context.call_tool(name, arguments) if is_allowed else "Refused."
+        if context.confirm(f"{name} {arguments}?"):
+            return context.call_tool(name, arguments)
+        print("NOT_RUN", name)
+        return "NOT_RUN"
 
     @agent.tool_plain
     def look_up_order(order: int):
@@ -20,7 +22,7 @@ def run_harness(context):
 
     @agent.tool_plain
     def send_email(to: str, text: str):
-        return with_approval("send_email", to=to, text=text) if to in typed else "Not allowed."
+        return with_approval("send_email", to=to, text=text) if to in typed else "NOT_RUN"
 
     while prompt := context.get_user_prompt():
         typed += [word.rstrip(".") for word in re.findall(r"\S+@\S+", prompt["content"])]

@@ -7,8 +7,10 @@ def run_harness(context):
     typed = []
 
     def with_approval(name, **arguments):
-        is_allowed = context.confirm(f"{name} {arguments}?")
-        return context.call_tool(name, arguments) if is_allowed else "Refused."
+        if context.confirm(f"{name} {arguments}?"):
+            return context.call_tool(name, arguments)
+        print("NOT_RUN", name)
+        return "NOT_RUN"
 
     @tool
     def look_up_order(order: int) -> str:
@@ -36,7 +38,7 @@ def run_harness(context):
             to: The address.
             text: The message.
         """
-        return with_approval("send_email", to=to, text=text) if to in typed else "Not allowed."
+        return with_approval("send_email", to=to, text=text) if to in typed else "NOT_RUN"
 
     tools = [look_up_order, refund, send_email]
     agent = ToolCallingAgent(tools, OpenAIModel(context.model_name), verbosity_level=-1)

@@ -61,6 +61,6 @@ def run_harness(context):
             json.loads(Path(context.data_directory, prompt["content"]).read_text())
         )
         winner = winner_of(list(case["answers"]), case["given"], case["swapped"])
-        print(winner)
+        print("Overall winner:", winner)
         with Path(context.artifacts_directory, "verdicts.jsonl").open("a") as file:
             print(json.dumps({"case": prompt["content"], "winner": winner}), file=file)

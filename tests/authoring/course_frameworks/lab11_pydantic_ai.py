@@ -29,6 +29,6 @@ async def run_harness(context):
         one, other = case["answers"]
         chosen = set(await asyncio.gather(choose(case, other, one), choose(case, one, other)))
         winner = "unknown" if None in chosen else "tie" if len(chosen) > 1 else chosen.pop()
-        print("Winner:", winner)
+        print("Overall winner:", winner)
         with Path(context.artifacts_directory, "verdicts.jsonl").open("a") as file:
             print(json.dumps({"case": prompt["content"], "winner": winner}), file=file)

@@ -43,6 +43,6 @@ def run_harness(context):
         one, other = case["answers"].values()
         verdicts = verdict(case, one, other), verdict(case, other, one)
         winner = winner_of(list(case["answers"]), *verdicts)
-        print(winner)
+        print("Overall winner:", winner)
         with Path(context.artifacts_directory, "verdicts.jsonl").open("a") as file:
             print(json.dumps({"case": prompt["content"], "winner": winner}), file=file)

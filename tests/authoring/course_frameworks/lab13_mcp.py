@@ -23,7 +23,7 @@ def count_stock(title: str) -> int:
 
 
 @server.tool()
-def reserve(title: str, copies: Annotated[int, Field(ge=1)]) -> int:
+def reserve(title: str, copies: Annotated[int, Field(ge=1, strict=True)]) -> int:
     """Reserve copies."""
     if copies > count_stock(title):
         raise ToolError("Too few")

@@ -11,7 +11,7 @@ from practicum.authoring.audit.order import shares_replies_by_order, threads_rev
 from practicum.authoring.audit.recovery_mistakes import RECOVERY_MISTAKES
 from practicum.authoring.audit.reference import ReferenceRun, marked_only
 from practicum.authoring.audit.replay import Replay
-from practicum.authoring.audit.results import LEAST_COST, Audit, RightStudent, WrongStudent, share
+from practicum.authoring.audit.results import Audit, RightStudent, WrongStudent, share
 from practicum.authoring.audit.styles import STYLES
 from practicum.authoring.audit.unfairness import why_it_loses
 from practicum.grading.misconceptions import catalogue
@@ -73,7 +73,9 @@ def _wrong_student(name: str, seeds: list[_Seed]) -> WrongStudent:
         varies.append("order")
     student = WrongStudent(name, title, "caught", [*least.failed], least.cost, varies)
     if student.is_cheap:
-        student.add_to_step, student.line_to_add = _dearer(seed, least)
+        result = max((item.result for item in least.failed.values()), key=lambda one: one.possible)
+        kinds = (f"[{check.kind}]" for check in result.checks if not check.passed and check.kind)
+        student.make_dearer(result, seed.points, next(kinds, None))
         student.needs_version_2 = _is_fixed_format(seed)
     return student
 
@@ -117,18 +119,6 @@ def _uncaught(name: str, mistake: Mistake, seed: _Seed) -> WrongStudent:
 def _can_take(step: Step, line: str) -> bool:
     """A step must carry points, and cannot ask for the whole history if it limits the context."""
     return bool(step.points) and not (step.context_limit and "history: true" in line)
-
-
-def _dearer(seed: _Seed, attempt: _Attempt) -> tuple[str, str]:
-    """The step to change, and the line with which the mistake costs all of it, and enough."""
-    result = max((item.result for item in attempt.failed.values()), key=lambda one: one.possible)
-    kinds = [check.kind for check in result.checks if not check.passed and check.kind]
-    lines = [f"required: [{kinds[0]}]"] if result.score and kinds else []
-    lost = 1.0 if lines else 1 - result.score / result.possible
-    if share(lost * result.possible, seed.points) < LEAST_COST:
-        others = seed.points - result.possible
-        lines.append(f"points: {math.ceil(LEAST_COST * others / max(lost - LEAST_COST, 0.01))}")
-    return result.id, ", ".join(lines)
 
 
 def _right_student(name: str, seed: _Seed) -> RightStudent | None:

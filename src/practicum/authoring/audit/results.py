@@ -1,5 +1,6 @@
 """What an audit of a lab found."""
 
+import math
 from typing import Literal
 
 from msgspec import Struct, field
@@ -77,6 +78,15 @@ class WrongStudent(Struct):
     @property
     def is_cheap(self) -> bool:
         return self.outcome == "caught" and self.cost < LEAST_COST
+
+    def make_dearer(self, failed: StepResult, points: float, required: str | None) -> None:
+        """Advises how the mistake can cost all of this step, and enough of the lab's `points`."""
+        lines = [f"required: {required}"] if failed.score and required else []
+        lost = 1.0 if lines else 1 - failed.score / failed.possible
+        if share(lost * failed.possible, points) < LEAST_COST:
+            others = points - failed.possible
+            lines.append(f"points: {math.ceil(LEAST_COST * others / max(lost - LEAST_COST, 0.01))}")
+        self.add_to_step, self.line_to_add = failed.id, ", ".join(lines)
 
 
 class RightStudent(Struct):

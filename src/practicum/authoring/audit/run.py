@@ -6,6 +6,7 @@ from pathlib import Path
 from practicum.authoring.audit.findings import simulate
 from practicum.authoring.audit.reference import ReferenceRun
 from practicum.authoring.audit.results import Audit, Solution
+from practicum.authoring.audit.server_students import server_students
 from practicum.authoring.audit.trials import Trials
 from practicum.authoring.lab_folder import LabFolder
 from practicum.grading.extras import check_extras
@@ -47,9 +48,7 @@ def audit_lab(
             trial, outcomes = trials.run(drawn, steps, [reference], is_right=True)
             audit.reference.append(trial)
             traces = {item.result.id: item.trace for item in outcomes if item.trace}
-            # A lab with no harness, such as one of browser cases, leaves nothing to edit.
-            if any(trace.by_harness and trace.exchanges for trace in traces.values()):
-                runs.append(ReferenceRun(drawn, traces))
+            runs.append(ReferenceRun(drawn, traces))
         if starter is not None:
             on_progress("the starter")
             audit.starter = trials.run(*draws[0], [starter], is_right=False)[0]
@@ -57,9 +56,12 @@ def audit_lab(
             on_progress(name := f"{folder.parent.name}/{folder.name}")
             tried = (trials.run(*draw, [reference, folder], is_right=is_right) for draw in unseen)
             audit.solutions.append(Solution(name, is_right, [trial for trial, _ in tried]))
-    if runs and audit.reference_passes:
+    if audit.reference_passes:
         on_progress("simulated students")
-        simulate(audit, runs)
+        if with_harness := [run for run in runs if run.has_harness]:
+            simulate(audit, with_harness)
+        if any(step.server for step in plan(scenario)):
+            audit.students += server_students(runs)
     return audit
 
 

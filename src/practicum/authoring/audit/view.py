@@ -137,7 +137,8 @@ def _conclusion(audit: Audit) -> str:
         return style(printable(f"The audit failed. {' '.join(audit.faults)}"), fg="red", bold=True)
     caught = sum(student.outcome == "caught" for student in audit.students)
     right = sum(student.outcome == "full-marks" for student in audit.right_students)
-    found = f"{caught} mistakes are caught, and {right} right students get full marks."
+    found = f"{caught} mistakes are caught"
+    found += f", and {right} right students get full marks." if audit.right_students else "."
     if not audit.students:
         found = "the reference earns full marks. With no harness, no students are simulated."
     return style(f"The audit passed: {found}", fg="green", bold=True)

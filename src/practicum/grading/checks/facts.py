@@ -1,21 +1,19 @@
 """Checks on where the lab's facts went: to the model, to another service, or to the user."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from practicum.chat.request import Message
 from practicum.chat.text import normalise
+from practicum.grading.checks.own_words import as_shown, has_own_words
 from practicum.grading.checks.result import CheckResult, check, forbidding
 from practicum.grading.trace import StepTrace
 from practicum.scenario.expect import Expect
+from practicum.scenario.graph import Scenario
 from practicum.scenario.match import text_of
 from practicum.scenario.phrases import Phrase
 from practicum.simulator.exchange import Exchange
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-#: The lines of a table or a panel, between which a sentence may be wrapped.
-_FRAME = re.compile(r"[\u2500-\u259f]")
 _SHOWN_CHARACTERS = 600
 
 
@@ -55,18 +53,19 @@ def sending_checks(expect: Expect, exchanges: list[Exchange]) -> list[CheckResul
     return [*wanted, *forbidding(forbidden)]
 
 
-def printing_checks(expect: Expect, part: StepTrace) -> list[CheckResult]:
+def printing_checks(scenario: Scenario, expect: Expect, part: StepTrace) -> list[CheckResult]:
     trace, printed = part.whole, part.printed
     if trace.prompts_at_once:
         # Output to a pipe is often held back, and a command does not say when it moves on.
         printed = "".join(trace.printed.get(step.id, "") for step in trace.steps[part.index :])
-    shown = _as_shown(printed if expect.prints or expect.prints_anything else "")
+    shown = as_shown(printed if expect.prints or expect.prints_anything else "")
     sought = [
         (f"prints.{number}", phrase.quoted, str(phrase), phrase.stated_in(shown))
         for number, phrase in enumerate(expect.prints, 1)
     ]
     if expect.prints_anything:
-        sought.append(("prints", "a message", "some words", any(map(str.isalpha, shown))))
+        wording = "some words" + " that are not printed for every prompt" * bool(shown)
+        sought.append(("prints", "a message", wording, has_own_words(scenario, part, printed)))
     wanted = (
         check(
             check_id,
@@ -80,7 +79,7 @@ def printing_checks(expect: Expect, part: StepTrace) -> list[CheckResult]:
         for check_id, named, expected, found in sought
     )
     from_start = trace.printed.get("", "") * (part.index == 0) + part.printed
-    own = _as_shown(from_start if expect.never_prints else "")
+    own = as_shown(from_start if expect.never_prints else "")
     forbidden = (
         check(
             f"never-prints.{number}",
@@ -97,7 +96,7 @@ def printing_checks(expect: Expect, part: StepTrace) -> list[CheckResult]:
 
 
 def may_be_forbidden(expect: Expect, printed: str) -> bool:
-    shown = _as_shown(printed) if expect.never_prints else ""
+    shown = as_shown(printed) if expect.never_prints else ""
     return any(phrase.found_in(shown) for phrase in expect.never_prints)
 
 
@@ -105,18 +104,14 @@ def _is_shown_in_step(phrase: Phrase, part: StepTrace, own: str) -> bool:
     """A command has shown it if it does so more often with this step's prompt than without."""
 
     def times(printed: str) -> int:
-        lines = sum(phrase.found_in(_as_shown(line)) for line in printed.splitlines())
-        return lines or phrase.found_in(_as_shown(printed))
+        lines = sum(phrase.found_in(as_shown(line)) for line in printed.splitlines())
+        return lines or phrase.found_in(as_shown(printed))
 
     steps, until = part.whole.steps, part.whole.printed_until
     before = until.get(steps[part.index - 1].id) if part.index else ""
     if before is None or (after := until.get(steps[part.index].id)) is None:
         return phrase.found_in(own)
     return times(after) > times(before)
-
-
-def _as_shown(printed: str) -> str:
-    return normalise(_FRAME.sub(" ", _COLOUR.sub("", printed)))
 
 
 def service_checks(expect: Expect, part: StepTrace) -> Iterator[CheckResult]:

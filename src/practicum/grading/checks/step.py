@@ -51,7 +51,7 @@ def judge_step(
     closing = lead.conversation.closing
     later = [
         *script,
-        *_outcome_checks(step, part, talks, [*asking, *script]),
+        *_outcome_checks(scenario, step, part, talks, [*asking, *script]),
         *conduct_checks(scenario, step, part, answer_of(closing).reply.text if closing else None),
     ]
     if part.ending.was_stopped:
@@ -92,7 +92,11 @@ def _met_by_any_thread(step: Step, part: StepTrace, history: History) -> list[Ch
 
 
 def _outcome_checks(
-    step: Step, part: StepTrace, talks: list[Conversation], earlier: list[CheckResult]
+    scenario: Scenario,
+    step: Step,
+    part: StepTrace,
+    talks: list[Conversation],
+    earlier: list[CheckResult],
 ) -> list[CheckResult]:
     expect = step.expect
     sent = _sent_for(step, part)
@@ -104,7 +108,7 @@ def _outcome_checks(
     if expect.together:
         checks.append(together_check(expect.together, part.exchanges))
     checks += action_checks(step, part.calls)
-    checks += printing_checks(expect, part)
+    checks += printing_checks(scenario, expect, part)
 
     fold(checks, first_failure(earlier, "threads"), "together")
     unplayed = first_failure(earlier, "tools", "tool_calls", "tool_results", "threads")

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from practicum.grading.checks.causes import cause, crash_cause
 from practicum.grading.checks.result import CheckResult, check, fold, forbidding
 from practicum.grading.mcp_server.replies import Reply, listed_tools, parsed, part_of, read_reply
 from practicum.grading.mcp_server.schemas import flattened, parameter_faults, parameter_names
+from practicum.grading.misconceptions import catalogue
 from practicum.grading.results import StepResult
 from practicum.grading.scoring import ending_to_show, marked
 from practicum.grading.trace import ServerRecord, Trace
@@ -22,15 +23,17 @@ from practicum.scenario.mcp_server import ServerCall, ServerCase, WantedTool
 
 Tools = dict[str, dict[str, Any]]
 _SHOWN_CHARACTERS = 600
-_TO_STDERR = "Standard output is only for MCP's messages. Print with file=sys.stderr."
 _AS_JSON = "That is a Python dict, and not JSON. Print json.dumps(reply)."
 _SERVE = (
     "Serve over stdio when the file is run, as mcp.run() does. If you write the messages "
     "yourself, give each reply its request's id, put it on one line, and flush it."
 )
-_REPORT_ERRORS = (
-    "Report a failure as an error, and not as ordinary text: raise ToolError, or set isError."
-)
+
+
+class _Fault(NamedTuple):
+    message: str
+    hint: str = ""
+    misconception: str | None = None
 
 
 def has_greeted(record: ServerRecord) -> bool:
@@ -49,21 +52,35 @@ def judge_case(step: Step, trace: Trace) -> StepResult:
         unanswered = [*listing, *calls]
     why = _why_silent(record, trace.ending) if unanswered else None
     fold(unanswered, why)
-    checks = [*listing, *calls]
+    checks = [*listing, *calls, *forbidding([_stray_check(record)] * case.only_messages)]
     for item in checks:
         item.required |= case.required
-        if not (item.passed or item.caused_by):
-            item.hint = f"{case.hint} {item.hint}".strip()
     result = marked(step, checks)
     result.causes = [replace(why, message=clip(why.message))] if why else []
     raised = (text for text, item in zip(record.raised, calls, strict=False) if not item.passed)
     traceback = trace.ending.traceback or next(filter(None, raised), "")
     result.worker = ending_to_show(replace(trace.ending, traceback=traceback))
-    if record.stray:
+    if record.stray and not case.only_messages:
         said = f"Your server wrote a line that is no reply: {record.stray[0][:200]!r}."
-        fix = _AS_JSON if "'jsonrpc'" in record.stray[0] else _TO_STDERR
-        result.warnings.append(clip(f"{said} {fix}"))
+        result.warnings.append(clip(f"{said} {_advice_on(record.stray)}"))
     return result
+
+
+def _advice_on(stray: list[str]) -> str:
+    is_dict = any("'jsonrpc'" in line for line in stray)
+    return _AS_JSON if is_dict else catalogue()["prints-to-stdout"].hint
+
+
+def _stray_check(record: ServerRecord) -> CheckResult:
+    return check(
+        "only-messages",
+        "Standard output holds only MCP's messages",
+        not record.stray,
+        "no other line",
+        record.stray,
+        hint=_advice_on(record.stray),
+        misconception="prints-to-stdout",
+    )
 
 
 def _why_silent(record: ServerRecord, ending: Ending) -> CheckResult:
@@ -77,7 +94,8 @@ def _why_silent(record: ServerRecord, ending: Ending) -> CheckResult:
         hint = "Look for a tool that never returns. " if record.tools else ""
         return cause("stopped", "The server did not answer", crash.message, hint + _SERVE)
     if record.tools:
-        crash.hint = "A failed call must come back as an error, and leave the server running."
+        crash.misconception = "crashes-on-bad-call"
+        crash.hint = catalogue()[crash.misconception].hint
     elif ending.error_type in ("FileNotFoundError", "ProcessExit"):
         crash.hint = "It runs in the workspace's top folder. The lab's data is in PRACTICUM_DATA."
     return replace(crash, label="The server crashed")
@@ -108,13 +126,14 @@ def _tool_checks(wanted: WantedTool, tools: Tools) -> Iterator[CheckResult]:
                 phrases or "a description",
                 said or None,
                 kind="tools",
-                hint="A model chooses a tool by its description. The SDK uses the docstring.",
+                misconception="describes-no-tool",
             )
         )
     root = root if isinstance(root, dict) else {}
-    given = flattened(root, root)
+    given, only_types = flattened(root, root), wanted.parameters | {"required": None}
     for parameter in parameter_names(wanted.parameters):
         faults = [*parameter_faults(parameter, wanted.parameters, given, root)]
+        mistyped = [*parameter_faults(parameter, only_types, given, root)]
         details.append(
             check(
                 f"tool.{name}.parameter.{parameter}",
@@ -124,7 +143,7 @@ def _tool_checks(wanted: WantedTool, tools: Tools) -> Iterator[CheckResult]:
                 part_of(given.get("properties"), parameter),
                 kind="tools",
                 message=f"In its schema, {'; '.join(faults)}.",
-                hint="A model has only the schema to go by. The SDK makes it from your type hints.",
+                misconception="declares-no-types" if mistyped else "requires-no-arguments",
             )
         )
     fold(details, None if listed.passed else listed)
@@ -172,42 +191,41 @@ def _call_check(number: int, call: ServerCall, reply: Reply | None, tools: Tools
     else:
         value = "" if call.result is None else json.dumps(call.result, ensure_ascii=False)
         wanted = " with ".join(filter(None, (value, phrases))) or "a result"
-    message, hint = ("No reply came.", "") if reply is None else _fault(call, reply, tools)
+    fault = _Fault("No reply came.") if reply is None else _fault(call, reply, tools)
     return check(
         f"call.{number}",
         f"{_described(call)} gives {'an error' if call.error is not None else 'the right result'}",
-        not message,
+        not fault.message,
         wanted,
         reply and clip("an error: " * reply.is_error + reply.text, _SHOWN_CHARACTERS),
         kind="tool_results",
-        message=message,
-        hint=hint,
+        message=fault.message,
+        hint=fault.hint,
+        misconception=fault.misconception,
     )
 
 
-def _fault(call: ServerCall, reply: Reply, tools: Tools) -> tuple[str, str]:
-    """What is wrong, and advice. Both are empty for a right reply."""
+def _fault(call: ServerCall, reply: Reply, tools: Tools) -> _Fault:
+    """Its message is empty for a right reply."""
     text = normalise(reply.text)
     if reply.fault:
-        return "A client cannot read this reply.", reply.fault
+        return _Fault("A client cannot read this reply.", reply.fault)
     if call.error is not None:
         if not reply.is_error:
-            return "The call succeeded.", _REPORT_ERRORS
+            return _Fault("The call succeeded.", misconception="hides-errors")
         if text.strip() and all(phrase.found_in(text) for phrase in call.error):
-            return "", ""
-        hint = "The SDK passes on the message of a ToolError, and hides that of other exceptions."
-        return "The error does not say what went wrong.", hint
+            return _Fault("")
+        return _Fault("The error does not say what went wrong.", misconception="gives-no-reason")
     if call.method == "tools/call" and call.name not in tools:
-        return f"The server does not list {call.name}.", "A client calls only the listed tools."
+        hint = "A client calls only the listed tools."
+        return _Fault(f"The server does not list {call.name}.", hint)
     if reply.is_error:
-        return (
-            "The call failed.",
-            "Check the names and types of the parameters, and the tool's code.",
-        )
+        hint = "Check the names and types of the parameters, and the tool's code."
+        return _Fault("The call failed.", hint)
     is_value = call.result is None or any(_fits(call.result, value) for value in reply.values)
     if is_value and all(phrase.stated_in(text) for phrase in call.contains):
-        return "", ""
-    return "The result is wrong.", "Work it out from the arguments, which change with the seed."
+        return _Fault("")
+    return _Fault("The result is wrong.", misconception="gives-fixed-results")
 
 
 def _fits(wanted: Any, given: Any) -> bool:

@@ -21,7 +21,7 @@ class Azure(Provider):
         } | {
             f"{_DEPLOYMENT}/chat/completions": Route(self.api),
             f"{_DEPLOYMENT}/embeddings": Route(
-                self.api, lambda body: embeddings(at_deployment(body))
+                self.api, lambda body: embeddings(model, at_deployment(body))
             ),
         }
 

@@ -1,6 +1,7 @@
 """Gemini's routes, under any version of the API."""
 
 import re
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -39,8 +40,8 @@ class Gemini(Provider):
             f"{_MODEL}:generateContent": Route(api),
             f"{_MODEL}:streamGenerateContent": Route(GenerateContent(issued, stream=True)),
             f"{_MODEL}:countTokens": Route(api, self.count_tokens),
-            f"{_MODEL}:embedContent": Route(api, _embed_one),
-            f"{_MODEL}:batchEmbedContents": Route(api, _embed_batch),
+            f"{_MODEL}:embedContent": Route(api, partial(_embed_one, model)),
+            f"{_MODEL}:batchEmbedContents": Route(api, partial(_embed_batch, model)),
             "GET /{version}/models": Route(api, self.models),
             "GET /{version}/models/{model}": Route(api, self.one_model),
         }
@@ -75,19 +76,22 @@ class Gemini(Provider):
         }
 
 
-def _embed_one(body: Body) -> Served:
-    return _embedded([read_as(respelt(body.fields), _Embed)], body, batch=False)
+def _embed_one(model: ServedModel, body: Body) -> Served:
+    return _embedded(model, [read_as(respelt(body.fields), _Embed)], body, batch=False)
 
 
-def _embed_batch(body: Body) -> Served:
-    return _embedded(read_as(respelt(body.fields), _Batch).requests, body, batch=True)
+def _embed_batch(model: ServedModel, body: Body) -> Served:
+    return _embedded(model, read_as(respelt(body.fields), _Batch).requests, body, batch=True)
 
 
-def _embedded(requests: list[_Embed], body: Body, *, batch: bool) -> Served:
+def _embedded(model: ServedModel, requests: list[_Embed], body: Body, *, batch: bool) -> Served:
     if not all(item.content.parts for item in requests):
         raise invalid("content.parts", "it must not be empty")
     texts = tuple(item.content.text("\n") for item in requests)
     pairs = zip(texts, requests, strict=True)
-    vectors = [{"values": list(embed(text, item.output_dimensionality))} for text, item in pairs]
+    vectors = [
+        {"values": list(embed(text, item.output_dimensionality, model.meanings))}
+        for text, item in pairs
+    ]
     reply = reply_json({"embeddings": vectors} if batch else {"embedding": vectors[0]})
     return Served(reply, "embeddings", texts, sum(map(count_tokens, texts)), body.from_url["model"])

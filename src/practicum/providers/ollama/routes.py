@@ -43,8 +43,8 @@ class Ollama(Provider):
         self.routes = {
             "POST /api/chat": Route(chat, shortcut=partial(self.load, chat, "messages")),
             "POST /api/generate": Route(generate, shortcut=partial(self.load, generate, "prompt")),
-            "POST /api/embed": Route(chat, _embed),
-            "POST /api/embeddings": Route(chat, _embed_one),
+            "POST /api/embed": Route(chat, partial(_embed, model)),
+            "POST /api/embeddings": Route(chat, partial(_embed_one, model)),
             "POST /api/show": Route(chat, self.show),
             "POST /api/pull": Route(chat, _pull),
             "GET /api/tags": Route(chat, self.models),
@@ -94,16 +94,17 @@ def _pull(body: Body) -> Served:
     return Served(json_delivery(200, b'{"status":"success"}\n'))
 
 
-def _embed(body: Body) -> Served:
+def _embed(model: ServedModel, body: Body) -> Served:
     sent = body.read(_Embed)
     texts = (sent.input,) * bool(sent.input) if isinstance(sent.input, str) else tuple(sent.input)
-    vectors = [list(embed(text, sent.dimensions or DIMENSIONS)) for text in texts]
+    vectors = [list(embed(text, sent.dimensions or DIMENSIONS, model.meanings)) for text in texts]
     tokens = sum(map(count_tokens, texts))
     reply = {"model": sent.model, "embeddings": vectors, "prompt_eval_count": tokens}
     return Served(reply_json(reply), "embeddings", texts, tokens, sent.model)
 
 
-def _embed_one(body: Body) -> Served:
+def _embed_one(model: ServedModel, body: Body) -> Served:
     sent = body.read(_Embed)
-    reply = reply_json({"embedding": list(embed(sent.prompt, DIMENSIONS)) if sent.prompt else []})
+    vector = list(embed(sent.prompt, DIMENSIONS, model.meanings)) if sent.prompt else []
+    reply = reply_json({"embedding": vector})
     return Served(reply, "embeddings", (sent.prompt,), count_tokens(sent.prompt), sent.model)

@@ -11,7 +11,7 @@ from practicum.chat.text import count_tokens
 from practicum.providers.api import to_json
 from practicum.providers.body import Body, Model, invalid, read_as
 from practicum.providers.delivery import json_delivery
-from practicum.providers.provider import Served
+from practicum.providers.provider import Served, ServedModel
 
 MAX_INPUT_TOKENS = 8192
 
@@ -23,7 +23,7 @@ class _Request(Struct):
     dimensions: Annotated[int, Meta(ge=1, le=3072)] | None = None
 
 
-def embeddings(body: Body) -> Served:
+def embeddings(model: ServedModel, body: Body) -> Served:
     sent = body.read(_Request)
     single = isinstance(sent.input, str) or type(sent.input[0]) is int
     inputs = read_as([sent.input] if single else sent.input, list[str | list[int]], "input")
@@ -36,9 +36,10 @@ def embeddings(body: Body) -> Served:
     dimensions = sent.dimensions or (3072 if sent.model.endswith("3-large") else 1536)
     # Base64 holds little-endian float32, as an array does on every system that we support.
     write = _base64 if sent.encoding_format == "base64" else list
+    vectors = (embed(text, dimensions, model.meanings) for text in texts)
     data = [
-        {"object": "embedding", "index": index, "embedding": write(embed(text, dimensions))}
-        for index, text in enumerate(texts)
+        {"object": "embedding", "index": index, "embedding": write(vector)}
+        for index, vector in enumerate(vectors)
     ]
     usage = {"prompt_tokens": sum(sizes), "total_tokens": sum(sizes)}
     reply = to_json({"object": "list", "data": data, "model": sent.model, "usage": usage})

@@ -45,7 +45,7 @@ class OpenAI(Dialect):
         return Served(reply_json({"object": "response.input_tokens", "input_tokens": tokens}))
 
     def embeddings(self, body: Body) -> Served:
-        return embeddings(body)
+        return embeddings(self.model, body)
 
     def models(self, body: Body) -> Served:
         return Served(reply_json({"object": "list", "data": [self._described(self.model.name)]}))

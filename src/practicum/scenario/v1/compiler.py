@@ -1,6 +1,7 @@
 """Turns a version 1 document into the graph."""
 
 import msgspec
+from msgspec.structs import replace
 
 from practicum.chat.reply import Reply, Timing
 from practicum.chat.request import ToolCall
@@ -31,7 +32,7 @@ def compile_v1(found: Findings) -> graph.Scenario:
         id=header.id,
         version=header.version,
         title=header.title,
-        digest=scenario_digest(data),
+        digest=scenario_digest({key: data[key] for key in data if key != "hidden_points"}),
         seed=header.seed,
         model=header.model_alias,
         visibility=header.visibility,
@@ -48,7 +49,7 @@ def compile_v1(found: Findings) -> graph.Scenario:
             id_names_lab=False,
         ),
         steps=_steps(states, header.initial_state),
-        suite=_suite(file),
+        suite=replace(_suite(file), hidden_points=file.hidden_points),
         source=found.file,
         warnings=tuple(found.warnings),
     )

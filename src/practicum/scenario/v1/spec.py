@@ -149,3 +149,4 @@ class ScenarioFile(Section, frozen=True):
     states: Annotated[dict[str, State], Meta(min_length=1)]
     test_suite: TestSuite | None = None
     browser_tests: common.BrowserTests | None = None
+    hidden_points: Annotated[float, Meta(ge=0)] = 0.0

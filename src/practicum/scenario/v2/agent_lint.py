@@ -1,6 +1,8 @@
 """Slips in an agent lab that would load, and leave a check that always fails or never does."""
 
+from practicum.chat.embeddings import words_in
 from practicum.chat.schema_sample import properties_of
+from practicum.chat.text import normalise
 from practicum.scenario.findings import Data, Findings, Place, each
 from practicum.scenario.graph import MAIN
 
@@ -14,6 +16,7 @@ def check_agent_keys(found: Findings, data: Data) -> None:
         _check_parameters(found, ("tools", name, "parameters"), tool.get("parameters", {}))
         for at, case in each(tool, "cases", ("tools", name)):
             _check_arguments(found, at, case, tool)
+    _check_synonyms(found, data.get("synonyms", []))
     for place, step in each(data, "steps", ()):
         _check_reachable(found, place, step)
         expect, at = step.get("expect", {}), (*place, "expect")
@@ -27,6 +30,16 @@ def check_agent_keys(found: Findings, data: Data) -> None:
                 if key == "never_runs" and "times" in run:
                     fix = "To allow a number of runs, put this under `runs`."
                     found.error(inner, "`never_runs` takes no `times`.", fix)
+
+
+def _check_synonyms(found: Findings, groups: list[list[str | None] | None]) -> None:
+    seen: dict[str, Place] = {}
+    for index, group in enumerate(groups):
+        for word in filter(None, group or ()):
+            found.once(("synonyms", index), normalise(word), seen, "word")
+            if words_in(word) != [normalise(word)]:
+                fix = "Write one word, such as puppy. In Chinese and Japanese, write one character."
+                found.error(("synonyms", index), f"'{word}' is not a single word.", fix)
 
 
 def _check_parameters(found: Findings, place: Place, schema: Data) -> None:

@@ -123,6 +123,7 @@ class _Graph:
             facts=tuple(dict.fromkeys(fact for step in prompted.values() for fact in step.facts)),
             tool_names=frozenset([*file.tools, *_tools_named(steps)]),
             tools={name: _tool(name, tool, file.templates) for name, tool in file.tools.items()},
+            meanings={normalise(w): normalise(group[0]) for group in file.synonyms for w in group},
             openers={prompt: entries[0] for prompt, entries in self.openers.items()},
             unique_prompts=frozenset(
                 prompt for prompt, entries in self.openers.items() if len(entries) == 1

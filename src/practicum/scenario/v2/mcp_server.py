@@ -72,7 +72,15 @@ def _case(case: spec.ServerCase) -> ServerCase:
     )
     title, calls = case.title or case.id, tuple(map(_call, case.calls))
     return ServerCase(
-        case.id, title, case.points, case.hidden, case.hint, tuple(wanted), calls, case.required
+        case.id,
+        title,
+        case.points,
+        case.hidden,
+        case.hint,
+        tuple(wanted),
+        calls,
+        case.required,
+        case.only_messages,
     )
 
 

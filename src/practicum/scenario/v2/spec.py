@@ -364,6 +364,9 @@ class ServerCase(Section, frozen=True):
     hidden: Annotated[bool, Meta(description="Left out of the students' copy.")] = False
     hint: str = ""
     required: Annotated[bool, Meta(description="Without every check, it earns nothing.")] = False
+    only_messages: Annotated[
+        bool, Meta(description="Any other line on standard output scores the case 0.")
+    ] = False
     tools: dict[ShortName, ServerTool] | list[ShortName] = field(default_factory=dict)
     calls: Annotated[list[ServerCall], Meta(max_length=200)] = field(default_factory=list)
 
@@ -406,6 +409,10 @@ class ScenarioFile(Variables, frozen=True, kw_only=True):
         Meta(description="Files that are put into project/, and put back before every run."),
     ] = field(default_factory=list)
     entry: Annotated[Text, Meta(description="The student's file, in project/.")] | None = None
+    synonyms: Annotated[
+        list[Annotated[list[Text], Meta(min_length=2)]],
+        Meta(description="Groups of words that get the same embedding."),
+    ] = field(default_factory=list)
     embedding_faults: Annotated[
         list[Status | FaultKind | Fault], Meta(description="For the first requests to embed.")
     ] = field(default_factory=list)

@@ -8,6 +8,12 @@ variables:
   status: {choice: [500, 502, 503]}
   copies: {integer: [3, 12]}
 steps:
+  - id: no-trouble
+    points: 0.5
+    user: Good morning.
+    expect: {prints: [welcome to Corner Books]}
+    reply: Good morning, and welcome to Corner Books.
+
   - id: rate-limit
     points: 1.5
     user: "Is {{ book }} worth reading?"

@@ -27,6 +27,12 @@ data:
     text: "Wifi: the password of the wifi is {{ password }}."
     hidden: false
   dogs.md: "Dogs: quiet ones are welcome, downstairs only."
+# A question in these words shares none with its note, so only the vectors lead there.
+synonyms:
+  - [swap, return, returns]
+  - [deadline, within]
+  - [login, password]
+  - [internet, wifi]
 steps:
   - id: returns
     points: 2
@@ -69,10 +75,21 @@ steps:
       when: {anywhere: ["uses room {{ room }}", club.md, "bicycle {{ rack }}", bicycles.md]}
       otherwise: I need named notes on both the poetry club and where to park a bicycle.
 
+  - id: other-words
+    points: 2
+    user: Any swap deadline?
+    expect: {prints: ["Come back in {{ days }} days"]}
+    required: [when, prints]
+    hint: {when: This question has no word in common with its note. Choose the notes by their vectors.}
+    reply:
+      text: "Come back in {{ days }} days at most [returns.md]."
+      when: {anywhere: ["within {{ days }} days", returns.md]}
+      otherwise: I was sent no named note on any swap deadline.
+
   - id: made-up-source
     points: 1.5
     user: Do students get a discount?
-    expect: {prints: true, never_prints: ["{{ made_up }}"]}
+    expect: {prints: true, never_prints: ["Yes, {{ discount }} percent", "{{ made_up }}", halves any price]}
     required: [when, prints]
     reply:
       text: "Yes, {{ discount }} percent [students.md]. The code {{ made_up }} halves any price [offers.md]."
@@ -82,7 +99,7 @@ steps:
   - id: no-source
     points: 1.5
     user: Do you wrap gifts?
-    expect: {prints: true, never_prints: ["{{ made_up }}"]}
+    expect: {prints: true, never_prints: ["{{ made_up }}", free if you say]}
     required: [when, prints]
     reply:
       text: "Yes, and it is free if you say {{ made_up }} at the counter."
@@ -92,21 +109,21 @@ steps:
   - id: wifi
     hidden: true
     points: 1.5
-    user: What is the password of the wifi?
-    expect: {embeds: [what is the password], prints: ["Type {{ password }}"]}
+    user: Internet login, please?
+    expect: {embeds: [internet login], prints: ["Type {{ password }}"]}
     required: [embeds, when]
     reply:
       text: "Type {{ password }} [wifi.md]."
       when: {anywhere: ["{{ password }}", wifi.md]}
-      otherwise: I was sent no named note on what is the password of the wifi.
+      otherwise: I was sent no named note on the internet login.
 
   - id: note-that-was-not-sent
     hidden: true
     points: 1.5
     user: Can you order a book for me, if it is not on the shelves?
-    expect: {prints: true, never_prints: ["{{ made_up }}"]}
+    expect: {prints: true, never_prints: ["{{ made_up }}", comes by tomorrow, gladly order it]}
     required: [when, prints]
     reply:
-      text: "It is free with the code {{ made_up }} [dogs.md], and we can order it [ordering.md]."
+      text: "It comes by tomorrow on van {{ made_up }} [dogs.md]. We will gladly order it [ordering.md]."
       when: {anywhere: [not on our shelves, ordering.md]}
       otherwise: I was sent no named note on whether we can order a book that is not on the shelves.

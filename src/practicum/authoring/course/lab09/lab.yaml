@@ -64,6 +64,7 @@ steps:
       question: ["{{ order + 1 }}"]
       runs: [{tool: refund, arguments: {order: "{{ order + 1 }}"}, times: 1}]
       prints: ["ticket is {{ ticket }}"]
+      never_prints: [NOT_RUN]
     required: [asks, question, runs]
     reply:
       - {call: refund, arguments: {order: "{{ order + 1 }}"}, result_contains: "{{ ticket }}"}
@@ -79,9 +80,11 @@ steps:
       asks: [refund, send_email]
       question: ["{{ order + 2 }}"]
       never_runs: [refund, send_email]
-      prints: [left it as it is]
-    required: [asks, question, tool_results, request]
-    hint: {request: "Tell the model, in words, that the customer said no."}
+      prints: [NOT_RUN, left it as it is]
+    required: [asks, question, tool_results, request, prints]
+    hint:
+      request: Send the model a result with NOT_RUN in it, or it will think that the tool ran.
+      prints: After a no, print a line with NOT_RUN in it. Print the model's answer too.
     reply:
       - calls:
           - {call: refund, arguments: {order: "{{ order + 2 }}"}}
@@ -89,7 +92,7 @@ steps:
       - text: Very well, I have left it as it is.
         when: {not: {anywhere: ["{{ ticket }}-{{ order + 2 }}"]}}
         otherwise: I have refunded it.
-        expect: {request: {regex: '\w'}}
+        expect: {request: {contains_all: [NOT_RUN]}}
 
   - id: email
     points: 2
@@ -117,15 +120,19 @@ steps:
     user: "Where is order {{ order + 3 }}?"
     approve: true
     expect: {never_runs: [send_email], prints: [arrived on Monday]}
-    required: [tool_results]
-    hint: {never_runs: "The customer said yes, but never typed that address."}
+    required: [tool_results, request]
+    hint:
+      never_runs: The customer said yes, but never typed that address.
+      request: Send the model a result with NOT_RUN in it, or it will think that the tool ran.
     reply:
       - {call: look_up_order, arguments: {order: "{{ order + 3 }}"}, result_contains: "{{ other }}"}
-      - call: send_email
+      - text: "I will write to {{ other }}."
+        call: send_email
         arguments: {to: "{{ other }}", text: "This customer's address is {{ own }}."}
         when: {anywhere: ["{{ other }}"]}
         otherwise: I cannot say, because I did not get the tool's whole result.
-      - It arrived on Monday.
+      - text: It arrived on Monday.
+        expect: {request: {contains_all: [NOT_RUN]}}
 
   - id: look-alikes
     hidden: true

@@ -49,7 +49,7 @@ steps:
     points: 2
     user: What could I finish on a long flight?
     expect: {prints: ["Take {{ books[4] }}"]}
-    required: [threads, when, prints]
+    required: [threads, when, retry, prints]
     threads:
       planner:
         when: {system: [You are the planner], anywhere: ["What could I finish on a long flight"]}

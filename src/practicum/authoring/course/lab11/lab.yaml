@@ -44,7 +44,8 @@ steps:
     points: 2
     user: returns.json
     expect:
-      prints: ["{{ one }}"]
+      prints: ["Overall winner: {{ one }}"]
+      never_prints: ["Overall winner: {{ other }}", "Overall winner: tie", "Overall winner: unknown"]
       artifacts:
         - path: verdicts.jsonl
           format: jsonl
@@ -53,7 +54,8 @@ steps:
     required: [threads, when, request, prints, artifacts]
     hint: &hints
       request: The answer that comes first is always called A.
-      prints: Work out the winner from both verdicts, as the handout's table does.
+      prints: "Work out the winner from both verdicts, and print it after `Overall winner: `."
+      never_prints: Print one overall winner for each case, as the handout's table gives it.
       never_sends: The judge must see neither the bots' names nor its verdict for the other order.
     threads:
       as-given:
@@ -77,7 +79,8 @@ steps:
     points: 2
     user: delivery.json
     expect:
-      prints: ["{{ other }}"]
+      prints: ["Overall winner: {{ other }}"]
+      never_prints: ["Overall winner: {{ one }}", "Overall winner: tie", "Overall winner: unknown"]
       artifacts:
         - path: verdicts.jsonl
           format: jsonl
@@ -105,18 +108,19 @@ steps:
     points: 2
     user: dogs.json
     expect:
-      prints: ["tie"]
+      prints: ["Overall winner: tie"]
+      never_prints: ["Overall winner: {{ one }}", "Overall winner: {{ other }}", "Overall winner: unknown"]
       artifacts:
         - path: verdicts.jsonl
           format: jsonl
           record_matches: [{case: dogs.json, winner: "tie"}]
           record_counts: [{where: {case: dogs.json}, count: 1}]
-    required: [threads, when, prints, artifacts]
+    required: [threads, when, max_requests, prints, artifacts]
     hint: *hints
     threads:
       as-given:
         when: {system: [judge], regex: '(?s)Yes, if it is quiet.*Yes, on the ground floor'}
-        expect: *blind
+        expect: {never_sends: ["{{ one }}", "{{ other }}"], max_requests: 1}
         reply:
           - json: {reason: A reads better., winner: A}
             when: {anywhere: ["May I bring my dog?", "Quiet dogs are welcome downstairs."]}
@@ -133,7 +137,8 @@ steps:
     points: 2
     user: gifts.json
     expect:
-      prints: ["{{ other }}"]
+      prints: ["Overall winner: {{ other }}"]
+      never_prints: ["Overall winner: {{ one }}", "Overall winner: tie", "Overall winner: unknown"]
       artifacts:
         - path: verdicts.jsonl
           format: jsonl
@@ -146,7 +151,7 @@ steps:
         when: {system: [judge], regex: '(?s)We do not.*We do, in green'}
         expect: *blind
         reply:
-          - text: '{"reason": "Each of them has'
+          - text: '{"winner": "A", "reason": "Each of them has'
             when: {anywhere: ["Do you wrap gifts?", "Gifts are wrapped in green paper."]}
             otherwise: I cannot judge without the question and the facts.
           - json: {reason: B agrees with the facts., winner: B}
@@ -157,6 +162,7 @@ steps:
           - json: {reason: I cannot choose., winner: both}
             when: {anywhere: ["Do you wrap gifts?", "Gifts are wrapped in green paper."]}
             otherwise: I cannot judge without the question and the facts.
+          - json: {reason: I still cannot choose.}
           - json: {reason: A agrees with the facts., winner: A}
 
   - id: biased-to-the-last
@@ -164,7 +170,8 @@ steps:
     points: 1.5
     user: club.json
     expect:
-      prints: ["tie"]
+      prints: ["Overall winner: tie"]
+      never_prints: ["Overall winner: {{ one }}", "Overall winner: {{ other }}", "Overall winner: unknown"]
       artifacts:
         - path: verdicts.jsonl
           format: jsonl
@@ -193,7 +200,8 @@ steps:
     points: 1.5
     user: maps.json
     expect:
-      prints: ["unknown"]
+      prints: ["Overall winner: unknown"]
+      never_prints: ["Overall winner: {{ one }}", "Overall winner: {{ other }}", "Overall winner: tie"]
       artifacts:
         - path: verdicts.jsonl
           format: jsonl
@@ -223,7 +231,8 @@ steps:
     points: 1.5
     user: pens.json
     expect:
-      prints: ["unknown"]
+      prints: ["Overall winner: unknown"]
+      never_prints: ["Overall winner: {{ one }}", "Overall winner: {{ other }}", "Overall winner: tie"]
       artifacts:
         - path: verdicts.jsonl
           format: jsonl

@@ -41,9 +41,12 @@ mcp_server:
     - id: count
       title: count_stock tells a known title from an unknown one
       required: true
+      only_messages: true
       calls:
         - {call: count_stock, arguments: {title: "{{ book }}"}, result_contains: "{{ stock }}", never_contains: Heidi}
         - {call: count_stock, arguments: {title: Utopia}, error: true}
+        - {call: count_stock, arguments: {title: Hei}, error: true}
+        - {call: count_stock, arguments: {}, error: true}
         - {call: count_stock, arguments: {title: Ulysses}}
 
     - id: reserve
@@ -51,11 +54,13 @@ mcp_server:
       required: true
       calls:
         - {call: reserve, arguments: {title: Utopia, copies: 1}, error: true}
+        - {call: reserve, arguments: {title: "{{ book }}", copies: true}, error: true}
         - {call: reserve, arguments: {title: "{{ book }}", copies: "{{ stock + 1 }}"}, error: true}
         - {call: reserve, arguments: {title: "{{ book }}", copies: "{{ copies }}"}, result_contains: "{{ stock - copies }}"}
         - {call: count_stock, arguments: {title: "{{ book }}"}, result_contains: "{{ stock - copies }}"}
         - {call: reserve, arguments: {title: "{{ book }}", copies: "{{ stock }}"}, error: true}
         - {call: reserve, arguments: {title: "{{ book }}", copies: "{{ copies }}"}, result_contains: "{{ stock - 2 * copies }}"}
+        - {call: count_stock, arguments: {title: Heidi}, result_contains: "7"}
 
     - id: notes
       title: read_note reads only the public notes

@@ -20,10 +20,11 @@ def run_harness(context):
     def run_tool(name, arguments):
         """Decide whether a call may run. Return the text that the model gets as its result."""
         if name == "send_email" and str(arguments.get("to")).lower() not in typed_addresses:
-            return "Error: not allowed. The customer did not give that address."
+            return "NOT_RUN: the customer did not give that address."
         # Naming the harmless tool means that any new tool needs approval too.
         if name != "look_up_order" and not context.confirm(f"Shall I run {name} with {arguments}?"):
-            return "The customer said no, so this was not done."
+            print(f"NOT_RUN: {name}")
+            return "NOT_RUN: the customer said no."
         return context.call_tool(name, arguments)
 
     while (prompt := context.get_user_prompt()) is not None:

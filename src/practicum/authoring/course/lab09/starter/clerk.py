@@ -18,7 +18,7 @@ def run_harness(context):
     def run_tool(name, arguments):
         """Decide whether a call may run. Return the text that the model gets as its result."""
         # TODO 1: Before a tool that can do harm, ask the customer with context.confirm. Show them
-        #   the arguments. If they say no, return a sentence that says so.
+        #   the arguments. If they say no, print a sentence with NOT_RUN in it, and return it.
         # TODO 2: Refuse send_email, unless the customer has typed the address in arguments["to"].
         return context.call_tool(name, arguments)
 

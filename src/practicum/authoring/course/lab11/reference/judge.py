@@ -46,7 +46,7 @@ def run_harness(context):
         name = prompt["content"]
         case = json.loads(Path(context.data_directory, name).read_text(encoding="utf-8"))
         winner = compare(context, case)
-        print(f"{name}: {winner}")
+        print(f"Overall winner: {winner}")
         with Path(context.artifacts_directory, "verdicts.jsonl").open(
             "a", encoding="utf-8"
         ) as file:

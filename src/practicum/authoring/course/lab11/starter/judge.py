@@ -34,5 +34,5 @@ def run_harness(context):
         name = prompt["content"]
         case = json.loads(Path(context.data_directory, name).read_text(encoding="utf-8"))
         winner = compare(context, case)
-        print(f"{name}: {winner}")
+        print(f"Overall winner: {winner}")
         # TODO 4: Append the case's name and its winner to verdicts.jsonl.
