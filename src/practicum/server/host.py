@@ -29,32 +29,60 @@ _HANG_UP_SECONDS = 1.0
 _CLOSE_SECONDS = 2.0
 
 
-class Host:
-    def __init__(self, services: Mapping[socket.socket, Service]) -> None:
-        """Takes over the sockets, which must be listening already."""
+class ServerThread:
+    """An event loop in a thread. One host after another can use it, which saves starting it."""
+
+    def __init__(self) -> None:
         self.loop: asyncio.AbstractEventLoop = new_event_loop()
+        self.thread = threading.Thread(target=self._run, name="practicum-server", daemon=True)
+
+    def start(self) -> None:
+        if self.thread.ident is None:
+            self.thread.start()
+
+    def close(self) -> None:
+        if self.thread.ident is None:
+            self.loop.close()
+        elif self.thread.is_alive():  # it is not, in a forked process
+            self.loop.call_soon_threadsafe(self.loop.stop)
+            # Windows' loop does not close until the system confirms each cancelled read. Under
+            # Wine, one was never confirmed.
+            self.thread.join(_CLOSE_SECONDS)
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
+            runner.get_loop().run_forever()
+
+
+class Host:
+    def __init__(
+        self, services: Mapping[socket.socket, Service], shared: ServerThread | None = None
+    ) -> None:
+        """Takes over the sockets, which must be listening already."""
+        self._server, self._is_shared = shared or ServerThread(), shared is not None
+        self.loop = self._server.loop
         self._ports = {sock: Port(self.loop, service) for sock, service in services.items()}
         self._stop = asyncio.Event()
-        self._served = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="practicum-server", daemon=True)
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        self._serving = asyncio.run_coroutine_threadsafe(self._serve(), self.loop)
+        self._server.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.loop.call_soon_threadsafe(self._stop.set)
-        self._served.wait()
-        # Windows' loop does not close until the system confirms each cancelled read. Under Wine,
-        # one was never confirmed.
-        self._thread.join(_CLOSE_SECONDS)
+        try:
+            self._serving.result()
+        finally:
+            if not self._is_shared:
+                self._server.close()
 
     def route(self, sock: socket.socket, service: Service) -> None:
         self._ports[sock].service = service
 
     def run(self, action: Callable[[], T]) -> T:
         """Do something between two requests, on the server's own thread."""
-        if threading.current_thread() is self._thread:
+        if threading.current_thread() is self._server.thread:
             return action()
         result: Future[T] = Future()
 
@@ -71,13 +99,6 @@ class Host:
         """Close every connection, and return once their requests have been dealt with."""
         asyncio.run_coroutine_threadsafe(self._hang_up(), self.loop).result()
 
-    def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
-            try:
-                runner.run(self._serve())
-            finally:
-                self._served.set()
-
     async def _serve(self) -> None:
         servers = [
             Acceptor(sock, port)
@@ -91,15 +112,19 @@ class Host:
         for server in servers:
             server.close()
         await self._hang_up()
-        for sock in self._ports:
+        for sock, port in self._ports.items():
             sock.close()
+            for task in port.tasks:
+                task.cancel()
+            await port.service.close()
 
     async def _hang_up(self) -> None:
         ports = self._ports.values()
         await self._settle()
-        for connection in [connection for port in ports for connection in port.connections]:
-            connection.abort()
-        await self._settle()
+        if still_open := [connection for port in ports for connection in port.connections]:
+            for connection in still_open:
+                connection.abort()
+            await self._settle()
         if tasks := [task for port in ports for task in port.tasks]:
             await asyncio.wait(tasks, timeout=_HANG_UP_SECONDS)
 

@@ -57,12 +57,13 @@ class Request(Struct, eq=False):
         """Every service calls this first. It raises ApiError for a request that is not whole, that
         comes from a web page, or that names a host which DNS rebinding points at loopback."""
         if not any_host and not is_loopback(self.headers.get(b"host", b"localhost")):
-            message = "Call this server as 127.0.0.1 or localhost."
+            message = "Use 127.0.0.1 or localhost in this server's address."
             raise ApiError(403, "forbidden_host", message, "Host")
         origin = self.headers.get(b"origin")
         if origin is not None and not (pages and is_loopback(origin)):
             message = (
-                "Only a page served from loopback may call the model, and only its own routes."
+                "A web page may call only the model's routes, and only if it is served from this "
+                "computer."
             )
             raise ApiError(403, "forbidden_origin", message, "Origin")
         if self.error:
@@ -111,6 +112,9 @@ class Service:
             except Exception as error:
                 report_failure(error)
                 request.channel.abort()
+
+    async def close(self) -> None:
+        """The server has stopped."""
 
 
 def report_failure(error: BaseException) -> None:
