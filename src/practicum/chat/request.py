@@ -61,6 +61,11 @@ class ChatRequest(Struct, gc=False):
     body: dict[str, Any] = {}
     #: The client asks for its oldest turns to be dropped rather than be refused.
     truncate: bool = False
+    #: What else a real model would be given, and the simulator does not read: a stored prompt,
+    #: cached content, a suffix, or the names of tools that the service runs.
+    other_input: tuple[Any, ...] = ()
+    #: The names are in lower case. Only `Simulator` fills them in.
+    headers: dict[str, str] = {}
 
     @property
     def system(self) -> str:

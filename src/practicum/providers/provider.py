@@ -101,6 +101,8 @@ class Dialect(Provider):
     checks_tool_rounds = True
     #: A reply is cut short where the context window ends.
     stops_at_full_window = False
+    #: The Server header by which a recorder knows the real one.
+    server_name: str | None = None
     checks_model_name = True
     checks_media_type = True
     headers: Headers = [(b"x-cit-backend", b"simulator")]  # noqa: RUF012  (never changed)
@@ -115,6 +117,6 @@ def no_such_route(request: HttpRequest) -> ApiError:
     if method not in ("GET", "POST"):
         return ApiError(405, "unsupported_method", f"There is no route for {method} here.")
     hint = " The path has /v1 twice." if path.startswith("/v1/v1/") else ""
-    if re.fullmatch("/(chat/completions|responses|messages|embeddings|models)", path):
+    if re.fullmatch("/((chat/)?completions|responses|messages|embeddings|models)", path):
         hint = f" Did you mean /v1{path}?"
     return ApiError(404, "unsupported_endpoint", f"There is no {method} {path[:200]}.{hint}")

@@ -67,13 +67,19 @@ def finished(answer: Answer) -> Json:
         "completed_at": None if reason else answer.created,
         "incomplete_details": {"reason": reason} if reason else None,
         "output": [_item(answer, part, index, done=True) for index, part in enumerate(parts)],
-        "usage": {
-            "input_tokens": answer.prompt_tokens,
-            "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
-            "output_tokens": answer.completion_tokens,
-            "output_tokens_details": {"reasoning_tokens": count_tokens(answer.reply.reasoning)},
-            "total_tokens": answer.prompt_tokens + answer.completion_tokens,
-        },
+        "usage": usage_of(
+            answer.prompt_tokens, answer.completion_tokens, count_tokens(answer.reply.reasoning)
+        ),
+    }
+
+
+def usage_of(read: int, written: int, reasoning: int) -> Json:
+    return {
+        "input_tokens": read,
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens": written,
+        "output_tokens_details": {"reasoning_tokens": reasoning},
+        "total_tokens": read + written,
     }
 
 

@@ -131,6 +131,10 @@ def decode_responses(body: Body, whole_input: list[Json] | None = None) -> ChatR
         digest=body.digest,
         body=body.fields,
         truncate=sent.truncation == "auto",
+        other_input=(
+            *filter(None, [sent.prompt]),
+            *[tool.type for tool in sent.tools or () if tool.type not in ("function", "custom")],
+        ),
     )
     choice = sent.tool_choice or "auto"
     if isinstance(choice, str):
@@ -175,9 +179,23 @@ def read_items(items: list[Json], param: str) -> list[Message]:
         role, content = item.get("role"), item.get("content")
         if len(item) == 2 and type(content) is str and role in _PLAIN_ROLES:
             append_merging_turns(messages, Message(role, content))
+        elif (text := _only_text(item)) is not None:
+            append_merging_turns(messages, Message(item["role"], text))
         else:
             _add_item(messages, item, f"{param}[{index}]")
     return messages
+
+
+def _only_text(item: Json) -> str | None:
+    """A quick way through a message as the service lists it, since a history is full of them."""
+    parts, role = item.get("content"), item.get("role")
+    is_listed = len(item) == 5 and item.get("type") == "message" and "status" in item
+    if not (is_listed and type(item.get("id")) is str and type(parts) is list and len(parts) == 1):
+        return None
+    kind = "output_text" if role == "assistant" else "input_text"
+    if role in _PLAIN_ROLES and type(part := parts[0]) is dict and part.get("type") == kind:
+        return text if type(text := part.get("text")) is str else None
+    return None
 
 
 def _check_fields(sent: _Request, fields: Json) -> None:

@@ -6,6 +6,8 @@ from practicum.providers.body import Body
 from practicum.providers.delivery import reply_json
 from practicum.providers.legacy.counting import count_chat
 from practicum.providers.openai.chat import OpenAIChat
+from practicum.providers.openai.compaction import compact
+from practicum.providers.openai.completions import Completions
 from practicum.providers.openai.embeddings import embeddings
 from practicum.providers.openai.moderations import moderations
 from practicum.providers.openai.responses import Responses
@@ -25,6 +27,8 @@ class OpenAI(Dialect):
         self.routes = {
             "POST /v1/chat/completions": Route(chat),
             "POST /v1/chat/completions/input_tokens": Route(chat, self.count_chat),
+            "POST /v1/completions": Route(Completions()),
+            "POST /v1/responses/compact": Route(chat, lambda body: compact(body, responses, model)),
             "POST /v1/responses": Route(responses),
             "POST /v1/responses/input_tokens": Route(chat, self.count_response),
             "POST /v1/embeddings": Route(chat, self.embeddings),
