@@ -2,12 +2,13 @@
 
 import itertools
 import json
+import threading
 from pathlib import Path
 
 import anthropic
 import pytest
 from server.test_record import serving
-from wire.kit import OSLO, Talk, ask, sdk, send, user
+from wire.kit import LIMA, OSLO, Talk, ask, body_for, path_for, sdk, send, user
 
 from practicum import Simulator
 from practicum.providers.delivery import Delivery, Frame
@@ -112,6 +113,7 @@ def test_what_changes_from_run_to_run_is_tolerated(path, simulator, then, now):
         ("Fly on 2027-03-01", "Fly on 2027-03-02"),
         ("Book at 19:00", "Book at 20:00"),
         ("Refund order 1", "Refund order 2"),
+        ("Price of the token: ETH", "Price of the token: BTC"),
         ("Call 2025550143", "Call 2025550199"),
         ("What is 1234567890 + 1?", "What is 1234567891 + 1?"),
     ],
@@ -288,8 +290,86 @@ def test_a_failed_test_leaves_no_recording_to_replay(path):
     assert [*path.parent.iterdir()] == [path]
 
 
+def test_results_that_went_to_the_wrong_calls_are_noticed(path, simulator):
+    def program(sim, results, order=list):
+        made = ask(sim, prompt="Go", **tool()).json["choices"][0]["message"]
+        pairs = order(zip(made["tool_calls"], results, strict=True))
+        sent = [
+            {"role": "tool", "tool_call_id": call["id"], "content": text} for call, text in pairs
+        ]
+        return ask(sim, prompt=[user("Go"), made, *sent], **tool())
+
+    record(path, lambda sim: program(sim, ("Cold", "Hot")), [{"calls": [OSLO, LIMA]}, "Done."])
+    assert program(simulator(path), ("Cold", "Hot"), lambda pairs: [*pairs][::-1]).text == "Done."
+    assert "the tool results" in program(simulator(path), ("Hot", "Cold")).error["message"]
+
+
+@pytest.mark.parametrize(
+    ("api", "fields"),
+    [
+        ("responses", lambda word: {"prompt": {"id": "p", "variables": {"city": word}}}),
+        ("responses", lambda word: {"tools": [{"type": word}]}),
+        ("gemini", lambda word: {"cachedContent": word}),
+    ],
+)
+def test_input_that_the_simulator_does_not_read_still_counts(path, simulator, api, fields):
+    def status(sim, word):
+        return send(sim, path_for(api), body_for(api) | fields(word)).status
+
+    record(path, lambda sim: status(sim, "one"))
+    assert [status(simulator(path), word) for word in ("one", "two")] == [200, 400]
+
+
+def test_only_real_secrets_are_taken_out_of_a_reply_and_never_in_silence(path, simulator):
+    plain = {"text": "The next token: apple.", "call": "weather", "arguments": {"token": "ETH"}}
+    script = [plain, "Log in with password: hunter2 and token=4f9a1c77e2b0"]
+
+    def program(sim):
+        return [Talk(sim, "chat", api_key="my-own-key").say(text) for text in "ab"], sim.exchanges
+
+    with pytest.warns(UserWarning, match="request 2: The reply holds a key") as warned:
+        live, exchanges = record(path, program, script)
+    assert (len(warned), exchanges[0].headers["authorization"]) == (1, "[REDACTED]")
+    (first, second), _ = program(simulator(path))
+    assert first == live[0]
+    assert second.text == "Log in with password: [REDACTED] and token=[REDACTED]"
+
+
+def test_what_is_meant_for_ollama_is_not_recorded_from_openai(path, monkeypatch):
+    with Simulator(["OpenAI"]) as hosted, Simulator(["Ollama"] * 2) as local:
+        monkeypatch.setenv("OPENAI_BASE_URL", hosted.base_url)
+        monkeypatch.setenv("OLLAMA_HOST", local.url)
+        with Simulator(path, record=True) as sim:
+            for name, api in (("OLLAMA_BASE_URL", "chat"), ("OLLAMA_HOST", "ollama")):
+                root = sim.environment[name].removeprefix(sim.url).removesuffix("/v1")
+                assert b"Ollama" in send(sim, root + path_for(api), body_for(api)).body
+
+
+def test_a_test_waits_for_another_that_is_recording_the_same_file(path):
+    with Simulator(["Once."]) as upstream:
+        first, second = (Simulator(path, record=upstream.url, record_wait=20) for _ in "ab")
+        with first:
+            (waiting := threading.Thread(target=second.start)).start()
+            ask(first)
+        waiting.join()
+        assert (ask(second).text, second.is_recording) == ("Once.", False)
+        second.close()
+
+
 @pytest.mark.parametrize("name", ["recording-steps.yaml", "recording-requests.yaml"])
 def test_stored_recordings_replay(simulator, name):
     talk = Talk(simulator(Path(__file__).parents[1] / "formats" / name, strict=True), "chat")
     assert talk.answer(talk.say("What shall I wear?")).text == "Take a light coat."
     assert talk.say("Thanks").text == "You are welcome."
+
+
+def test_a_stored_recording_with_whole_responses_replays(simulator):
+    sim = simulator(Path(__file__).parents[1] / "formats" / "recording-as-sent.yaml", strict=True)
+    embedded = send(sim, EMBED, {"model": "e", "input": "Tea", "dimensions": 2})
+    assert (
+        len(embedded.json["data"][0]["embedding"])
+        == len(ask(sim, prompt="Toss", n=2).json["choices"])
+        == 2
+    )
+    stored_prompt = {"model": "m", "input": "Toss", "prompt": {"id": "p"}}
+    assert [send(sim, "/v1/responses", stored_prompt).status for _ in "ab"] == [429, 200]

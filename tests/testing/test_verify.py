@@ -163,6 +163,18 @@ def test_the_blocks_own_error_comes_first():
     assert "never used" in caught.value.__notes__[0]
 
 
+def test_a_failure_is_explained_by_the_requests_even_without_strict():
+    with pytest.raises(KeyError) as caught, Simulator(["a"]) as sim:
+        ask(sim, temperature=9).json["choices"]
+    assert "A request was refused (400)" in caught.value.__notes__[0]
+
+
+def test_a_function_sees_the_headers():
+    with Simulator([lambda request: request.headers["x-tenant"]]) as sim:
+        assert ask(sim, headers={"X-Tenant": "7"}).text == "7"
+    assert sim.requests[0].headers["x-tenant"] == "7"
+
+
 def test_what_cannot_be_seen_is_said():
     with pytest.warns(UserWarning, match="practicum test"):
         assert run(step(prints="Arr", log="success"), lambda sim: ask(sim, prompt="Hi")) == ""
@@ -183,20 +195,49 @@ def test_exchanges_hold_every_request():
 
 
 USERS_TESTS = """
-import sys, urllib.request
+import json, socket, sys, unittest, urllib.request
+import pytest
+
+PORTS = []
 
 def test_nothing_to_check(simulator):
-    simulator(["a"]).verify()
+    (sim := simulator(["a"])).verify()
+    PORTS.append(int(sim.url.rpartition(":")[2]))
     assert not [name for name in sys.modules if name.startswith("practicum.grading")]
+
+def test_the_last_tests_server_has_gone():
+    socket.create_server(("127.0.0.1", PORTS[0])).close()
 
 def test_unused(simulator):
     simulator(["a"], strict=True)
+
+class Old(unittest.TestCase):
+    @pytest.fixture(autouse=True)
+    def recorder(self, simulator):
+        self.sim = simulator("r.yaml", record=simulator(["a"]).url)
+
+    def test_fails_after_a_request(self):
+        body = json.dumps({"model": "m", "input": "Hi"}).encode()
+        url, headers = f"{self.sim.base_url}/responses", {"Content-Type": "application/json"}
+        urllib.request.urlopen(urllib.request.Request(url, body, headers)).read()
+        self.fail()
 """
 
 
 def test_the_fixture_fails_the_test_itself_and_loads_the_grader_late(tmp_path):
     (tmp_path / "test_it.py").write_text(USERS_TESTS)
-    command = [sys.executable, "-m", "pytest", "-q"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:asyncio",
+        "-p",
+        "no:hypothesispytest",
+    ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert "FAILED test_it.py::test_unused" in done.stdout
-    assert "1 failed, 1 passed in" in done.stdout
+    assert "The simulator got no request" in done.stdout
+    assert "2 failed, 2 passed in" in done.stdout
+    assert [file.name for file in tmp_path.glob("*.yaml")] == ["r.unfinished.yaml"]

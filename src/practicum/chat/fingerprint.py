@@ -24,6 +24,7 @@ PARTS = {
     "tools": "the tools that are offered",
     "format": "the output format, forced tool or number of choices",
     "files": "the images or files",
+    "other": "the stored prompt, cached content, suffix or tools that the service runs",
     "history": "the earlier messages",
     "results": "the tool results",
     "body": "the input or its settings",
@@ -78,9 +79,10 @@ def digest(value: Any) -> str:
 def steady(text: str, role: str = "user") -> str:
     """The text without its timestamps, keys and spacing."""
     changing = rf"(?i)(?<![a-z0-9])(?:{_STAMP}|{_ALSO.get(role, _PRESENT)})(?!\d)"
-    return re.sub(changing, "<now>", " ".join(redact_text(text).split()))
+    return re.sub(changing, "<now>", " ".join(redact_text(text, sparingly=True).split()))
 
 
+@lru_cache(maxsize=1024)
 def said(text: str) -> str:
     """The digest by which a reply is known when it comes back in a history."""
     return digest(" ".join(text.split()))
@@ -106,7 +108,7 @@ def fingerprint(
 
     turns = [item for item in _own_turns(request, calls) if item.role != "system"]
     prompt = turns.pop().content if turns and turns[-1].role == "user" else ""
-    names = {call.id: call.name for item in turns for call in item.tool_calls}
+    names = dict(_call_names(turns))
     wanted = request.response_format
     shape = wanted and wanted.type != "text" and (wanted.type, [*properties_of(wanted.schema)])
     forced = request.forced_tool or request.tool_choice == "required"
@@ -118,6 +120,7 @@ def fingerprint(
         ),
         "format": [*filter(None, (shape, forced, request.n - 1))],
         "files": [file for item in request.messages for file in item.attachments],
+        "other": request.other_input,
         "history": [
             (item.role, words(item) if item.role == "assistant" else steady(item.content))
             for item in turns
@@ -161,6 +164,15 @@ def body_fingerprint(path: str, body: dict[str, Any]) -> Fingerprint:
     parts = {"body": digest(steady(sent))}
     model = str(body.get("model") or "")
     return Fingerprint(steady(shown)[:_SHOWN_INPUT], model, parts, digest((path, sent)), path)
+
+
+def _call_names(turns: list[Message]) -> Iterator[tuple[str, str]]:
+    """By id. Calls to one tool in one reply are numbered, so that swapped results show."""
+    for item in turns:
+        seen: dict[str, int] = {}
+        for call in item.tool_calls:
+            seen[call.name] = count = seen.get(call.name, 0) + 1
+            yield call.id, call.name if count == 1 else f"{call.name} {count}"
 
 
 def _own_turns(request: ChatRequest, calls: Container[str]) -> Iterator[Message]:

@@ -20,6 +20,7 @@ from practicum.harness.context import HarnessContextError
 from practicum.harness.live import LocalHarnessContext, bypass_proxy, connect
 from practicum.harness.variables import live_environment
 from practicum.providers.body import parse_object
+from practicum.providers.router import LENIENT_DIALECT
 from practicum.recorder.following import Asked, Follower
 from practicum.recorder.relay import Relay, Relayed
 from practicum.recorder.upstreams import Upstreams
@@ -98,7 +99,7 @@ class _WatchedRelay(Relay):
 
     def sending(self, call: Request, url: httpx2.URL) -> None:
         with suppress(ApiError):  # it is for the real server to refuse
-            if call.method == "POST" and (asked := self._follower.read(call, "llama.cpp")):
+            if call.method == "POST" and (asked := self._follower.read(call, LENIENT_DIALECT)):
                 exchange = self._placed(asked.request)
                 exchange.received = call.started
                 self._under_way[call] = asked, exchange

@@ -71,7 +71,7 @@ def parse_object(data: bytes) -> dict[str, Any]:
         raise ApiError(400, "invalid_json", TOO_DEEP) from None
     except ValueError as error:
         if b"\\ud" in data.lower() and (place := _find_surrogate(data)):
-            message = f"'{place}' holds a lone surrogate, which is not valid Unicode."
+            message = f"'{place}' holds half of a character (a lone surrogate), which is not valid."
             raise ApiError(400, "invalid_json", message, place) from None
         raise ApiError(400, "invalid_json", f"The body is not valid JSON: {error}.") from None
     if not isinstance(fields, dict):

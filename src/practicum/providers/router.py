@@ -17,6 +17,11 @@ from practicum.providers.provider import Dialect, HttpRequest, Provider, Route, 
 
 #: By the name that a scenario gives.
 DIALECTS: dict[str, type[Dialect]] = {"openai": OpenAI, "llama.cpp": LlamaCpp, "legacy": Legacy}
+USUAL_DIALECT = "openai"
+#: The one that refuses the fewest requests.
+LENIENT_DIALECT = "llama.cpp"
+#: By the Server header of a real service's response.
+DIALECT_OF_SERVER = {kind.server_name: name for name, kind in DIALECTS.items() if kind.server_name}
 #: Served beside any dialect, at paths of their own.
 _OTHERS: tuple[type[Provider], ...] = (Azure, Ollama, Gemini, Anthropic)
 _NAME = re.compile(r"\{(\w+)(\.\.\.)?\}")

@@ -15,7 +15,7 @@ from practicum.providers.api import Api
 from practicum.providers.body import parse_body
 from practicum.providers.provider import ServedModel
 from practicum.providers.reading import Heard
-from practicum.providers.router import Router
+from practicum.providers.router import DIALECTS, USUAL_DIALECT, Router
 from practicum.recorder.upstreams import BARE_PATHS
 from practicum.scenario.v2.compiler import DEFAULT_TIMING
 from practicum.server.http import Request
@@ -36,7 +36,7 @@ def served_path(http: Request) -> str:
 class Follower:
     def __init__(self) -> None:
         any_model = ServedModel(name="", context=Context(0))
-        self._routers = {name: Router(name, any_model) for name in ("openai", "llama.cpp")}
+        self._routers = {name: Router(name, any_model) for name in DIALECTS}
         #: For each of the service's conversations, the id of our copy.
         self._conversations: dict[str, str] = {}
 
@@ -45,10 +45,10 @@ class Follower:
         found = (router.find(self._as_ours(http)) for router in self._routers.values())
         return next((route.api for route, _ in filter(None, found)), None)
 
-    def read(self, http: Request, dialect: str) -> Asked | None:
+    def read(self, http: Request, dialect: str | None) -> Asked | None:
         """None if it is not a chat. Raises ApiError if the simulator would refuse it."""
         http = self._as_ours(http)
-        if (found := self._routers[dialect].find(http)) is None or found[0].serve:
+        if (found := self._routers[dialect or USUAL_DIALECT].find(http)) is None or found[0].serve:
             return None
         (route, from_url), api = found, found[0].api
         body = parse_body(http.body, from_url)
@@ -68,7 +68,7 @@ class Follower:
 
     def mirror(self, http: Request, response: bytes) -> None:
         """Does to our copy of a conversation what the request did to the service's."""
-        found = self._routers["openai"].find(http := self._as_ours(http))
+        found = self._routers[USUAL_DIALECT].find(http := self._as_ours(http))
         if not (found and found[0].serve and "/conversations" in http.path):
             return
         with suppress(ApiError, ValueError, LookupError, TypeError):

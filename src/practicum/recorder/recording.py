@@ -1,6 +1,7 @@
 """A recording's file, to which each request and its outcome is added as it comes."""
 
 import json
+import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,24 +19,30 @@ from practicum.scenario.load import MAX_FILE_BYTES
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, write_atomic
 from practicum.support.locks import exclusively
-from practicum.support.redaction import REDACTED, redact
+from practicum.support.redaction import REDACTED, redact_sparingly
 
 #: A shorter key is a placeholder such as "none", which would also match ordinary words.
 SHORTEST_KEY = 8
 _DEEPEST_ARGUMENTS = 20
 #: The real service has already decided what fits.
 _NO_LIMIT = 100_000_000
-_OPENING = "# Recorded by `practicum record`. Edit it freely; `practicum serve` replays it.\n"
+_OPENING = """\
+# Recorded by `practicum record`. Edit it freely; `practicum serve` replays it.
+schema_version: 2
+id: recording
+templates: false
+"""
+_LIKE_A_NUMBER = re.compile(r"[0-9e]+|0b[01]+")
 
 
 @contextmanager
-def claimed(path: Path, *, replace: bool) -> Iterator["Recording"]:
+def claimed(path: Path, *, replace: bool, wait: float = 0) -> Iterator["Recording"]:
     """A recording that no other recorder can write to, even before its file is made."""
     if path.suffix.lower() not in (".yaml", ".yml"):
-        raise PracticumError(f"{path} is not a YAML file's name.", "End it with .yaml.")
+        raise PracticumError(f"{path} cannot be used for a recording.", "End its name with .yaml.")
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = path.resolve().with_name(f".{path.resolve().name}.lock")
-    with exclusively(lock, f"Another recorder is writing to {path}."):
+    with exclusively(lock, f"Another recorder is writing to {path}.", wait):
         try:
             if path.exists() and not replace:
                 fix = "Add --force, or choose another name."
@@ -49,7 +56,8 @@ def claimed(path: Path, *, replace: bool) -> Iterator["Recording"]:
 class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.dialect = "openai"
+        #: None unless the service has shown that it has one of its own.
+        self.dialect: str | None = None
         #: The digest of each call that the model has made.
         self.calls: set[str] = set()
         self._keys: set[str] = set()
@@ -66,11 +74,11 @@ class Recording:
             self._keys.add(key)
 
     def cleaned(self, text: str) -> str:
-        return str(self._without_keys(redact(text)))
+        return str(self._without_keys(redact_sparingly(text)))
 
     def holds_key(self, heard: Heard) -> bool:
         written = _written_reply(heard, keeps_ids=False)
-        return bool(self._without_keys(redact(written)) != written)
+        return bool(self._without_keys(redact_sparingly(written)) != written)
 
     def add(
         self,
@@ -82,14 +90,14 @@ class Recording:
         keeps_ids: bool = True,
     ) -> int:
         """Returns the entry's number. Without `keeps_ids`, a replay makes up its calls' ids."""
-        asked = {"route": sent.route, "user": redact(sent.prompt), "model": sent.model}
+        asked = {"route": sent.route, "user": redact_sparingly(sent.prompt), "model": sent.model}
         entry: dict[str, Any] = {key: value for key, value in asked.items() if value}
         digests = sent.parts | {"exact": sent.exact}
         if isinstance(outcome, Fault):
-            entry["reply"] = redact(_written_fault(outcome))
+            entry["reply"] = redact_sparingly(_written_fault(outcome))
         elif outcome:
             self.calls.update(map(called, outcome.reply.calls))
-            entry["reply"] = redact(_written_reply(outcome, keeps_ids))
+            entry["reply"] = redact_sparingly(_written_reply(outcome, keeps_ids))
             digests |= {"said": said(outcome.reply.text)} if outcome.reply.text.strip() else {}
         entry |= {key: one for key, one in (("reply_id", reply_id), ("as_sent", as_sent)) if one}
         text = _to_yaml([self._without_keys(entry)]) + f"  digests: {_on_one_line(digests)}\n"
@@ -97,10 +105,8 @@ class Recording:
         return len(self)
 
     def _append(self, entry: bytes) -> None:
-        settings = {"schema_version": 2, "id": "recording", "templates": False}
-        settings |= {} if self.dialect == "openai" else {"dialect": self.dialect}
-        context = f"context: {_on_one_line({'limit': _NO_LIMIT})}"
-        head = f"{_OPENING}{_to_yaml(settings)}{context}\nrecorded:\n".encode()
+        dialect = f"dialect: {self.dialect}\n" if self.dialect else ""
+        head = f"{_OPENING}{dialect}context: {{limit: {_NO_LIMIT}}}\nrecorded:\n".encode()
         if len(head) + self._size + len(entry) > MAX_FILE_BYTES:
             message = f"The recording has reached the limit of {MAX_FILE_BYTES // MIB} MiB."
             raise PracticumError(message, "Record the rest in another file.")
@@ -111,7 +117,9 @@ class Recording:
                 end = file.tell()
                 if file.write(entry) != len(entry):
                     file.truncate(end)
-                    raise PracticumError(f"There is no room to save {self.path}.", "Free some.")
+                    raise PracticumError(
+                        f"There is no room to save {self.path}.", "Free some disk space."
+                    )
         self._head, self._size = head, self._size + len(entry)
         self._entries.append(entry)
 
@@ -201,5 +209,6 @@ def _to_yaml(value: object) -> str:
     return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=96)
 
 
-def _on_one_line(value: dict[str, Any]) -> str:
-    return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=1000).strip()
+def _on_one_line(digests: dict[str, str]) -> str:
+    written = {k: f"'{v}'" if _LIKE_A_NUMBER.fullmatch(v) else v for k, v in digests.items()}
+    return "{" + ", ".join(f"{name}: {text}" for name, text in written.items()) + "}"

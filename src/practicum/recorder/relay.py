@@ -85,6 +85,10 @@ class Relay(Service, ABC):
             self.refused(call, refusal)
             call.respond(json_delivery(*openai_error(refusal)))
 
+    async def close(self) -> None:
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
+
     async def _pass_on(self, call: Request) -> None:
         upstream = self.upstreams.base(call)
         if upstream not in self._clients:

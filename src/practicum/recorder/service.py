@@ -1,6 +1,5 @@
 """Records each request that is passed on to a real service, with its answer."""
 
-import re
 import time
 from collections.abc import Callable
 from urllib.parse import parse_qsl
@@ -13,15 +12,17 @@ from practicum.chat.reply import ApiError, Fault, Reply
 from practicum.chat.request import ChatRequest
 from practicum.providers.body import parse_object
 from practicum.providers.reading import Heard
+from practicum.providers.router import DIALECT_OF_SERVER
 from practicum.recorder.following import Asked, Follower, served_path
 from practicum.recorder.recording import Recording
 from practicum.recorder.relay import Relay, Relayed
 from practicum.recorder.upstreams import Upstreams
 from practicum.server.http import Request
 from practicum.support.errors import PracticumError
+from practicum.support.redaction import REDACTED, is_credential
 
+WAS_REDACTED = f"The reply holds a key or a password. A replay will have {REDACTED} in its place."
 _SETTLE_SECONDS = 1.0
-_CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|sig", re.IGNORECASE)
 
 
 class Passed(msgspec.Struct):
@@ -36,6 +37,8 @@ class Passed(msgspec.Struct):
     number: int | None = None
     #: Why a replay will not be able to answer it.
     problem: str | None = None
+    #: Its reply held a key or a password, so a replay will differ there.
+    is_redacted: bool = False
 
     def describe(self) -> str | None:
         if self.number is None:
@@ -46,7 +49,7 @@ class Passed(msgspec.Struct):
             what = ", ".join(f"call {call.name}" for call in self.reply.calls) or "reply"
         else:
             what = self.http.path
-        return f"{self.number}: {what}"
+        return f"{self.number}: {what}" + f". {WAS_REDACTED}" * self.is_redacted
 
 
 class RecordService(Relay):
@@ -89,26 +92,27 @@ class RecordService(Relay):
 
     def _record(self, passed: Passed, got: Relayed) -> None:
         call, follower, response = passed.http, self._follower, got.response
-        if response.headers.get("server") == "llama.cpp":
-            self.recording.dialect = "llama.cpp"
+        if dialect := DIALECT_OF_SERVER.get(response.headers.get("server", "")):
+            self.recording.dialect = dialect
         if response.is_success:
             follower.mirror(call, got.body)
         if call.method != "POST":
             return
         if response.is_redirect:
-            raise PracticumError("the service sent it to another address.", "Record from that one.")
+            raise PracticumError(
+                "the service sent it to another address.", "Record from that address."
+            )
         if (api := follower.api_of(call)) is None:
             if response.is_success:
-                raise PracticumError(f"the simulator has no {call.path[:200]}.")
+                raise PracticumError(f"the simulator does not serve {call.path[:200]}.")
         elif needs_a_model(call.path):
             self._record_whole(passed, got, None)
         else:
             try:
                 asked = follower.read(call, self.recording.dialect)
             except ApiError:
-                self._record_whole(
-                    passed, got, got.outcome(api)
-                )  # it is more forgiving than we are
+                # The service is more forgiving than the simulator.
+                self._record_whole(passed, got, got.outcome(api))
             else:
                 if asked:
                     self._record_chat(passed, got, asked)
@@ -127,6 +131,7 @@ class RecordService(Relay):
             passed.fault, is_whole = outcome, False
         else:
             passed.reply, reply_id = outcome.reply, self._follower.keep(asked, outcome)
+            passed.is_redacted = self.recording.holds_key(outcome)
             is_whole = asked.request.n == 1 and not (got.parsed and got.parsed.is_more_than_a_reply)
         if not is_whole:
             as_sent = self._as_sent(got, outcome, form_of(asked.request))
@@ -149,7 +154,7 @@ class RecordService(Relay):
             return None
         text = got.parsed.text(self.recording.cleaned)
         if text is None or (isinstance(heard, Heard) and self.recording.holds_key(heard)):
-            raise PracticumError("its reply must be kept as it was sent, but seems to hold a key.")
+            raise PracticumError("its reply seems to hold a key, which cannot be taken out of it.")
         written = {"form": form, "content_type": got.content_type, "body": text}
         return {key: value for key, value in written.items() if value}
 
@@ -157,5 +162,5 @@ class RecordService(Relay):
         self.recording.withhold(url.password)
         sent = [(k.decode("latin-1"), v.decode("latin-1")) for k, v in call.headers.items()]
         for name, value in (*sent, *parse_qsl(url.query.decode())):
-            if _CREDENTIAL.search(name):
+            if is_credential(name):
                 self.recording.withhold(value.rpartition(" ")[2])

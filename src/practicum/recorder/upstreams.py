@@ -16,12 +16,17 @@ from practicum.providers.ollama.routes import Ollama
 from practicum.providers.provider import Provider
 from practicum.server.http import Request
 
-BARE_PATHS = ("/chat/completions", "/responses", "/messages", "/embeddings")
+BARE_PATHS = ("/chat/completions", "/completions", "/responses", "/messages", "/embeddings")
+#: Ollama also has OpenAI's routes. Before one of those, this says that Ollama's is meant.
+TO_OLLAMA = "/ollama"
 #: For each provider, the variables that name its address, and the address without them.
 _USUAL: dict[type[Provider] | None, tuple[tuple[str, ...], str]] = {
     Azure: (("AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"), ""),
-    Ollama: (("OLLAMA_HOST", "OLLAMA_API_BASE"), "http://127.0.0.1:11434"),
-    Gemini: (("GOOGLE_GEMINI_BASE_URL",), "https://generativelanguage.googleapis.com"),
+    Ollama: (("OLLAMA_HOST", "OLLAMA_API_BASE", "OLLAMA_BASE_URL"), "http://127.0.0.1:11434"),
+    Gemini: (
+        ("GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"),
+        "https://generativelanguage.googleapis.com",
+    ),
     Anthropic: (
         ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"),
         "https://api.anthropic.com",
@@ -50,8 +55,13 @@ class Upstreams:
         return cls(typed)
 
     def base(self, request: Request) -> httpx2.URL:
-        """Raises PracticumError if the request's provider has no usable address."""
+        """Raises PracticumError if the request's provider has no usable address.
+
+        It takes TO_OLLAMA off the request's path.
+        """
         provider = next(kind for kind in self._typed if kind is None or kind.claims(request))
+        if Ollama in self._typed and request.path.startswith(f"{TO_OLLAMA}/"):
+            provider, request.path = Ollama, request.path.removeprefix(TO_OLLAMA)
         typed, setting = self._typed[provider]
         if provider is Ollama and "://" not in typed:
             typed = f"http://{typed}" + ":11434" * (":" not in typed)
@@ -61,7 +71,9 @@ class Upstreams:
 def address(upstream: httpx2.URL, request: Request) -> httpx2.URL:
     """An upstream whose path has a version in it stands for our /v1."""
     base, path = upstream.path.rstrip("/"), request.path
-    if not path.startswith("/v1/"):
+    if path.startswith("/v1beta/"):
+        base = base.removesuffix("/v1beta").removesuffix("/v1")
+    elif not path.startswith("/v1/"):
         base = base if path in BARE_PATHS else base.removesuffix("/v1")
     elif re.search(r"/v\d", base):
         path = path.removeprefix("/v1")
@@ -69,4 +81,4 @@ def address(upstream: httpx2.URL, request: Request) -> httpx2.URL:
     try:
         return upstream.copy_with(path=quote(base + path, "/:"), query=query or None)
     except (httpx2.InvalidURL, ValueError):
-        raise ApiError(400, None, "That path cannot be passed on.") from None
+        raise ApiError(400, None, "The request's path is not valid in a web address.") from None

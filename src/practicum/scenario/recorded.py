@@ -93,7 +93,7 @@ class Recorded:
             )
         else:
             detail = f"The recording has no {sent.route or 'chat'} request. "
-        message = f"This request was not recorded. {detail}If the change is meant, record again."
+        message = f"This request was not recorded. {detail}If you meant to change it, record again."
         return ApiError(400, NOT_RECORDED, message)
 
 

@@ -93,7 +93,9 @@ class Connection(asyncio.Protocol):
             if timer:
                 timer.cancel()
         if self._reader.reading and not self._busy:
-            left = ApiError(499, "client_disconnected", "The client left in mid-request.")
+            left = ApiError(
+                499, "client_disconnected", "The client left before it had sent everything."
+            )
             self._reader.give_up(left)
         self._resume()
 

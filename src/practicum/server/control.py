@@ -84,7 +84,7 @@ def _info(simulation: Simulation) -> Json:
 def _create(simulation: Simulation, fields: Json) -> Delivery:
     seed, attempt = fields.get("seed"), fields.get("attempt_number", 1)
     if seed is not None and (type(seed) is not int or not 0 <= seed < 10**100):
-        raise ApiError(400, "invalid_seed", "'seed' must be a whole number from 0.", "seed")
+        raise ApiError(400, "invalid_seed", "'seed' must be a whole number, 0 or more.", "seed")
     if type(attempt) is not int or not 1 <= attempt <= 1_000_000:
         message = "'attempt_number' must be a whole number from 1 to 1000000."
         raise ApiError(400, "invalid_attempt_number", message, "attempt_number")

@@ -79,7 +79,8 @@ class ModelService(Service):
             return
         if SESSION_HEADER in http.headers and call.session_id is None:
             name = "X-CIT-Sim-Session"
-            raise ApiError(400, "invalid_session_id", "That is not a session id.", name)
+            message = f"{name} must be a session's id, such as sim-00000001."
+            raise ApiError(400, "invalid_session_id", message, name)
         if _CONNECTED_HEADER in http.headers:
             call.harness_connected = _is_connected(http)
         if self._dialect.checks_model_name:
@@ -131,7 +132,7 @@ def _as_api_error(error: Exception) -> ApiError:
     if isinstance(error, OSError):
         return ApiError(500, "infrastructure_error", f"The evidence folder cannot be used: {error}")
     report_failure(error)
-    return ApiError(500, "infrastructure_error", "The simulator failed. Its terminal says why.")
+    return ApiError(500, "infrastructure_error", "The simulator failed. See its terminal for why.")
 
 
 def _error(api: Api, error: ApiError, correlation_id: str) -> Delivery:

@@ -49,7 +49,7 @@ class Script:
             raise PracticumError(message, "Start with an empty script: Simulator([]).")
         if when is None and (scenario.rules or not self._is_list):
             fix = "Say which requests they answer, as in when={'contains_any': ['refund']}."
-            raise PracticumError("A scenario has no list of replies to lengthen.", fix)
+            raise PracticumError("Replies that are added to a scenario need `when`.", fix)
         if when is not None and self.in_order:
             fix = "Leave out `when`, or write the script as a mapping with `steps` and `rules`."
             raise PracticumError("A list's replies are sent in order, whatever is asked.", fix)
@@ -86,5 +86,5 @@ class Script:
             source.startswith("built-in:") or source.lower().endswith(SUFFIXES)
         ):
             return load_scenario(source, self._seed)
-        fix = f"Name a {', '.join(SUFFIXES)} file, or give a list of replies."
+        fix = "Give a list of replies, such as ['Hello.'], or the name of a YAML or JSON file."
         raise PracticumError(f"{repr(source)[:80]} is not a scenario.", fix)

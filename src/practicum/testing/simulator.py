@@ -1,17 +1,18 @@
 """The simulator inside your own program or test."""
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-import practicum.scenario.v1.compiler  # noqa: F401  (loaded now, so that the first start is quick)
 from practicum.chat.request import ChatRequest
 from practicum.harness.variables import SIMULATED_KEY, client_environment
 from practicum.scenario.graph import Scenario
 from practicum.scenario.load import DEFAULT_SCENARIO
-from practicum.server.host import Host
+from practicum.server.host import Host, ServerThread
 from practicum.server.http import Service
 from practicum.server.model_service import ModelService
 from practicum.simulator.journal import FolderJournal
@@ -21,10 +22,14 @@ from practicum.support.files import MIB
 from practicum.support.sockets import listen, url_of
 from practicum.testing.script import Script, Source
 from practicum.testing.traffic import HttpExchange, Traffic, WatchedGateway
-from practicum.testing.verification import problems
+from practicum.testing.verification import problems, unanswered
 
 T = TypeVar("T")
 _SHOWN_PROBLEMS = 10
+_NO_REQUEST = (
+    "The simulator got no request. A client that was made before it started, such as one at the "
+    "top of a module, still calls its old address."
+)
 
 
 class Simulator:
@@ -36,7 +41,8 @@ class Simulator:
     `scenario` is a file's path, a version 2 scenario as a mapping, or a list of replies, which
     are sent in order whatever is asked. There is no delay unless `acceleration` is given.
     Leaving the block calls `verify`. With `record`, a file that does not exist yet is recorded:
-    from that address or, if it is True, from the service that each SDK would have called.
+    from that address or, if it is True, from the service that each SDK would have called. If
+    another process is recording it, this one waits for up to `record_wait` seconds.
     """
 
     api_key = SIMULATED_KEY
@@ -48,6 +54,7 @@ class Simulator:
         strict: bool = False,
         verify: bool = True,
         record: str | bool = False,
+        record_wait: float = 0,
         embedding_faults: Sequence[Any] = (),
         seed: int | None = None,
         dialect: Literal["openai", "llama.cpp"] | None = None,
@@ -62,11 +69,12 @@ class Simulator:
             raise ValueError("dialect must be 'openai' or 'llama.cpp'")
         if record and not isinstance(scenario, str | os.PathLike):
             raise ValueError("with record, the first argument is the recording's path")
-        self._record = record
+        self._record, self._record_wait = record, record_wait
         self._to_record: Path | None = None
         if record and isinstance(scenario, str | os.PathLike) and not Path(scenario).exists():
             self._to_record, scenario = Path(scenario).absolute(), []
-        self._script = Script(scenario, seed, embedding_faults)
+        self._new_script = partial(Script, seed=seed, embedding_faults=embedding_faults)
+        self._script = self._new_script(scenario)
         self._settings = Settings(
             min(float(acceleration), NO_DELAY), dialect, max_request_bytes=max_request_bytes
         )
@@ -78,21 +86,24 @@ class Simulator:
         self._url: str | None = None
         self._host: Host | None = None
         self._simulation: Simulation | None = None
-        self._not_recorded: list[str] = []
         self._settle: Callable[[], None] = lambda: None
         self._reported: set[object] = set()
-        self._has_passed = False
+        self._has_passed = self._has_failed = False
 
     def __enter__(self) -> Self:
+        return self.start()
+
+    def start(self, thread: ServerThread | None = None) -> Self:
+        """The pytest fixture lends each test the same thread, and nothing else."""
         self._traffic.begin()
         self._script.errors.clear()
         self._reported.clear()
-        self._has_passed = False
+        self._has_passed = self._has_failed = False
         with ExitStack() as running:
-            service = self._recorder(running) if self._to_record else self._model(running)
+            service = self._recorder(running) or self._model(running)
             listener = listen(port=self._port)
             self._url = url_of(listener)
-            self._host = running.enter_context(Host({listener: service}))
+            self._host = running.enter_context(Host({listener: service}, thread))
             self._running = running.pop_all()
         return self
 
@@ -101,8 +112,8 @@ class Simulator:
         try:
             if error is None:
                 self.finish()
-            elif self._verifies and isinstance(error, Exception) and (found := self._problems()):
-                error.add_note(_report(found))
+            elif isinstance(error, Exception) and (note := self.failed()):
+                error.add_note(note)
         finally:
             self.close()
 
@@ -112,6 +123,18 @@ class Simulator:
         if self._verifies or self._to_record:
             self._raise_problems(known=self._reported)
         self._has_passed = not self._reported
+        while self._traffic.warnings:
+            warnings.warn(self._traffic.warnings.pop(0), stacklevel=1)
+
+    def failed(self) -> str:
+        """The test has failed. Returns what is known that may explain it, and was not raised."""
+        self._has_failed = True
+        if not self._verifies:
+            return ""
+        missed = unanswered(self._script, self._between_requests(self._traffic.routed.copy))
+        found = [one for one in (*self._problems(), *missed) if one not in self._reported]
+        notes = [_report([*dict.fromkeys(found)])] if found else []
+        return "\n\n".join(notes + [_NO_REQUEST] * (not self._traffic.http))
 
     def close(self) -> None:
         """Stops the server. A new recording is kept only after `finish`."""
@@ -130,7 +153,7 @@ class Simulator:
     def add(self, *replies: Any, when: Any = None) -> None:
         """Puts replies at the end of a list or, with `when`, in a rule ahead of the others."""
         if self._record:
-            raise PracticumError("Replies cannot be added with `record`.", "Edit the recording.")
+            raise PracticumError("Replies cannot be added with `record`.", "Edit the file instead.")
 
         def extend() -> None:
             self._script.add(replies, when)
@@ -166,17 +189,11 @@ class Simulator:
 
     @property
     def environment(self) -> dict[str, str]:
-        """While recording, the keys and API versions that are set keep their real values."""
-        variables = client_environment(self.url, self.api_key)
         if not self._to_record:
-            return variables
-        # Google's SDK prefers one of its two keys, so a made-up one could hide the real one.
-        google = os.environ.get("GOOGLE_API_KEY") or os.environ.get("GEMINI_API_KEY")
-        variables |= dict.fromkeys(("GOOGLE_API_KEY", "GEMINI_API_KEY"), google or self.api_key)
-        return {
-            name: value if value.startswith(self.url) else os.environ.get(name) or value
-            for name, value in variables.items()
-        }
+            return client_environment(self.url, self.api_key)
+        from practicum.testing.record_once import recording_environment
+
+        return recording_environment(self.url, self.api_key, self._record is True)
 
     @property
     def requests(self) -> list[ChatRequest]:
@@ -202,16 +219,23 @@ class Simulator:
         if self._script.in_order and simulation.default_session is simulation.sessionless:
             simulation.default_session = simulation.open_session()
 
-    def _recorder(self, running: ExitStack) -> Service:
+    def _recorder(self, running: ExitStack) -> Service | None:
+        """None if there is nothing to record, or no longer."""
+        if (path := self._to_record) is None:
+            return None
         from practicum.testing.record_once import recorder
 
-        assert self._to_record is not None
+        def is_kept() -> bool:
+            return self._has_passed and not self._has_failed
+
         upstream = self._record if isinstance(self._record, str) else None
-        recording = recorder(
-            self._to_record, upstream, self._traffic, self._not_recorded, lambda: self._has_passed
+        service = running.enter_context(
+            recorder(path, upstream, self._record_wait, self._traffic, is_kept)
         )
-        service = running.enter_context(recording)
-        self._settle = service.settle
+        if service:
+            self._settle = service.settle
+        else:
+            self._to_record, self._script = None, self._new_script(path)
         return service
 
     def _between_requests(self, action: Callable[[], T]) -> T:
@@ -220,7 +244,7 @@ class Simulator:
     def _problems(self) -> list[str]:
         if self._to_record:
             self._settle()
-            return self._not_recorded.copy()
+            return self._traffic.not_recorded.copy()
         return problems(self._script, self._traffic, self._strict, self._between_requests)
 
     def _raise_problems(self, known: set[object]) -> None:

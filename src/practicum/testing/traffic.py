@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from practicum.chat.reply import ApiError, Fault, Reply
+from practicum.chat.reply import Answer, ApiError, Fault, Reply
 from practicum.chat.request import ChatRequest, Message
 from practicum.providers.body import parse_object
 from practicum.providers.delivery import Delivery
@@ -49,6 +49,9 @@ class Traffic(Observer):
         self.calls: deque[ServiceCall] = deque(maxlen=MAX_KEPT_REQUESTS)
         #: The ids of the scripted replies that were sent.
         self.used: set[str] = set()
+        #: From a recorder.
+        self.not_recorded: list[str] = []
+        self.warnings: list[str] = []
         self._messages: dict[Message, Message] = {}
 
     def exchanged(self, exchange: Exchange) -> None:
@@ -69,14 +72,14 @@ class Traffic(Observer):
         fault: Fault | None = None,
         error: str | None = None,
     ) -> None:
+        asked = request or _unread(http.body)
+        asked.headers = headers = asked.headers or headers_of(http)
         if request is not None:
             self.requests.append(request)
             if len(request.messages) > _SHORT_HISTORY:
                 if len(self._messages) > 10 * MAX_KEPT_REQUESTS:
                     self._messages.clear()
                 request.messages = [*map(self._messages.setdefault, *[request.messages] * 2)]
-        headers = {k.decode("latin-1"): v.decode("latin-1") for k, v in http.headers.items()}
-        asked = request or _unread(http.body)
         self.http.append(
             HttpExchange(http.method, http.path, headers, asked, status, reply, fault, error)
         )
@@ -86,6 +89,10 @@ class WatchedGateway(Gateway):
     def __init__(self, simulation: Simulation, traffic: Traffic) -> None:
         super().__init__(simulation, graded=False)
         self._traffic = traffic
+
+    def answer(self, call: Call, request: ChatRequest) -> Answer:
+        request.headers = headers_of(call.http)  # a script's functions may look at them
+        return super().answer(call, request)
 
     def send(self, call: Call, delivery: Delivery) -> None:
         reply, fault, error = None, call.fault, None
@@ -97,6 +104,10 @@ class WatchedGateway(Gateway):
         if call.recorded:
             self._traffic.used.add(call.recorded)
         super().send(call, delivery)
+
+
+def headers_of(http: Request) -> dict[str, str]:
+    return {name.decode("latin-1"): text.decode("latin-1") for name, text in http.headers.items()}
 
 
 def _unread(data: bytes) -> ChatRequest:

@@ -1,6 +1,6 @@
 """What went otherwise than a test's script says. The grader is loaded only if there is a check."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from practicum.chat.reply import Reply
@@ -40,6 +40,10 @@ def problems(
     if strict:
         found += _unused(scenario, used)
     return [*dict.fromkeys(found)]
+
+
+def unanswered(script: Script, exchanges: Iterable[Exchange]) -> list[str]:
+    return [_no_reply(item) for item in exchanges if _is_unmatched(script, item)]
 
 
 def _has_checks(scenario: Scenario) -> bool:

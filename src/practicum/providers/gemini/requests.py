@@ -14,6 +14,7 @@ from practicum.providers.gemini.spelling import json_schema, respelt
 _Name = Annotated[str, Meta(pattern=r"^[a-zA-Z_][a-zA-Z0-9_.:-]*\Z", max_length=128)]
 _ROLES = {"": "user", "user": "user", "function": "user", "tool": "user", "model": "assistant"}
 _CHOICES: dict[str, Literal["none", "required"]] = {"NONE": "none", "ANY": "required"}
+_FUNCTIONS = "functionDeclarations"
 # A result must be an object, so clients wrap a tool's own value in one of these.
 _WRAPPERS = ("result", "output", "content", "return_value")
 
@@ -119,6 +120,10 @@ def decode_contents(body: Body, *, stream: bool = False) -> ChatRequest:
         field_tokens=Body(counted, "").tokens_in(*filter(counted.get, counted)),
         digest=body.digest,
         body=body.fields,
+        other_input=(
+            *filter(None, [fields.get("cachedContent")]),
+            *[key for tool in fields.get("tools", ()) for key in tool if key != _FUNCTIONS],
+        ),
     )
     if sent.tool_config and (calling := sent.tool_config.function_calling_config):
         _read_calling(calling, request)

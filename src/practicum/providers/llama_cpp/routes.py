@@ -14,7 +14,8 @@ from practicum.providers.provider import Route, Served, ServedModel, loading
 class LlamaCpp(OpenAI):
     refuses_unpaired_calls = checks_model_name = checks_media_type = False
     stops_at_full_window = True
-    headers = [*OpenAI.headers, (b"server", b"llama.cpp")]  # noqa: RUF012  (never changed)
+    server_name = "llama.cpp"
+    headers = [*OpenAI.headers, (b"server", server_name.encode())]  # noqa: RUF012  (never changed)
 
     def __init__(self, model: ServedModel) -> None:
         self.api = LlamaChat(model.name)

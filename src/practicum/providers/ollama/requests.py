@@ -87,6 +87,7 @@ class _Chat(_Settings, kw_only=True):
 
 class _Generate(_Settings, kw_only=True):
     prompt: str | None = None
+    suffix: str | None = None
     system: str | None = None
     images: list[str] | None = None
     context: list[int] | None = None
@@ -106,7 +107,9 @@ def decode_generate(body: Body) -> ChatRequest:
     sent = body.read(_Generate)
     system = [Message("system", sent.system)] if sent.system else []
     asked = Message("user", sent.prompt or "", attachments=_attached(sent.images))
-    return sent.request(body, [*system, asked] if sent.prompt else [])
+    request = sent.request(body, [*system, asked] if sent.prompt else [])
+    request.other_input = (sent.suffix,) if sent.suffix else ()
+    return request
 
 
 def _message(sent: _Message, pairing: Pairing) -> Message:
