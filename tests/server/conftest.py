@@ -4,6 +4,21 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
+
+from practicum.cli import practicum
+
+
+@pytest.fixture
+def invoke(tmp_path, monkeypatch):
+    """Runs a command that ends by itself, without the cost of a process."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, input=""):
+        done = CliRunner().invoke(practicum, [*map(str, arguments)], input, catch_exceptions=False)
+        return SimpleNamespace(returncode=done.exit_code, stdout=done.stdout, stderr=done.stderr)
+
+    return run
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""`serve`, `run` and `sim`, as processes."""
+"""`serve`, `run` and `sim`."""
 
 import json
 import os
@@ -48,34 +48,36 @@ def test_dialect_and_context_policy_override_the_file(spawn):
     assert reply.json["choices"][0]["message"]["refusal"] is None
 
 
-def test_other_machines_are_served_only_when_asked_for(cli, tmp_path):
-    done = cli("sim", "serve", "--host", "0.0.0.0", "--port", 0, cwd=tmp_path)
+def test_other_machines_are_served_only_when_asked_for(invoke):
+    done = invoke("sim", "serve", "--host", "0.0.0.0", "--port", 0)
     assert done.returncode == 1
     assert "--allow-non-loopback" in done.stderr
 
 
-def test_run_in_a_workspace(spawn, cli, tmp_path):
-    cli("init", tmp_path)
-    assert "practicum serve" in cli("run", cwd=tmp_path).stderr
+def test_run_in_a_workspace(spawn, invoke, tmp_path):
+    invoke("init", tmp_path)
+    assert "practicum serve" in invoke("run").stderr
     spawn("serve", "--acceleration", "inf")
-    assert "already has a simulator" in cli("serve", "--port", 0, cwd=tmp_path).stderr
-    done = cli("run", "--port", 0, input="99\n1\n", cwd=tmp_path)
+    assert "already has a simulator" in invoke("serve", "--port", 0).stderr
+    done = invoke("run", "--port", 0, input="99\n1\n")
     assert done.returncode == 0
     assert re.search("not on the menu.*You: .*Model: .*Goodbye", done.stdout, re.DOTALL)
     assert (tmp_path / "labs/lab00/logs/model-simulator/sim-00000001.jsonl").stat().st_size
 
 
-def test_run_directly_by_number_and_id(simulator, cli):
+def test_run_directly_by_number_and_id(simulator, invoke):
     url = simulator(KIOSK).url
-    done = cli("sim", "run", "--model-url", url, "--port", 0, "--show-details", input="1\nCAFE\n")
+    done = invoke(
+        "sim", "run", "--model-url", url, "--port", 0, "--show-details", input="1\nCAFE\n"
+    )
     assert "Model: Le café du col ferme à 16 h. ☕" in done.stdout
     assert "reply: ridge-cafe (ridge -> gone)" in done.stdout
     assert done.stdout.endswith("The conversation is complete.\n")
 
 
-def test_run_directly_skips_what_needs_a_harness_and_prints_replies_as_text(simulator, cli):
+def test_run_directly_skips_what_needs_a_harness_and_prints_replies_as_text(simulator, invoke):
     url = simulator(TOUR | {"faults": [{"status": 500, "rate": 1}]}).url
-    done = cli("sim", "run", "--model-url", url, "--port", 0, input="1\n1\n")
+    done = invoke("sim", "run", "--model-url", url, "--port", 0, input="1\n1\n")
     assert "Model: Mild." in done.stdout
     assert "Model: Bye \\x1b[2J\u2028now." in done.stdout
 
@@ -114,20 +116,24 @@ def test_the_user_service_says_when_the_model_has_gone(spawn):
     assert (reply.status, reply.error["code"]) == (502, "model_simulator_unavailable")
 
 
-def test_reset_and_evidence(simulator, cli, tmp_path):
+def test_reset_and_evidence(simulator, invoke, tmp_path):
     sim = simulator(KIOSK)
     header, _ = open_session(sim)
     send(sim, CHAT, body_for("chat", "dog", model=sim.model), header)
     where = ("--session", "sim-00000001", "--base-url", sim.url)
-    assert json.loads(cli("sim", "reset", *where).stdout)["run_boundary"] == 2
+    assert json.loads(invoke("sim", "reset", *where).stdout)["run_boundary"] == 2
     save = ("sim", "evidence", *where, "--output", tmp_path / "out.json")
-    assert [cli(*save).returncode, cli(*save).returncode, cli(*save, "--force").returncode] == [
+    assert [
+        invoke(*save).returncode,
+        invoke(*save).returncode,
+        invoke(*save, "--force").returncode,
+    ] == [
         0,
         1,
         0,
     ]
     assert len(json.loads((tmp_path / "out.json").read_text())["events"]) == 5
-    missing = cli("sim", "reset", "--session", "gone", "--base-url", sim.url)
+    missing = invoke("sim", "reset", "--session", "gone", "--base-url", sim.url)
     assert (missing.returncode, "no session 'gone'" in missing.stderr) == (1, True)
 
 
@@ -135,11 +141,11 @@ def test_reset_and_evidence(simulator, cli, tmp_path):
     ("command", "shown"),
     [("validate", "sha256:46ddb7e8"), ("preview", "pick-ridge -> ridge"), ("test", "15 replies")],
 )
-def test_checking_a_scenario(cli, command, shown):
-    done = cli("sim", command, KIOSK)
+def test_checking_a_scenario(invoke, command, shown):
+    done = invoke("sim", command, KIOSK)
     assert (done.returncode, shown in done.stdout) == (0, True), done.stdout
 
 
-def test_the_self_check_plays_a_version_2_file(cli, tmp_path):
+def test_the_self_check_plays_a_version_2_file(invoke, tmp_path):
     (tmp_path / "tour.json").write_text(json.dumps({"schema_version": 2, **TOUR}))
-    assert "passed" in cli("sim", "test", tmp_path / "tour.json").stdout
+    assert "passed" in invoke("sim", "test", tmp_path / "tour.json").stdout

@@ -1,8 +1,7 @@
 import re
-import subprocess
-import sys
 from pathlib import Path
 
+import pytest
 from wire.kit import OSLO
 
 PAGE = (Path(__file__).parents[2] / "docs" / "testing-clients.md").read_text(encoding="utf-8")
@@ -12,17 +11,23 @@ def examples(language):
     return "\n\n".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL))
 
 
-def test_the_examples_pass_in_a_users_own_project(tmp_path):
-    (tmp_path / "test_examples.py").write_text(examples("python"), encoding="utf-8")
-    (tmp_path / "weather.yaml").write_text(examples("yaml"), encoding="utf-8")
-    command = [sys.executable, "-m", "pytest", "-q"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert f"{PAGE.count('def test_')} passed" in done.stdout, done.stdout
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    """The page's examples, run as a test file with the recording that it shows beside it."""
+    folder = tmp_path_factory.mktemp("examples")
+    (folder / "weather.yaml").write_text(examples("yaml"), encoding="utf-8")
+    names = {"__file__": str(folder / "test_examples.py")}
+    exec(examples("python"), names)
+    return names
 
 
-def test_the_recording_shown_is_what_is_written(simulator, tmp_path):
-    page = {}
-    exec(examples("python"), page)
+@pytest.mark.parametrize("name", re.findall(r"def (test_\w+)", PAGE))
+def test_an_example_passes(page, simulator, name):
+    simulator([])  # an example that found no recording would record from this, and not from OpenAI
+    page[name](simulator)
+
+
+def test_the_recording_shown_is_what_is_written(page, simulator, tmp_path):
     upstream = simulator([OSLO, "Take a light coat."])
     recorder = simulator(tmp_path / "weather.yaml", record=upstream.base_url)
     page["run_agent"]("What shall I wear?")

@@ -76,6 +76,13 @@ def test_the_fixture_keeps_a_proxy_out_of_the_way(request, monkeypatch):
             assert client.responses.create(model="m", input="Hi").output_text == "Direct"
 
 
+@pytest.mark.parametrize("word", ["One", "Two"])
+def test_the_fixture_points_the_openai_modules_own_client_at_each_server(simulator, word):
+    for text in (word, "Again"):
+        simulator([text])
+        assert openai.responses.create(model="m", input="Hi").output_text == text
+
+
 def test_the_plugin_imports_nothing_until_it_is_used():
     code = "import sys, pytest, practicum.pytest_plugin; print(*sorted(sys.modules))"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -136,10 +136,7 @@ def test_a_client_that_offers_to_upgrade_to_http_2_is_served(simulator):
     assert ask(simulator(always("Yes")), headers=offer).text == "Yes"
 
 
-@pytest.mark.parametrize(
-    "headers", [{"Content-Length": str(200 << 20)}, {}], ids=["sized", "chunked"]
-)
-def test_a_200_mb_body_gets_a_413_with_flat_memory(spawn, headers):
+def test_a_200_mb_body_gets_a_413_with_flat_memory(spawn):
     server = spawn("sim", "serve")
     process = psutil.Process(server.process.pid)
     before, peak = process.memory_info().rss, 0
@@ -150,7 +147,8 @@ def test_a_200_mb_body_gets_a_413_with_flat_memory(spawn, headers):
             peak = max(peak, process.memory_info().rss)
             yield b" " * (1 << 20)
 
-    assert send(server, CHAT, megabytes(), headers).error["code"] == "request_too_large"
+    for sized in ({"Content-Length": str(200 << 20)}, {}):
+        assert send(server, CHAT, megabytes(), sized).error["code"] == "request_too_large"
     assert peak - before < 10e6
 
 
@@ -210,22 +208,21 @@ def test_kill_under_load_then_restart(spawn, tmp_path):
 
 
 @pytest.mark.parametrize("lab", [KIOSK, None], ids=["version 1", "version 2"])
-def test_replies_are_byte_identical_across_restarts(spawn, tmp_path, lab):
+def test_replies_are_byte_identical_across_restarts(spawn, simulator, tmp_path, lab):
     steps = [{"reply": [{"call": "add", "arguments": {"x": "{{ n }}"}}, "It is {{ n }}."]}]
     scenario = {"schema_version": 2, "variables": {"n": {"integer": [1, 999]}}, "steps": steps}
     (tmp_path / "lab.json").write_text(json.dumps(scenario))
 
-    def replies():
-        server = spawn("serve", lab or "lab.json", "--acceleration", "inf")
+    def replies(server):
         return [
             ask(server, api, "dog", model="kiosk-small", stream=stream, tools=TOOLS[api]).body
             for api in APIS
             for stream in (False, True)
         ]
 
-    first = replies()
+    first = replies(spawn("serve", lab or "lab.json", "--acceleration", "inf"))
     assert all((b"Dogs" if lab else b"add") in body for body in first)
-    assert first == replies()
+    assert first == replies(simulator(lab or tmp_path / "lab.json"))
 
 
 @pytest.mark.parametrize("path", [*PATHS.values(), "/health", "/sim/v1/sessions"])
@@ -249,8 +246,8 @@ def test_a_page_from_loopback_may_call_the_model_routes_only(simulator):
     assert send(sim, "/sim/v1/info", headers=page).status == 403
 
 
-def test_a_taken_port_is_one_line(simulator, cli, tmp_path):
-    done = cli("serve", "--port", urlsplit(simulator(["Hi"]).url).port, cwd=tmp_path)
+def test_a_taken_port_is_one_line(simulator, invoke):
+    done = invoke("serve", "--port", urlsplit(simulator(["Hi"]).url).port)
     assert done.returncode == 2
     [line] = done.stderr.splitlines()
     assert "in use" in line

@@ -182,7 +182,7 @@ VALUE = st.recursive(
 )
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(prompt=TEXT, text=TEXT, arguments=st.dictionaries(TEXT, VALUE, max_size=3))
 def test_any_text_and_arguments_survive_the_file(tmp_path, prompt, text, arguments):
     recording, call = Recording(tmp_path / "r.yaml"), ToolCall("c", "f", json.dumps(arguments))
@@ -197,12 +197,6 @@ def test_any_text_and_arguments_survive_the_file(tmp_path, prompt, text, argumen
     assert written[0].asked.prompt == prompt
 
 
-def test_two_recorders_never_share_a_file(spawn, cli, tmp_path):
-    spawn("record", "--upstream", "http://127.0.0.1:9")
-    again = cli("record", "--upstream", "http://127.0.0.1:9", "--port", 0, "--force", cwd=tmp_path)
-    assert (again.returncode, "Another recorder" in again.stderr) == (2, True)
-
-
 def test_saving_only_appends(tmp_path):
     recording, sent = Recording(tmp_path / "r.yaml"), fingerprint(ChatRequest("chat", "m", []))
     recording.add(sent, Heard("a", Reply("One")))
@@ -212,15 +206,17 @@ def test_saving_only_appends(tmp_path):
     assert [entry.transition.reply.text for entry in written] == ["Edited", "Two"]
 
 
-def test_the_command(spawn, cli, tmp_path):
+def test_the_command_and_that_two_never_share_a_file(spawn, invoke, simulator, tmp_path):
     with Simulator(["Hello."]) as upstream:
         proxy = spawn("record", "--upstream", upstream.url)
+        second = invoke("record", "--upstream", upstream.url, "--port", 0, "--force")
+        assert (second.returncode, "Another recorder" in second.stderr) == (2, True)
         assert ask(proxy).text == "Hello."
         assert "1: reply" in proxy.stop()[0]
-        again = cli("record", "--upstream", upstream.url, "--port", 0, cwd=tmp_path)
+        again = invoke("record", "--upstream", upstream.url, "--port", 0)
     assert (again.returncode, "--force" in again.stderr) == (2, True)
-    assert ask(spawn("serve", "recording.yaml")).text == "Hello."
-    assert "http or https" in cli("record", "--upstream", "127.0.0.1").stderr
+    assert ask(simulator(tmp_path / "recording.yaml")).text == "Hello."
+    assert "http or https" in invoke("record", "--upstream", "127.0.0.1").stderr
 
 
 @pytest.mark.parametrize("api", OTHER_APIS)

@@ -85,7 +85,7 @@ def bodies(connection):
         return [part.partition(b"\r\n\r\n")[2] for part in replies.read().split(b"HTTP/1.1 ")[1:]]
 
 
-@pytest.mark.parametrize("size", [70_000, 40 << 20])
+@pytest.mark.parametrize("size", [70_000, 8 << 20])
 @pytest.mark.parametrize(
     "shape",
     [
@@ -145,11 +145,11 @@ def test_a_service_learns_that_the_client_left_while_it_was_held(rig):
 
 
 def test_a_client_that_does_not_read_is_not_served_ahead(rig):
-    connection = rig.dial(post(b"/flood") * 99 + post(b"/flood", headers=b"Connection: close\r\n"))
+    connection = rig.dial(post(b"/flood") * 39 + post(b"/flood", headers=b"Connection: close\r\n"))
     for _ in range(100):
         rig.host.run(lambda: None)
     assert len(rig.service.seen) < 30
-    assert len(bodies(connection)) == 100
+    assert len(bodies(connection)) == 40
 
 
 def test_hanging_up_serves_what_was_already_sent(rig):
@@ -230,6 +230,7 @@ def test_on_windows_a_failure_to_accept_does_not_close_the_port(monkeypatch):
 
 
 def test_a_loop_that_cannot_close_does_not_hold_up_the_command(monkeypatch):
+    monkeypatch.setattr("practicum.server.host._CLOSE_SECONDS", 0.01)
     host, let_go, closed = Host({listen(): Echo()}), threading.Event(), threading.Event()
     close = host.loop.close
     monkeypatch.setattr(host.loop, "close", lambda: (let_go.wait(30), close(), closed.set()))

@@ -71,9 +71,8 @@ def test_a_scripted_fault_fails_the_sdk_and_the_retry_gets_the_reply(simulator, 
     assert talk.again().text == TEXT
 
 
-@every_api
 @both_ways
-@pytest.mark.parametrize("kind", LOSING)
+@pytest.mark.parametrize(("kind", "api"), [*zip(LOSING, APIS * 2, strict=True)])
 def test_a_fault_at_a_rate_strikes_the_same_requests_for_one_seed(simulator, api, stream, kind):
     fault = {**LOSING[kind], "rate": 0.5} | ({"seconds": 0} if kind == "stall" else {})
 

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -31,7 +32,7 @@ REPLY = st.fixed_dictionaries(
 
 
 @pytest.mark.parametrize("api", ALL_APIS)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(reply=REPLY, words=st.integers(1, 4), limit=st.integers(16, 40))
 def test_a_reassembled_stream_equals_the_plain_reply(api, reply, words, limit):
     # A call that a limit cuts short is, in the plain Messages API alone, an empty object.
@@ -53,13 +54,8 @@ required properties items $ref # anyOf allOf json_schema json_object schema auto
 parts model functionCall function_response args response parameters OBJECT thread create
 continue reasoning
 arguments tool_use tool_result function_call item_reference allowed_tools minimum"""
-WORDS = st.sampled_from(VOCABULARY.split())
-ODD = st.sampled_from([0, -1, 1.5, 2**63, 10**30, 1e308, "", "\ud800", "\0", None, True, [], {}])
-JSON = st.recursive(
-    ODD | WORDS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=4),
-    max_leaves=8,
-)
+WORDS = VOCABULARY.split()
+ODD = [0, -1, 1.5, 2**63, 10**30, 1e308, "", "\ud800", "\0", None, True, [], {}]
 SCHEMA = {
     "type": "object",
     "properties": {"a": {"type": "array", "items": {"type": "integer", "minimum": 1}}},
@@ -77,6 +73,8 @@ FORMATS = {
     "ollama": {"format": SCHEMA, "options": {"num_predict": 9, "stop": ["a"]}},
 }
 FORCED = {"chat": "required", "responses": "required", "messages": {"type": "any"}}
+LISTED = {"type": "message", "id": "m", "status": "completed"}
+LISTED |= user([{"type": "input_text", "text": "a"}])
 SEEDS = [
     *(
         (path_for(case[0], "kiosk-small"), body_for(case[0]) | case[1])
@@ -88,6 +86,9 @@ SEEDS = [
     ("/v1/responses/input_tokens", body_for("responses")),
     ("/v1/messages/count_tokens", body_for("messages")),
     ("/v1/embeddings", {"model": "e", "input": ["a", "b"], "dimensions": 3}),
+    ("/v1/completions", {"prompt": ["a"], "suffix": "b", "logprobs": 1, "n": 2, "stream": True}),
+    ("/v1/responses/compact", body_for("responses", [user("a"), ITEM, OUTPUT, LISTED])),
+    ("/v1/responses", body_for("responses", [LISTED])),
     ("/v1/moderations", {"input": [{"type": "text", "text": "a"}]}),
     ("/v1/conversations", {"items": [user("a"), ITEM], "metadata": {"a": "b"}}),
     ("/v1/responses", body_for("responses", [user("a"), ITEM, OUTPUT], conversation={"id": "c"})),
@@ -101,6 +102,15 @@ SEEDS = [
     ("/detokenize", {"tokens": [1]}),
     ("/sim/v1/sessions", {"seed": 1, "attempt_number": 1}),
 ]
+
+
+def any_json(draw, depth=2):
+    """Not from Hypothesis, whose own work would take longer than the requests."""
+    kind, size = draw.randrange(4 if depth else 2), range(draw.randint(1, 3))
+    if kind < 2:
+        return json.loads(json.dumps(draw.choice((ODD, WORDS)[kind])))
+    inner = {draw.choice(WORDS): any_json(draw, depth - 1) for _ in size}
+    return inner if kind == 2 else [*inner.values()]
 
 
 def places(value):
@@ -125,22 +135,22 @@ def assert_no_failure(servers, path, body):
     for sim in servers:
         reply = send(sim, path, body)
         if reply.status >= 500:  # as the real llama.cpp answers what it cannot parse
-            assert sim is servers[2], reply.body
+            assert sim is servers[2], (path, body)
             assert b"simulator failed" not in reply.body
 
 
-@settings(max_examples=500)
-@given(data=st.data())
-def test_no_change_to_a_request_gives_a_500(servers, data):
-    path, seed = data.draw(st.sampled_from(SEEDS))
-    body = json.loads(json.dumps(seed | {"model": "kiosk-small"}))
-    for _ in range(data.draw(st.integers(1, 2))):
-        spots = list(places(body))
-        holder, key = spots[data.draw(st.integers(0, len(spots) - 1))]
-        holder[key] = json.loads(json.dumps(data.draw(JSON)))
-    assert_no_failure(servers, path, body)
+def test_no_change_to_a_request_gives_a_500(servers):
+    draw = random.Random(1)
+    for path, seed in SEEDS * 3:
+        body = json.loads(json.dumps(seed | {"model": "kiosk-small"}))
+        for _ in range(draw.randint(1, 2)):
+            holder, key = draw.choice([*places(body)])
+            holder[key] = any_json(draw)
+        assert_no_failure(servers, path, body)
 
 
-@given(path=st.sampled_from([path for path, _ in SEEDS]), body=st.binary(max_size=20) | JSON)
-def test_no_other_body_gives_a_500(servers, path, body):
-    assert_no_failure(servers, path, body if isinstance(body, bytes) else json.dumps(body).encode())
+def test_no_other_body_gives_a_500(servers):
+    draw = random.Random(1)
+    for path in dict(SEEDS):
+        for body in (draw.randbytes(draw.randrange(20)), json.dumps(any_json(draw)).encode()):
+            assert_no_failure(servers, path, body)

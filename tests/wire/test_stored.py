@@ -5,6 +5,8 @@ import openai
 import pytest
 from wire.kit import OSLO, TOOLS, always, ask, sdk, send, user
 
+from practicum import Simulator
+
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["plain", "streamed"])
 LOOP = {
     "steps": [{"user": "Weather?", "reply": [OSLO, "Coat."]}, {"user": "Thanks", "reply": "Bye."}]
@@ -149,3 +151,46 @@ def test_moderation_flags_nothing_and_uses_no_reply(simulator):
     assert [result.flagged for result in results] == [False, False]
     assert send(sim, "/v1/moderations", {}).status == 400
     assert ask(sim).text == "Hi."
+
+
+def test_a_compacted_conversation_goes_on(simulator, tmp_path):
+    def program(sim):
+        responses = sdk(sim).responses
+        first = responses.create(**ASK, input="Weather?")
+        second = responses.create(**ASK, input=result_of(first), previous_response_id=first.id)
+        short = responses.compact(model="m", previous_response_id=second.id)
+        assert [item.type for item in short.output] == ["message", "compaction"]
+        kept = [item.model_dump(exclude_none=True, warnings=False) for item in short.output]
+        return responses.create(**ASK, input=[*kept, user("Thanks")]).output_text
+
+    path, sim = tmp_path / "r.yaml", simulator(LOOP, strict=True)
+    with Simulator(path, record=sim.url) as recorder:
+        assert program(recorder) == "Bye."
+    assert said(sim.requests[-1]) == [("user", "Weather?"), ("user", "Thanks")]
+    assert program(simulator(path, strict=True)) == "Bye."
+    # The SDK's type has no place for the user's messages, which the real service returns too.
+    typed = strict(sim).responses.compact(model="m", input=[{"role": "assistant", "content": "a"}])
+    assert typed.output[0].encrypted_content
+
+
+@both_ways
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_the_older_completions_api(simulator, tmp_path, stream):
+    def program(sim):
+        usage = {"stream_options": {"include_usage": True}} if stream else {}
+        # The SDK's type wants a finish reason on every piece, where the real service sends null.
+        made = (sdk if stream else strict)(sim).completions.create(
+            model="m", prompt=["Count"], stop=" three", stream=stream, **usage
+        )
+        chunks = [*made] if stream else [made]
+        choices = [choice for chunk in chunks for choice in chunk.choices]
+        text = "".join(choice.text for choice in choices)
+        return text, choices[-1].finish_reason, chunks[-1].usage.completion_tokens
+
+    path, sim = tmp_path / "r.yaml", simulator(always("One two three"))
+    with Simulator(path, record=sim.url) as recorder:
+        assert program(recorder) == ("One two", "stop", 2)
+    assert program(simulator(path)) == ("One two", "stop", 2)
+    assert said(sim.requests[0]) == [("user", "Count")]
+    batch = send(sim, "/v1/completions", {"model": "m", "prompt": ["a", "b"]})
+    assert "batch_size=1" in batch.error["message"]
