@@ -3,7 +3,8 @@
 python benchmarks/agent_tests.py [--aimock NODE_MODULES_PARENT] [--python ENV_PYTHON] [--rounds N]
 
 Each figure is a whole pytest run. The SDK's own time is that of the same suite with no server:
-its transport hands back ready replies.
+its transport hands back ready replies. A second baseline sends those replies over a real socket,
+and so shows the part that the SDK's HTTP code adds to any server.
 """
 
 import argparse
@@ -44,19 +45,48 @@ def check(n, base_url, transport=None):
             messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
     assert (messages[2]["content"], message.content) == (f"Mild in town {n}", f"Answer {n}")
 """
-ALONE = """
+READY = """
+def ready(n):
+    function = {"name": "weather", "arguments": json.dumps({"city": f"town {n}"})}
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    for said in ({"tool_calls": [{"id": "c", "type": "function", "function": function}]},
+                 {"content": f"Answer {n}"}):
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **said}}
+        yield {"id": "r", "choices": [choice], "usage": usage}
+"""
+ALONE = (
+    READY
+    + """
 @each
 def test(n):
-    function = {"name": "weather", "arguments": json.dumps({"city": f"town {n}"})}
-    said = [{"tool_calls": [{"id": "c", "type": "function", "function": function}]},
-            {"content": f"Answer {n}"}]
-    def reply(request):
-        message = {"role": "assistant", **said.pop(0)}
-        choice = {"index": 0, "finish_reason": "stop", "message": message}
-        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-        return httpx2.Response(200, json={"id": "r", "choices": [choice], "usage": usage})
-    check(n, "http://127.0.0.1/v1", httpx2.MockTransport(reply))
+    replies = ready(n)
+    transport = httpx2.MockTransport(lambda request: httpx2.Response(200, json=next(replies)))
+    check(n, "http://127.0.0.1/v1", transport)
 """
+)
+SOCKET = (
+    READY
+    + r"""
+import itertools, socket, threading
+LISTENER = socket.create_server(("127.0.0.1", 0))
+HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
+
+def serve():
+    for n in itertools.count():
+        with LISTENER.accept()[0] as client:
+            for reply in ready(n):
+                while not client.recv(65536).endswith(b"}"):
+                    pass
+                body = json.dumps(reply).encode()
+                client.sendall(HEAD % len(body) + body)
+
+threading.Thread(target=serve, daemon=True).start()
+
+@each
+def test(n):
+    check(n, f"http://127.0.0.1:{LISTENER.getsockname()[1]}/v1")
+"""
+)
 OURS = """
 @each
 def test(simulator, n):
@@ -78,6 +108,7 @@ FRESH = THEIRS.replace("FIXTURE", "aimock").replace("RESET", "")
 #: The suite, its plugin and its number of tests.
 SUITES = {
     "The SDK alone": (ALONE, None, TESTS),
+    "A socket with ready replies": (SOCKET, None, TESTS),
     "Practicum": (OURS, "practicum.pytest_plugin", TESTS),
     "aimock, one shared server": (SHARED, "aimock_pytest.plugin", TESTS),
     "aimock, a server for each test": (FRESH, "aimock_pytest.plugin", FEW),
@@ -125,8 +156,13 @@ def main():
         alone = {TESTS: took.pop("The SDK alone"), FEW: took.pop("few")}
         print(f"{title}: the SDK alone takes {alone[TESTS]:.2f} s for {TESTS} tests. Above that:")
         added = {name: (took[name] - alone[SUITES[name][2]]) / SUITES[name][2] for name in took}
+        floor, ours = added.pop("A socket with ready replies"), added["Practicum"]
+        print(f"  {'A socket with ready replies':32}{floor * 1000:7.1f} ms a test")
         for name, each in added.items():
-            print(f"  {name:32}{each * 1000:7.1f} ms a test{each / added['Practicum']:7.1f} x")
+            ratios = (
+                f"{each / ours:7.1f} x, or {(each - floor) / (ours - floor):.1f} x above the socket"
+            )
+            print(f"  {name:32}{each * 1000:7.1f} ms a test{ratios}")
 
 
 main()
