@@ -39,6 +39,7 @@ def test_the_limit_on_files_counts_only_those_in_project(student, monkeypatch):
     ("path", "advice"),
     [
         ("labs/lab05/logs/recording.jsonl", "move it out of its folder"),
+        ("project/lab.ipynb", "Clear the outputs"),
         ("project/data.csv", "Keep large data outside project/"),
     ],
 )

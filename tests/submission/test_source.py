@@ -85,6 +85,19 @@ def test_a_file_that_the_harness_names_but_the_zip_lacks_is_pointed_out(coder):
     assert warnings[0].startswith("project/project_harness.py:")
 
 
+def test_marks_that_need_a_file_which_the_zip_lacks_are_pointed_out(coder):
+    def warnings():
+        coder.test("lab01")
+        return [text for text in coder.package("lab01").warnings if "only the files" in text]
+
+    coder.write("project/.env", "A=1")
+    assert warnings() == []
+    coder.harness("open('project/.e' + 'nv').close()\nrun_harness = converse")
+    [said] = warnings()
+    assert "scores 0.00 / 1.00 (0.00%). The harness crashed: FileNotFoundError" in said
+    assert "will not have project/.env." in said
+
+
 def test_credentials_stop_packaging_by_file_and_line_without_being_shown(coder):
     for number, secret in enumerate(SECRETS):
         coder.write(f"project/s{number}.txt", "\n" * number + secret)

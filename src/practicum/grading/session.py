@@ -243,8 +243,11 @@ class GradedSession(Observer):
             self._all_steps["bytes"] > MAX_TRAFFIC_BYTES
             or self._all_steps["messages"] > MAX_MESSAGES
         )
-        if count > MAX_REQUESTS or is_large:
+        if count > MAX_REQUESTS:
             self._stop(f"it sent {count} requests for one prompt without moving on")
+        elif is_large:
+            most = f"{MAX_MESSAGES:,} messages or {MAX_TRAFFIC_BYTES >> 20} MiB"
+            self._stop(f"its requests came to more than {most} in all")
         if step and exchange.caller and exchange.thread and exchange.answer:
             depth = self._depths.get(exchange.follows, 0) + (not exchange.by_chance)
             self._depths[exchange.number] = depth

@@ -86,7 +86,9 @@ def _circumstances(step: StepResult, width: int) -> Iterator[str]:
     if worker := step.worker:
         title = "Where it was stuck" if worker.was_stopped else "Your traceback"
         yield from _block(title, worker.traceback.rstrip().split("\n"))
-        for title, text in (("output", worker.stdout), ("error output", worker.stderr)):
+        # The end of all the output may come from later steps.
+        output = step.printed if step.conversation else worker.stdout
+        for title, text in (("output", output), ("error output", worker.stderr)):
             tail = text.rstrip().split("\n")[-_OUTPUT_LINES:]
             cut = [_cut(line, 2 * width) for line in tail]
             yield from _block(f"Your {title}, as it ended", cut)

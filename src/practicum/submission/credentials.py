@@ -23,7 +23,7 @@ _ASSIGNED = re.compile(
          (?: ["'`] (?P<quoted>[\w+/=.!@#$%^&*~-]{16,400}+) ["'`]
            | (?P<bare>[A-Za-z0-9+/=-]{24,400}+) (?=["'`\s]|\Z) )
        | ://[\w.-]{1,100}:(?P<in_url>[\w!%*+~.-]{8,200})@""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(
     rb"example|placeholder|your|dummy|fake|change.?me|redacted|simulated|not.?a.?real|(.)\1{5}",
@@ -47,8 +47,9 @@ def find_credentials(data: bytes, *, is_source: bool, public: bytes = b"") -> It
     kinds = list(_KNOWN_SHAPES)
     found = [(m.start(), m[0], kinds[(m.lastindex or 1) - 1]) for m in _KNOWN.finditer(data)]
     if is_source:
-        assigned = _ASSIGNED.finditer(data)
-        found += [(m.start(), m[m.lastindex or 0], "a key or password") for m in assigned]
+        for assigned in _ASSIGNED.finditer(data.lower()):  # which is faster than IGNORECASE
+            start, end = assigned.span(assigned.lastindex or 0)
+            found.append((assigned.start(), data[start:end], "a key or password"))
     line, counted_to, reported = 1, 0, 0
     for start, value, kind in sorted(found):
         line, counted_to = line + data.count(b"\n", counted_to, start), start

@@ -3,34 +3,38 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from practicum.harness.notebook import code_cells
 from practicum.submission.members import Member
 from practicum.submission.source import Source
-from practicum.workspace.paths import Lab, Workspace
+from practicum.workspace.paths import NOTEBOOK, Lab, Workspace
 
-_PROGRAMS = (".py", ".ipynb", ".js", ".mjs", ".ts", ".sh")
-#: The backslash is for a notebook, whose code is itself quoted.
-_QUOTED = re.compile(r"""(?=["']([^"'\n]{2,200}?)\\?["'])""")
+_PROGRAMS = (".py", ".js", ".mjs", ".ts", ".sh")
+_QUOTED = re.compile(r"""(?=["']([^"'\n]{2,200}?)["'])""")
 _OUR_FOLDERS = ("labs", "specs", "results")
-_COMMENT = re.compile(r"""\s*"?\s*(#|//)""")
+_COMMENT = re.compile(r"""\s*(#|//)""")
 
 
 def left_out_reads(workspace: Workspace, lab: Lab, source: Source) -> list[str]:
     """A warning for each."""
     withheld = _withheld_names(source)
-    warnings: dict[str, str] = {}
+    places: dict[str, str] = {}
     for member in source.taken:
-        for line, text in _quoted_texts(member):
-            parts = [part for part in re.split(r"[/\\]+", text) if part in withheld]
-            path, reason = withheld[parts[-1]] if parts else (_outside(workspace, lab, text), "")
-            if path:
-                warnings.setdefault(
-                    path,
-                    f"{member.source}:{line} names {path}, which is not in the ZIP "
-                    f"({reason or 'it is outside project/'}). If your program needs it, it will "
-                    "fail when it is graded. Keep what it needs in an ordinary file in project/.",
-                )
+        for place, text in _quoted_texts(member):
+            places.setdefault(text, place)
+    warnings: dict[str, str] = {}
+    for text, place in places.items():
+        parts = [part for part in re.split(r"[/\\]+", text) if part in withheld]
+        path, reason = withheld[parts[-1]] if parts else (_outside(workspace, lab, text), "")
+        if path:
+            warnings.setdefault(
+                path,
+                f"{place} names {path}, which is not in the ZIP "
+                f"({reason or 'it is outside project/'}). If your program needs it, it will "
+                "fail when it is graded. Keep what it needs in an ordinary file in project/.",
+            )
     return list(warnings.values())
 
 
@@ -45,11 +49,21 @@ def _withheld_names(source: Source) -> dict[str, tuple[str, str]]:
     }
 
 
-def _quoted_texts(member: Member) -> Iterator[tuple[int, str]]:
+def _quoted_texts(member: Member) -> Iterator[tuple[str, str]]:
+    """Each with its place."""
+    for name, code in _code(member):
+        for number, line in enumerate(code.split("\n"), 1):
+            if texts := not _COMMENT.match(line) and _QUOTED.findall(line):
+                yield from ((f"{name}:{number}", text) for text in texts)
+
+
+def _code(member: Member) -> Iterator[tuple[str, str]]:
     if member.name.lower().endswith(_PROGRAMS):
-        for number, line in enumerate(member.data.decode(errors="replace").split("\n"), 1):
-            if not _COMMENT.match(line):
-                yield from ((number, text) for text in _QUOTED.findall(line))
+        yield member.source, member.data.decode(errors="replace")
+    elif member.name.lower().endswith(NOTEBOOK):
+        with suppress(SyntaxError):
+            for cell in code_cells(member.data, member.name):
+                yield f"{member.source}, cell {cell.number}", cell.source
 
 
 def _outside(workspace: Workspace, lab: Lab, text: str) -> str:
@@ -59,7 +73,10 @@ def _outside(workspace: Workspace, lab: Lab, text: str) -> str:
     if os.path.lexists(workspace.project / text) and not os.path.isabs(text) and ".." not in text:
         return ""
     for start in (workspace.root, workspace.project):
-        path = Path(os.path.normpath(start / os.path.expanduser(text)))
+        named = os.path.normpath(os.path.join(start, os.path.expanduser(text)))
+        if not os.path.exists(named):
+            continue
+        path = Path(named)
         is_theirs = path.is_relative_to(workspace.root) or path.is_relative_to(Path.home())
         # A run makes the lab's folders afresh, and a full path to project/ fits no other computer.
         is_there = path.is_relative_to(workspace.project) and not os.path.isabs(text)

@@ -21,6 +21,7 @@ from practicum.submission.names import archive_name, check_student_name
 from practicum.submission.readiness import packageable_run
 from practicum.submission.source import LeftOut, Source, collect_source
 from practicum.submission.state import EVIDENCE, SUMMARY, holding
+from practicum.submission.trial import marks_lost_without
 from practicum.support.errors import InvalidFile, PracticumError, Problem
 from practicum.support.files import atomic_writer, discard_drafts
 from practicum.version import __version__
@@ -61,9 +62,9 @@ def package_lab(workspace: Workspace, lab: Lab, student_name: str) -> Packaged:
         manifest = _manifest(record, lab, name, members, history)
         _write(archive, lab, [*members, Member(MANIFEST, "", manifest.encode())])
     taken = [member.name for member in source.taken]
-    warnings = _warnings(workspace, lab, evaluation, history) + left_out_reads(
-        workspace, lab, source
-    )
+    warnings = _warnings(workspace, lab, evaluation, history)
+    warnings += left_out_reads(workspace, lab, source)
+    warnings += marks_lost_without(workspace, lab, record, source)
     if record.submit_source and record.harness_name and record.harness_name not in taken:
         warnings.append(f"{record.harness_name} is not in the ZIP. Move it into project/.")
     unanswered = count_unanswered(evaluation.data)

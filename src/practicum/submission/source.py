@@ -23,6 +23,7 @@ _WITHHELD = {
     "its name is not allowed on every system": '*[\\:<>"|?*\x01-\x1f]*',
 }
 _WITHHELD_NAMES = {reason: any_name_of(names.split(" ")) for reason, names in _WITHHELD.items()}
+VIRTUAL_ENVIRONMENT = "a virtual environment"
 KEY_FILE = _WITHHELD_NAMES["a key file"]
 
 
@@ -42,7 +43,7 @@ def collect_source(workspace: Workspace, tested: dict[str, str]) -> Source:
 
     def note_folder(folder: Path) -> None:
         if (folder / "pyvenv.cfg").exists() or folder.name in (".venv", "venv"):
-            source.left_out.append(LeftOut(workspace.relative(folder), "a virtual environment"))
+            source.left_out.append(LeftOut(workspace.relative(folder), VIRTUAL_ENVIRONMENT))
         elif not folder.name.startswith((".", "__")):
             source.left_out.append(LeftOut(workspace.relative(folder), "generated or installed"))
 

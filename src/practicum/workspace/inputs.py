@@ -9,7 +9,7 @@ from pathlib import Path
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, is_link, read_bytes
 from practicum.support.litter import is_litter
-from practicum.workspace.paths import Workspace
+from practicum.workspace.paths import NOTEBOOK, Workspace
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 5 * MIB
@@ -53,6 +53,12 @@ def hash_inputs(
             if not skip_links:
                 workspace.checked(path)  # which refuses it
         elif path.is_file():
-            data = read_bytes(path, MAX_FILE_BYTES, "Keep large data outside project/.")
+            data = read_bytes(path, MAX_FILE_BYTES, _if_too_large(path))
             hashes[workspace.relative(path)] = hashlib.sha256(data).hexdigest()
     return hashes
+
+
+def _if_too_large(path: Path) -> str:
+    if path.suffix.lower() == NOTEBOOK:
+        return "Clear the outputs of its cells (in the Edit menu), and save it again."
+    return "Keep large data outside project/."

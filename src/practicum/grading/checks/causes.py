@@ -11,8 +11,8 @@ from practicum.simulator.exchange import Exchange
 _ERROR_HINTS = {
     "Timeout": "Look for a loop that never ends. After the last prompt, get_user_prompt() is None.",
     "SlowImport": "Look at the imports, and at what the file does outside its functions.",
-    "Runaway": "Send each prompt once you have read it: the call to the model belongs inside "
-    "your loop, so check its indentation. Give every loop a limit.",
+    "Runaway": "Give every loop a limit, and send each prompt once you have read it. Check "
+    "that your call to the model is indented inside the loop over the prompts.",
     "ProcessExit": "Return from run_harness, or raise; do not end the process yourself.",
     "ModuleNotFoundError": "Install it in the Python that runs your harness: the active virtual "
     "environment, else the workspace's .venv. --python names another.",
