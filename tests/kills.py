@@ -9,7 +9,8 @@ import traceback
 import pytest
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="forks, to kill the child")
-_TOUCHES = {"open", "write", "flush", "fsync", "replace", "unlink", "rmdir", "mkdir", "utime"}
+#: What an `open` or a `flush` leaves is seen at the next of these.
+_TOUCHES = {"write", "fsync", "replace", "unlink", "rmdir", "mkdir", "utime"}
 
 
 def killed_runs(action, prepare=lambda: None):
@@ -26,10 +27,12 @@ def killed_runs(action, prepare=lambda: None):
 
 
 def _die_at(point, action):
-    touches = itertools.count()
+    count = itertools.count()
 
     def watch(frame, event, called):
-        if event == "c_call" and called.__name__ in _TOUCHES and next(touches) == point:
+        is_touch = event == "c_call" and called.__name__ in _TOUCHES
+        # Text has a `replace` too.
+        if is_touch and not isinstance(called.__self__, str | bytes) and next(count) == point:
             os.kill(os.getpid(), signal.SIGKILL)
 
     try:

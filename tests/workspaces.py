@@ -6,8 +6,12 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from contextlib import chdir
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from practicum.cli import practicum
 from practicum.workspace.init import init_workspace
 
 LABS = Path(__file__).parent / "fixtures" / "labs"
@@ -28,6 +32,16 @@ def converse(context):
         history.append(prompt)
         history.append(ask(context, history, tools=tools))
 """
+
+
+def call(*arguments, cwd, env=None):
+    """A command in this process, which saves starting Python. It returns what `Desk.run` does."""
+    words = [*map(str, arguments)]
+    with chdir(cwd):
+        result = CliRunner(env={"VIRTUAL_ENV": None} | (env or {})).invoke(
+            practicum, words, catch_exceptions=False
+        )
+    return subprocess.CompletedProcess(words, result.exit_code, result.stdout, result.stderr)
 
 
 class Desk:
@@ -65,6 +79,9 @@ class Desk:
         )
         assert "Traceback (most recent" not in result.stderr, result.stderr
         return result
+
+    def call(self, *arguments, **options):
+        return call(*arguments, **{"cwd": self.root} | options)
 
     def grade(self, *arguments, **options):
         result = self.run("test", *arguments, "--json", **options)

@@ -76,7 +76,7 @@ def test_off_script_and_hidden_prompts_and_the_logs_that_are_handed_in(desk):
 
 def test_a_version_1_lab_offers_the_prompts_of_its_state(desk):
     desk.sample("lab01")
-    assert "no program to chat with" in desk.run("chat", "lab01").stderr
+    assert "no program to chat with" in desk.call("chat", "lab01").stderr
     harness = desk.harness("run_harness = converse")
     result = desk.run("chat", "lab01", "--harness", harness, input="1\nEh?\n")
     in_order(result, "The ridge loop", "1 How much water", "Try the paper map")

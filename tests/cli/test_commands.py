@@ -1,11 +1,13 @@
 import subprocess
 import sys
 
+from workspaces import call
+
 import practicum
 
 
-def test_the_demo_really_grades_both_harnesses(cli, tmp_path):
-    result = cli("demo", "--keep", "bakery", cwd=tmp_path)
+def test_the_demo_really_grades_both_harnesses(tmp_path):
+    result = call("demo", "--keep", "bakery", cwd=tmp_path)
     assert result.returncode == 0
     right, flawed = (line for line in result.stdout.split("\n") if line.startswith("Score:"))
     assert right == "Score: 3.00 / 3.00 (100.00%)"
@@ -15,8 +17,8 @@ def test_the_demo_really_grades_both_harnesses(cli, tmp_path):
 
     project = tmp_path / "bakery/project"
     (project / "right_harness.py").replace(project / "project_harness.py")
-    assert cli("test", "demo", cwd=project).returncode == 0
-    assert "not empty" in cli("demo", "--keep", "bakery", cwd=tmp_path).stderr
+    assert call("test", "demo", cwd=project).returncode == 0
+    assert "not empty" in call("demo", "--keep", "bakery", cwd=tmp_path).stderr
 
 
 def test_help_loads_no_heavy_library():
@@ -57,11 +59,11 @@ def test_every_public_name_loads():
     assert all(getattr(practicum, name) for name in practicum.__all__)
 
 
-def test_validate_lists_problems_and_sets_each_tools_exit_code(cli, tmp_path):
+def test_validate_lists_problems_and_sets_each_tools_exit_code(tmp_path):
     (tmp_path / "lab.yaml").write_text("schema_version: 2\nstep: []\ntimeout: 0\n")
     ours, old = (
-        cli("validate", "lab.yaml", cwd=tmp_path),
-        cli("sim", "validate", "lab.yaml", cwd=tmp_path),
+        call("validate", "lab.yaml", cwd=tmp_path),
+        call("sim", "validate", "lab.yaml", cwd=tmp_path),
     )
     assert (ours.returncode, old.returncode) == (2, 1)
     assert ours.stderr == old.stderr

@@ -59,13 +59,13 @@ def test_the_harness_example_passes_a_lab(desk):
           - {user: Bye, reply: Goodbye., expect: {system: true, history: true}}
         """,
     )
-    assert desk.grade("lab01")["earned"] == 2
+    assert "Score: 2.00 / 2.00" in desk.call("test", "lab01").stdout
 
 
 def test_the_server_example_passes_its_lab(desk):
     desk.write("labs/lab01/lab.yaml", *examples("mcp-server-labs.md", "yaml"))
     desk.write("project/server.py", *examples("mcp-server-labs.md", "python"))
-    assert desk.grade("lab01")["earned"] == 4
+    assert "Score: 4.00 / 4.00" in desk.call("test", "lab01").stdout
 
 
 def test_the_readme_shows_what_its_lab_really_prints(desk):

@@ -24,7 +24,6 @@ ASKS = {
 @pytest.mark.parametrize("sdk", ASKS)
 def test_a_first_request_finds_its_sdk_loaded(tmp_path, sdk):
     """Whatever is left would be imported again in each step's process."""
-    pytest.importorskip(sdk)
     code = f"import {sdk}\nHI = [{{'role': 'user', 'content': 'Hi'}}]\n{ASKS[sdk]}"
     (tmp_path / "harness.py").write_text(code)
     probe = PROBE.format(packages=(sdk, "httpcore"))

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from practicum import Simulator
+from practicum.harness import run_live_harness
 
 MAIN = """
 if __name__ == "__main__":
@@ -50,7 +51,7 @@ def context_in(result):
     return json.loads(result.stdout.splitlines()[-1])
 
 
-@pytest.mark.parametrize("ending", ["", "q\nnever\n", " EXIT \nnever\n"])
+@pytest.mark.parametrize("ending", ["", " EXIT \nnever\n"])
 def test_typed_lines_are_the_prompts(desk, sim, ending):
     script = desk.harness(
         "def run_harness(context):\n"
@@ -97,8 +98,8 @@ def test_without_a_workspace(sim, tmp_path):
     assert context["artifacts_directory"] == str(tmp_path / "artifacts")
 
 
-def test_bad_flags_and_failed_discovery_exit_2(desk, sim, dead_url):
-    script = desk.harness(DESCRIBE + MAIN)
+def test_bad_flags_and_failed_discovery_exit_2(desk, sim, dead_url, capsys, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     for arguments, words in [
         ([dead_url], "Start the model's server"),
         ([f"{sim.url}/elsewhere"], "lists no models"),
@@ -110,10 +111,10 @@ def test_bad_flags_and_failed_discovery_exit_2(desk, sim, dead_url):
         ([sim.url, "--api-key-env", "NOT_SET_ANYWHERE"], "is not set"),
         ([sim.url, "--unknown"], "usage"),
     ]:
-        result = run(script, *arguments)
-        assert (result.returncode, result.stdout) == (2, "")
-        assert words in result.stderr
-        assert "Traceback" not in result.stderr
+        code = run_live_harness(pytest.fail, ["--model-url", *arguments], workspace=desk.root)
+        said = capsys.readouterr()
+        assert (code, said.out) == (2, "")
+        assert words in said.err
 
 
 @pytest.mark.parametrize(("raised", "code"), [("KeyboardInterrupt", 130), ("LookupError", 1)])

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from kills import killed_runs, needs_fork
-from workspaces import LABS
+from workspaces import LABS, call
 
 from practicum.submission.manifest import Manifest
 from practicum.submission.names import archive_name, check_student_name
@@ -31,8 +31,8 @@ def test_outcome_is_the_recorded_one(desk, lab, name):
     recorded = desk.sample(lab)["runs"][name]
     for action in recorded["sequence"]:
         desk.sample(lab, action["project"])
-        desk.run(*action["command"].split()[1:])
-    result = desk.run("package", lab, "--student-name", "Sam Ple", "--json")
+        desk.call(*action["command"].split()[1:])
+    result = desk.call("package", lab, "--student-name", "Sam Ple", "--json")
     assert result.returncode == recorded["package"]["exit_code"]
     if result.returncode:
         assert f"practicum test {lab}" in result.stderr
@@ -105,7 +105,7 @@ def test_any_accepted_name_makes_a_portable_file_name(typed):
 
 
 def test_name_is_asked_for_only_on_a_terminal(student):
-    result = student.run("package", "5")
+    result = student.call("package", "5")
     assert result.returncode == 2
     assert "--student-name" in result.stderr
 
@@ -267,12 +267,12 @@ def test_packaging_waits_for_a_running_test(student):
         student.package()
 
 
-def test_documented_commands_make_a_zip(cli, tmp_path):
+def test_documented_commands_make_a_zip(tmp_path):
     page = (Path(__file__).parents[2] / "docs/workspace.md").read_text(encoding="utf-8")
     folder = tmp_path
     for program, *words in map(shlex.split, page.split("```sh\n")[1].split("\n```")[0].split("\n")):
         if program == "cd":
             folder /= words[0]
         else:
-            assert cli(*words, cwd=folder).returncode == 0
+            assert call(*words, cwd=folder).returncode == 0
     assert (folder / "labs/lab00/lab00-zoë-o-neil-submission.zip").is_file()

@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import msgspec
+from workspaces import call
 
 from practicum.submission.assessment import Assessment
 from practicum.submission.assessment import TestOptions as Options
@@ -26,7 +27,7 @@ def test_a_stored_workspace_packages_and_continues_its_run(tmp_path):
     assert [step.carried_forward for step in record.steps.values()] == [True, False]
 
 
-def test_a_stored_submission_opens_and_grades(cli, tmp_path):
+def test_a_stored_submission_opens_and_grades(tmp_path):
     with zipfile.ZipFile(FORMATS / "submission-v1.zip") as archive:
         manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
         assert all(file_digest(archive.read(item.name)) == item.sha256 for item in manifest.files)
@@ -34,4 +35,4 @@ def test_a_stored_submission_opens_and_grades(cli, tmp_path):
         shutil.rmtree(root / "project")
         archive.extractall(root, [n for n in archive.namelist() if n.startswith("project/")])
     assert (manifest.student_name, manifest.scores.earned) == ("Sam Ple", 1)
-    assert "Score: 1.00 / 2.00" in cli("test", "lab01", cwd=root).stdout
+    assert "Score: 1.00 / 2.00" in call("test", "lab01", cwd=root).stdout

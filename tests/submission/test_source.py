@@ -55,7 +55,7 @@ def test_source_is_taken_and_private_files_are_left_out(coder, tmp_path):
     assert set(packaged.source_taken) < {item["name"] for item in listed}
     left_out = [*private, ".venv", "my-env", "node_modules", "link.py", "folder-link"]
     assert {item.path for item in packaged.source_left_out} == {f"project/{n}" for n in left_out}
-    shown = coder.run("package", "1", "--student-name", "Sam").stdout
+    shown = coder.call("package", "1", "--student-name", "Sam").stdout
     assert "  project/notes.py\n" in shown
     assert "project/.env (may hold secrets)" in shown
 
@@ -103,7 +103,7 @@ def test_credentials_stop_packaging_by_file_and_line_without_being_shown(coder):
         coder.write(f"project/s{number}.txt", "\n" * number + secret)
     (coder.root / "project/powershell.txt").write_text(f"\n{SECRETS[0]}", encoding="utf-16")
     coder.test("lab01")
-    result = coder.run("package", "1", "--student-name", "Sam")
+    result = coder.call("package", "1", "--student-name", "Sam")
     assert result.returncode == 2
     for number in range(len(SECRETS)):
         assert f"project/s{number}.txt:{number + 1}: This looks like" in result.stderr

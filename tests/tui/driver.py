@@ -42,10 +42,10 @@ class Person:
         deadline = time.monotonic() + 30
         while not happened():
             assert time.monotonic() < deadline, self.screen
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.04)
 
     async def sees(self, *texts):
-        await self.until(lambda: all(text in self.screen for text in texts))
+        await self.until(lambda: all(map(self.screen.__contains__, texts)))
 
     async def presses(self, *keys, and_sees=()):
         await self.pilot.press(*keys)

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import shutil
 import zipfile
+from pathlib import Path
 
 from tui.driver import in_a_loop, workbench
 
@@ -10,6 +12,8 @@ from practicum import Simulator
 from practicum.authoring.lab_folder import COURSE
 from practicum.workspace.paths import Workspace
 from practicum.workspace.runtime import announce_model
+
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 def packaged(desk, lab, member):
@@ -48,12 +52,11 @@ async def test_enter_leads_from_a_new_workspace_to_the_zip(desk):
 
 
 @in_a_loop
-async def test_a_harness_lab_is_added_failed_mended_and_packaged(desk):
+async def test_a_harness_lab_is_added_failed_fixed_and_packaged(desk):
     async with workbench(desk) as student:
         await student.presses("l", and_sees="Choose a lab")
         assert "not added" not in student.screen
-        await student.presses("down", "enter", and_sees="or type its path")
-        await student.presses("escape", "l", and_sees="add ready lab")
+        await student.sees("add ready lab")
         await student.presses("down", "down", "enter", and_sees="Next step: Read the handout")
         await student.presses("enter", and_sees="Lab 1")
         await student.presses("escape", "t", and_sees=("steps passed", "FAIL", "Hint:"))
@@ -71,6 +74,15 @@ async def test_a_harness_lab_is_added_failed_mended_and_packaged(desk):
         await student.types("Ada", and_sees=("answers are missing", "project/project_harness.py"))
         assert "editing history" not in student.screen
     assert json.loads(packaged(desk, "lab01", "submission-manifest.json"))["student_name"] == "Ada"
+
+
+@in_a_loop
+async def test_a_zip_that_is_dropped_on_the_terminal_is_added(desk, tmp_path):
+    bundle = shutil.copy(FORMATS / "lab-bundle-v1.zip", tmp_path / "my lab.zip")
+    async with workbench(desk) as student:
+        await student.presses("l", and_sees="Choose a lab")
+        await student.presses("down", "enter", and_sees="or type its path")
+        await student.types(f"'{bundle}'", and_sees="Next step: Read the handout")
 
 
 @in_a_loop

@@ -4,10 +4,12 @@ import re
 import shlex
 from pathlib import Path
 
+from workspaces import call
+
 GUIDE = Path(__file__).parents[2] / "docs" / "student-guide.md"
 
 
-def test_the_guide_leads_to_a_zip(cli, tmp_path, monkeypatch):
+def test_the_guide_leads_to_a_zip(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     folder, output, codes = tmp_path, None, []
     text = GUIDE.read_text(encoding="utf-8")
@@ -20,7 +22,7 @@ def test_the_guide_leads_to_a_zip(cli, tmp_path, monkeypatch):
                 if program == "cd":
                     folder /= arguments[0]
                 else:
-                    result = cli(*arguments, cwd=folder)
+                    result = call(*arguments, cwd=folder)
                     output = result.stdout
                     codes.append(result.returncode)
         elif output and language == "text":

@@ -19,7 +19,7 @@ async def test_a_missing_harness_is_explained(desk):
 
 
 @in_a_loop
-async def test_a_broken_lab_is_explained_everywhere_and_noticed_when_mended(desk):
+async def test_a_broken_lab_is_explained_everywhere_and_noticed_when_fixed(desk):
     broken = desk.write("labs/lab01/lab01.yaml", "schema_version: 2\nsteps: [/b\n")
     async with workbench(desk, "lab01") as student:
         await student.sees("Fix the lab's file", "lab01.yaml:")

@@ -132,4 +132,4 @@ def test_kill_at_any_point_is_finished_by_the_next_run(tmp_path):
         kills += 1
         run()
         assert_migrated(root)
-    assert kills > 50
+    assert kills > 30

@@ -21,22 +21,22 @@ def test_a_lab_is_found_however_it_is_spelt(desk, typed):
 )
 def test_a_slip_is_named(desk, arguments, advice):
     desk.harness("run_harness = converse")
-    result = desk.run(*arguments)
+    result = desk.call(*arguments)
     assert (result.returncode, advice in result.stderr) == (2, True)
 
 
 def test_one_folder_too_high_points_to_the_workspace(desk):
-    assert 'cd "course"' in desk.run("test", cwd=desk.root.parent).stderr
+    assert 'cd "course"' in desk.call("test", cwd=desk.root.parent).stderr
 
 
 @pytest.mark.parametrize("saved_as", ["project/project_harness.py.txt", "project_harness.py"])
 def test_a_misplaced_harness_is_pointed_out(desk, saved_as):
     desk.sample("lab05")
     desk.write(saved_as, "")
-    assert f"If {saved_as} is your harness" in desk.run("test", "Lab 5").stderr
+    assert f"If {saved_as} is your harness" in desk.call("test", "Lab 5").stderr
 
 
 def test_the_default_labs_marks_are_not_taken_for_ones_own(desk):
-    assert "That was Lab 00" not in desk.run("test").stdout
+    assert "That was Lab 00" not in desk.call("test").stdout
     desk.sample("lab05")
-    assert desk.run("test").stdout.endswith("practicum test lab05\n")
+    assert desk.call("test").stdout.endswith("practicum test lab05\n")
