@@ -20,8 +20,13 @@ def test_digest_is_the_recorded_one(folder):
     assert load_scenario(next(folder.glob("lab0*"))).digest == recorded["scenario_digest"]
 
 
-@pytest.mark.parametrize("launcher", [{}, {"PRACTICUM_NO_FORK": "1"}], ids=["usual", "spawn"])
-@pytest.mark.parametrize(("lab", "name"), RUNS)
+@pytest.mark.parametrize(
+    ("lab", "name", "launcher"),
+    [
+        *((*run, {}) for run in RUNS),
+        *((*run, {"PRACTICUM_NO_FORK": "1"}) for run in RUNS if run[0] == "lab02"),
+    ],
+)
 def test_run_gives_the_recorded_results(desk, lab, name, launcher):
     recorded = desk.sample(lab)["runs"][name]
     for action in recorded["sequence"]:

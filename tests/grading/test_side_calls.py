@@ -189,6 +189,22 @@ def test_copies_of_a_request_that_are_sent_at_once_are_no_retries():
     assert Graded(LIMITED, sampling(wait=0.1)).failed == {"busy": ["retry.1.waited"]}
 
 
+def test_asking_again_after_a_broken_reply_does_not_excuse_a_forbidden_retry():
+    lab = """
+        steps:
+          - {id: broken, user: The fare, reply: ['{"fare": 1', {json: {fare: 12}}]}
+          - {id: refused, user: And tomorrow, reply: {fault: 400}}
+    """
+
+    def program(context):
+        for prompt in context.prompts():
+            for _ in range(2):
+                with suppress(Failed):
+                    context.chat(prompt)
+
+    assert Graded(lab, program).failed == {"refused": ["retry.none"]}
+
+
 def test_copies_of_a_request_count_towards_the_most_that_is_allowed():
     lab = LIMITED.replace("reply: Hello.", "reply: Hello., expect: {max_requests: 2}")
     assert Graded(lab, sampling(wait=1)).failed == {"plain": ["requests.maximum"]}

@@ -9,10 +9,10 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from practicum.grading.checks.conversation import conversations
+from practicum.grading.checks.conversation import answer_of, conversations
 from practicum.grading.judge import JudgedStep
 from practicum.simulator.cursors import SideCalls
-from practicum.simulator.exchange import Caller
+from practicum.simulator.exchange import Caller, Exchange
 from practicum.simulator.threads import MAX_CONVERSATIONS
 
 
@@ -60,12 +60,16 @@ def _repeaters(judged: JudgedStep) -> set[Caller | None]:
 
 
 def _samples(steps: list[JudgedStep]) -> int:
-    """How many replies it gets to one request. A retry is no more than the way to one of them."""
+    """How often it has the last word said to one request. A retry is only the way to one."""
+
+    def is_copy(item: Exchange, closing: Exchange) -> bool:
+        is_same = item.request == closing.request and item.completed
+        return is_same and answer_of(item).reply.text == answer_of(closing).reply.text
+
     counts = (
-        sum(item.completed and item.request == talk.closing.request for item in exchanges)
+        sum(is_copy(item, talk.closing) for item in judged.part.exchanges)
         for judged in steps
-        if not judged.step.ends_in_giving_up and (exchanges := judged.part.exchanges)
         for talk in judged.verdict.conversations
-        if talk.closing
+        if talk.closing and not judged.step.ends_in_giving_up
     )
     return min(counts, default=1)
