@@ -65,7 +65,8 @@ class GradeOptions(NamedTuple):
     strict_imports: bool | None = None
     sandbox: bool = True
     timeout: float | None = None
-    limits: Limits = Limits()
+    #: In MiB.
+    memory: int | None = None
     jobs: int | None = None
     scheduler: str | None = None
 
@@ -106,8 +107,8 @@ def grade_class(
         opened = open_download(submissions, options.layout, ours, entry_of(scenario))
         download = held.enter_context(opened)
         # Once before the workers start, so that a slip is reported at once and makes no folder.
-        _prepare(lab, folder, download, options)
-        setup = _setup(scenario, [submissions, *ours], options)
+        results = _prepare(lab, folder, download, options)[0]
+        setup = _setup(scenario, [submissions, *ours], options, results)
         jobs = options.jobs or min(2 * _cores(), _MOST_JOBS)
         with closing(
             ClusterPool(setup, options.scheduler) if options.scheduler else Pool(setup, jobs)
@@ -192,6 +193,8 @@ def _apply(options: GradeOptions, results: ClassResults, layout: str) -> None:
         raise PracticumError(message, "Add --due 'YYYY-MM-DD HH:MM'.")
     results.column = options.column or results.column
     results.chosen_points = options.out_of or results.chosen_points
+    results.timeout = options.timeout or results.timeout
+    results.memory = options.memory or results.memory
     results.roster = read_roster(options.roster) if options.roster else results.roster
     if options.strict_imports is not None:
         results.strict_imports = options.strict_imports
@@ -220,7 +223,9 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _setup(lab: Scenario, private: list[Path], options: GradeOptions) -> Setup:
+def _setup(
+    lab: Scenario, private: list[Path], options: GradeOptions, results: ClassResults
+) -> Setup:
     file = Path(lab.source).resolve()
     return Setup(
         read_text(file, MAX_FILE_BYTES),
@@ -228,8 +233,8 @@ def _setup(lab: Scenario, private: list[Path], options: GradeOptions) -> Setup:
         options.python,
         read_text(options.requirements, MIB) if options.requirements else None,
         "sandbox" if options.sandbox else "none",
-        options.timeout,
-        options.limits,
+        results.timeout,
+        Limits(results.memory * MIB) if results.memory else Limits(),
         # The lab's folder usually holds its reference solution.
         tuple(str(path.resolve()) for path in (file.parent, *private)),
         tuple(lab.files.items()),

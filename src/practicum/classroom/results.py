@@ -200,6 +200,9 @@ class ClassResults(Struct, kw_only=True):
     column: str | None = None
     late_policy: LatePolicy = LatePolicy()
     strict_imports: bool = False
+    #: Seconds for each step and MiB for each student, if the instructor chose them.
+    timeout: float | None = None
+    memory: int | None = None
     gradebook: ClassList | None = None
     roster: ClassList | None = None
     students: list[StudentResult] = field(default_factory=list)

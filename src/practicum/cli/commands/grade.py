@@ -60,13 +60,11 @@ _TIMES = ["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:
     help="Count a library that is not installed as the student's mistake.",
 )
 @click.option("--timeout", type=PositiveNumber(86_400), help="Seconds for each step.")
-@click.option("--memory", type=click.IntRange(64, 1 << 20), default=1024, help="MiB for each.")
+@click.option("--memory", type=click.IntRange(64, 1 << 20), help="MiB for each; at first 1024.")
 @click.option("--jobs", type=click.IntRange(1, 60), help="How many at once; by default two a core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster instead.")
 @click.option("--no-sandbox", is_flag=True, help="Run students' code with all of your own rights.")
-def command(
-    lab: str, submissions: Path, out: Path, memory: int, no_sandbox: bool, **options: Any
-) -> None:
+def command(lab: str, submissions: Path, out: Path, no_sandbox: bool, **options: Any) -> None:
     """Grade a whole class by running each student's source again.
 
     LAB is your own copy of the lab, hidden steps included. SUBMISSIONS is a folder of ZIPs or
@@ -77,12 +75,10 @@ def command(
     """
     from practicum.classroom.regrade import GradeOptions, InstructorsLab, grade_class
     from practicum.cli import class_output
-    from practicum.runner.sandbox.bubblewrap import Limits
-    from practicum.support.files import MIB
 
     scenario, released = class_output.load_lab(lab)
     own = InstructorsLab(scenario, released, class_output.made_from(scenario))
-    chosen = GradeOptions(sandbox=not no_sandbox, limits=Limits(memory * MIB), **options)
+    chosen = GradeOptions(sandbox=not no_sandbox, **options)
     with class_output.progress_bar() as progress:
         regraded = grade_class(own, submissions, out, chosen, progress)
     class_output.show_class(regraded.results, regraded.reused)

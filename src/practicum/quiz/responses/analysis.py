@@ -67,6 +67,8 @@ def analyze_answers(
     keys = {n: [k] if isinstance(k, str) else list(k) for n, k in (correct or {}).items()}
     for_all = {n: answers for n, answers in keys.items() if not isinstance(n, tuple)}
     for_one = {n: answers for n, answers in keys.items() if isinstance(n, tuple)}
+    for name, number in [n for n in for_one if version and n[0].upper() == version.upper()]:
+        for_all[number] = for_one.pop((name, number))
     how = Reading(omitted, not_shown, marks, tab, version, attempt, for_all, for_one, drop)
     sheet = read_class(Path(responses), source or ([] if key is None else parse_key(key)), how)
     if with_scores and sheet.repeats and not attempt:

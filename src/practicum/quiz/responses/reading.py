@@ -69,6 +69,7 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
         notes.append(
             f"In version {version}, the key of question {number} is now {' or '.join(answers)}."
         )
+    has_other_versions = len({student.version for student in table.students}) > 1
     if how.version:
         table = only_version(table, how.version)
     table = replace(table, items=_as_asked(table.items, how, notes))
@@ -84,6 +85,13 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
         )
     marker = Marker(table, how.omitted, set(how.correct), bool(versions))
     columns = marker.columns()
+    rekeyed = {*overruled, *marker.marked_again} - set(how.correct)
+    if has_other_versions and len(rekeyed) > max(2, len(columns) / 3):
+        raise PracticumError(
+            f"Your key differs from the sheet's own in {len(rekeyed)} of {len(columns)} questions, "
+            "so it seems to be that of another version.",
+            "Give this version's quiz or key, or leave yours out.",
+        )
     earned = np.nansum([column.credits * column.worth for column in columns], axis=0)
     if not (how.correct or how.correct_in or how.drop or marker.marked_again):
         cautions.append(_totals_caution(table.students, earned.tolist()))

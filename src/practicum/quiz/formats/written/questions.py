@@ -9,7 +9,7 @@ from itertools import chain
 
 from practicum.quiz.formats.collector import ESSAY, Collector, Item, Unmarked
 from practicum.quiz.formats.typed import TRUTHS, parse_pairs
-from practicum.quiz.formats.written.lines import Line, Role, tokens_of
+from practicum.quiz.formats.written.lines import Line, Role, Token, tokens_of
 from practicum.quiz.formats.written.outline import Option, Outline, lines_of, outlines_of
 from practicum.quiz.questions import kinds
 from practicum.quiz.questions.marking import named_option
@@ -34,8 +34,8 @@ _HOW_TO_MARK = "Put * before its letter, or end the question with a line such as
 
 
 def read_written(lines: Iterable[Line], join: Join, found: Collector) -> None:
-    outlines, settings = outlines_of(tokens_of(lines))
-    found.title = settings.get("quiz title", "")
+    outlines, settings = outlines_of(tokens := tokens_of(lines))
+    found.title = settings.get("quiz title") or _title(tokens, outlines)
     found.shuffles = settings.get("shuffle answers", "").lower() == "true"
     for outline in outlines:
         _take_listed_options(outline)
@@ -44,6 +44,13 @@ def read_written(lines: Iterable[Line], join: Join, found: Collector) -> None:
     for outline in outlines:
         name = outline.settings.get("title") or str(outline.number or "")
         found.take(outline.line, partial(_item, outline, join), name, points=_points(outline))
+
+
+def _title(tokens: list[Token], outlines: list[Outline]) -> str:
+    """A heading at the very top, unless it is the first question's."""
+    top = next((token for token in tokens if token.role is not Role.EMPTY), None)
+    is_title = top and top.line.is_heading and outlines and top.line.number < outlines[0].line
+    return top.line.text.strip(" *")[:200] if top and is_title else ""
 
 
 def _points(outline: Outline) -> float | None:

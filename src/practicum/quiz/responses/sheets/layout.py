@@ -43,6 +43,8 @@ class Wanted(NamedTuple):
     also_right: tuple[str, ...] = ()
     is_inferred: bool = False
     """Whether the key is only what earned full marks in the sheet."""
+    is_overruled: bool = False
+    """Whether the teacher has corrected it for one version of the test."""
 
 
 class Headed(Enum):

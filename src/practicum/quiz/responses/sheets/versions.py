@@ -42,10 +42,9 @@ def with_version_key(
     item = next((item for item in table.items if item.number == number), None)
     if item is None:
         raise PracticumError(f"There is no question {number} to correct.", "Check its number.")
-    if item.wanted or item.responses is None or item.keys is None:
+    if item.responses is None or item.keys is None:
         raise PracticumError(
-            f"Correcting version {version} alone needs a sheet with its answers and keys, and no "
-            "--quiz or --key.",
+            f"Correcting version {version} alone needs a sheet with its answers and keys.",
             f"Add a row named KEY for each version, or {_ONE_AT_A_TIME.format(version)}",
         )
     keys, points = list(item.keys), list(item.points or ())
@@ -57,7 +56,8 @@ def with_version_key(
             keys[at] = (right or answers)[0]
             if points and (mark := parse_mark(points[at])) and mark.points is not None:
                 points[at] = str(worth * bool(right))
-    changed = replace(item, keys=keys, points=points or None)
+    wanted = item.wanted and item.wanted._replace(is_overruled=True)
+    changed = replace(item, keys=keys, points=points or None, wanted=wanted)
     return replace(table, items=[changed if other is item else other for other in table.items])
 
 
@@ -80,11 +80,12 @@ def versions_apart(table: AnswerTable, corrected: Collection[int]) -> list[Versi
 
 
 def _differing(table: AnswerTable, by_version: dict[str, list[int]]) -> list[Version]:
-    have_own_keys = any(map(has_several_keys, table.items))
+    have_own_keys = any(
+        has_several_keys(c) or (c.wanted and c.wanted.is_overruled) for c in table.items
+    )
     has_keys = all(item.keys is not None for item in table.items)
     if len(by_version) > 1 and (have_own_keys or not has_keys):
-        is_by_sheet = has_keys and not all(item.wanted for item in table.items)
-        how = "--correct {}:" if is_by_sheet else "--test-version {} --correct "
+        how = "--correct {}:" if has_keys else "--test-version {} --correct "
         return [Version(f"version {n}", how.format(n), rows) for n, rows in by_version.items()]
     by_tab = _rows_by([student.sheet.tab for student in table.students])
     tabs = [Version(f"the tab {n}", f'--tab "{n}" --correct ', rows) for n, rows in by_tab.items()]
@@ -95,10 +96,10 @@ def version_caution(versions: list[Version]) -> str:
     if not versions:
         return ""
     return (
-        f"Each of {listed([version.name for version in versions[:20]])} is marked by its own key, "
-        "and is searched for a wrong key on its own. The other figures are pooled by question "
-        "number. If the questions were in different orders, or to see what each option drew, "
-        "analyse one at a time with --test-version or --tab."
+        f"The test came in several forms: {listed([version.name for version in versions[:20]])}. "
+        "Each is marked by its own key, and checked for a wrong key. The other figures put them "
+        "together by question number. If the questions were in different orders, or to see who "
+        "chose each option, analyse one at a time with --test-version or --tab."
     )
 
 
@@ -144,7 +145,9 @@ def _is_in_words(table: AnswerTable) -> bool:
 
 
 def _agrees(item: Cells, student: int) -> bool:
-    if not item.wanted or item.keys is None or not (own := item.keys[student].strip(" \0")):
+    if not item.wanted or item.wanted.is_overruled:
+        return True
+    if item.keys is None or not (own := item.keys[student].strip(" \0")):
         return True
     if (question := item.wanted.question) and question.has_one_key:
         return named_option(own, question.options) == question.key_index
