@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from classroom.cohort import Course
-from classroom.stand_in import StatedScores, run_here
+from classroom.stand_in import OneAtATime, StatedScores, run_here
 
 
 @pytest.fixture(scope="session")
@@ -12,8 +12,15 @@ def bubblewrap():
 
 
 @pytest.fixture
-def course(tmp_path, cli, bubblewrap):
-    return Course(tmp_path, cli)
+def pooled(tmp_path, bubblewrap):
+    """A course that is graded by real workers."""
+    return Course(tmp_path, run_here)
+
+
+@pytest.fixture
+def course(pooled, monkeypatch):
+    monkeypatch.setattr("practicum.classroom.regrade.Pool", OneAtATime)
+    return pooled
 
 
 @pytest.fixture

@@ -1,11 +1,13 @@
-"""`practicum grade` in this process, on programs that state their own score and are not run."""
+"""`practicum grade` in this process, with stand-ins for its pool of workers."""
 
+import contextlib
 import re
 from types import SimpleNamespace
 
 from click.testing import CliRunner
 
 from practicum.classroom.jobs import Marked, pack
+from practicum.classroom.marker import Marker
 from practicum.classroom.results import Marking, StepMark
 from practicum.classroom.source_text import source_texts
 from practicum.classroom.unpacking import unpack
@@ -19,12 +21,30 @@ def scoring(points, *misconceptions):
     return f"SCORE = {points}\nHOLDS = {' '.join(misconceptions)!r}\n"
 
 
-class StatedScores:
+class OneAtATime:
+    """Real grading, in real sandboxes, without the cost of starting workers."""
+
     def __init__(self, setup, jobs):
-        self.lab = parse_scenario(setup.lab_text, setup.lab_name)
+        self.marker = Marker(setup)
 
     def fingerprint(self):
-        return self.lab.digest
+        return self.marker.fingerprint
+
+    def close(self):
+        del self.marker
+
+    def mark_all(self, jobs):
+        return ((ticket, self.marker.mark(job)) for ticket, job in jobs)
+
+
+class StatedScores:
+    """For programs that state their own score, and are not run."""
+
+    def __init__(self, setup, jobs):
+        self.lab, self.setup = parse_scenario(setup.lab_text, setup.lab_name), setup
+
+    def fingerprint(self):
+        return f"{self.lab.digest} {self.setup.timeout} {self.setup.limits}"
 
     def close(self):
         pass
@@ -51,6 +71,9 @@ class StatedScores:
         return Marked(marking, steps, [], pack(sources), work.documents.write_ups)
 
 
-def run_here(*arguments):
-    result = CliRunner().invoke(practicum, [*map(str, arguments)], catch_exceptions=False)
+def run_here(*arguments, cwd=".", env=None):
+    with contextlib.chdir(cwd):
+        result = CliRunner(env=env).invoke(
+            practicum, [*map(str, arguments)], catch_exceptions=False
+        )
     return SimpleNamespace(returncode=result.exit_code, stdout=result.stdout, stderr=result.stderr)

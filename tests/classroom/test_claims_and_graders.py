@@ -15,6 +15,7 @@ from zipfile import ZipFile
 import pytest
 from classroom import cohort
 from classroom.cohort import LAB, MISTAKEN, RIGHT, SECRETS, read_csv, repackaged, unzipped, zipped
+from classroom.stand_in import run_here
 from workspaces import Desk
 
 from practicum.scenario.student_copy import student_copy
@@ -93,13 +94,13 @@ def test_the_regrade_gives_the_true_score_and_shows_the_difference(course, zips)
     assert "<b>Zoë" not in report
 
 
-def test_verify_checks_hashes_and_the_lab_and_labels_scores(tmp_path, cli, zips):
-    course = cohort.Course(tmp_path, cli)
+def test_verify_checks_hashes_and_the_lab_and_labels_scores(tmp_path, zips):
+    course = cohort.Course(tmp_path, run_here)
     paths = {name: course.hand_in(f"{name}.zip", data) for name, data in zips.items()}
     course.hand_in("corrupt.zip", b"PK")
     course.hand_in("by-hand.zip", zipped({"project_harness.py": RIGHT}))
-    assert cli("verify", course.lab, paths["honest"], paths["partial"]).returncode == 0
-    result = cli("verify", course.lab, course.inbox, "--out", tmp_path / "scores.csv")
+    assert run_here("verify", course.lab, paths["honest"], paths["partial"]).returncode == 0
+    result = run_here("verify", course.lab, course.inbox, "--out", tmp_path / "scores.csv")
     assert (result.returncode, result.stdout.count("PROBLEM")) == (1, 6)
     rows = {row["id"]: row for row in read_csv(tmp_path / "scores.csv")}
     partial = rows["partial"]
@@ -115,11 +116,11 @@ def test_verify_checks_hashes_and_the_lab_and_labels_scores(tmp_path, cli, zips)
     assert all(words in rows[name]["problems"] for name, words in problems.items())
 
 
-def test_verify_reads_the_score_of_a_zip_from_cit_course_tools(tmp_path, cli, zips):
-    course = cohort.Course(tmp_path, cli)
+def test_verify_reads_the_score_of_a_zip_from_cit_course_tools(tmp_path, zips):
+    course = cohort.Course(tmp_path, run_here)
     report = b"# Lab\r\n\r\n## Score\r\n\r\n**2.40 / 5.00 verified points (48.00%)**\r\n"
     old = repackaged(zips["honest"], {"test-summary.md": report}, lambda m: m.pop("scores"))
-    result = cli("verify", course.lab, course.hand_in("old.zip", old))
+    result = run_here("verify", course.lab, course.hand_in("old.zip", old))
     assert result.returncode == 0
     assert "2.40 / 5.00, self-reported" in result.stdout
 
@@ -138,9 +139,9 @@ def test_junit_xml_has_a_case_for_each_step(desk):
 
 
 @pytest.fixture
-def gradescope(course, cli):
+def gradescope(course):
     """A mock of Gradescope's folder, where any user can reach it, and a way to run it."""
-    released = cli("lab", "release", course.lab, "--gradescope", cwd=course.folder)
+    released = run_here("lab", "release", course.lab, "--gradescope", cwd=course.folder)
     assert released.returncode == 0, released.stderr
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -219,13 +220,13 @@ for path in ("notes", "project/notes", "~/notes", os.environ["PRACTICUM_LOGS"] +
     assert results["score"] == 6, results
 
 
-def test_the_guides_commands_work(course, cli, zips):
+def test_the_guides_commands_work(course, zips):
     download = zipped({cohort.canvas(41, "Zoë", "lab.zip"): zips["honest"]})
     (course.folder / "submissions.zip").write_bytes(download)
     (course.folder / "export.csv").write_text("Student,ID,Lab 3 (1)\nPoints Possible,,10\nZ,41,\n")
     guide = (Path(__file__).parents[2] / "docs" / "grading-a-class.md").read_text(encoding="utf-8")
     for command in re.findall(r"```sh\n *practicum (.*)", guide):
-        assert cli(*command.split(), cwd=course.folder).returncode == 0, command
+        assert run_here(*command.split(), cwd=course.folder).returncode == 0, command
     assert (course.folder / "graded/lab03/gradebook.csv").read_text().endswith("Z,41,,10\n")
     assert read_csv(course.folder / "self-reported.csv")[0]["self_reported_score"] == "5"
     assert (course.folder / "lab03-gradescope.zip").exists()

@@ -173,6 +173,13 @@ def test_one_student_is_added_to_the_class_and_only_regrades_only_them(quick):
     assert "--only 999 fits no one" in quick.run("--only", 999).stderr
 
 
+def test_the_limits_of_an_earlier_run_still_hold(marked):
+    marked.grade("--timeout", 99, "--memory", 2000)
+    assert "unchanged" not in marked.result.stdout
+    marked.grade()
+    assert "3 unchanged" in marked.result.stdout
+
+
 def test_a_file_that_is_renamed_to_fit_its_student_is_not_kept_under_its_old_name(quick):
     lms, file = Canvas(), quick.hand_in("annie.py", scoring(6))
     quick.grade(*quick.exported(lms), exits=1)

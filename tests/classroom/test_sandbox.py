@@ -162,11 +162,11 @@ def test_limits_hold_and_nothing_outlives_its_run(course):
     assert len(course.page("output")) < 100_000
 
 
-def test_tampering_brings_neither_a_better_mark_nor_an_infrastructure_error(course):
-    private = course.folder / "private"
+def test_tampering_brings_neither_a_better_mark_nor_an_infrastructure_error(pooled):
+    private = pooled.folder / "private"
     private.mkdir()
     (private / "log.txt").write_text("the instructor's own words")
-    course.lab.write_text("""
+    pooled.lab.write_text("""
         schema_version: 2
         id: lab01
         steps:
@@ -192,15 +192,15 @@ def test_tampering_brings_neither_a_better_mark_nor_an_infrastructure_error(cour
         "blocks-reports": "os.mkdir('/sandbox/report-1.jsonl')",
         "breaks-keeper": "resource.prlimit(1, resource.RLIMIT_NOFILE, (0, 0)); time.sleep(9)",
         "links-logs": f"os.rmdir(logs := 'labs/lab01/logs'); os.symlink({str(private)!r}, logs)",
-        "links-lab": f"shutil.rmtree('labs'); os.symlink({str(course.folder)!r}, 'labs')",
+        "links-lab": f"shutil.rmtree('labs'); os.symlink({str(pooled.folder)!r}, 'labs')",
         "uses-a-pool": "import multiprocessing; multiprocessing.Pool(2).map(abs, [1])",
     }
-    (course.folder / "lab01").mkdir()
-    (course.folder / "lab01" / "logs").symlink_to(private)
+    (pooled.folder / "lab01").mkdir()
+    (pooled.folder / "lab01" / "logs").symlink_to(private)
     start = "import glob, os, resource, shutil, time\ndef run_harness(context):\n converse(context)"
     for name, end in ends.items():
-        course.hand_in(f"{name}.py", harness(f"{start}\n {end}"))
-    grades = course.grade("--timeout", 1.5, "--jobs", 3)
+        pooled.hand_in(f"{name}.py", harness(f"{start}\n {end}"))
+    grades = pooled.grade("--timeout", 1.5, "--jobs", 3)
     assert {row["status"] for row in grades.values()} == {"graded"}
     first = {name: float(row["one"]) for name, row in grades.items()}
     assert first["honest"] == first["signals"] == first["uses-a-pool"] == 1
@@ -209,7 +209,7 @@ def test_tampering_brings_neither_a_better_mark_nor_an_infrastructure_error(cour
     assert grades["blocks-reports"]["two"] == "0"
     for name in ("links-logs", "links-lab"):
         assert float(grades[name]["two"]) <= float(grades["honest"]["two"])
-        assert "instructor&#39;s own words" not in course.page(name)
+        assert "instructor&#39;s own words" not in pooled.page(name)
 
 
 def environment_with(course, **packages):

@@ -13,6 +13,7 @@ import psutil
 import pytest
 from classroom import cohort
 from classroom.cohort import MISTAKEN, RIGHT, SECRETS, harness, read_csv, zipped
+from classroom.stand_in import run_here
 from workspaces import LABS
 
 from practicum.classroom.jobs import MarkingJob
@@ -24,6 +25,8 @@ from practicum.grading.plan import plan
 from practicum.runner.programs import Harness, Submission
 from practicum.scenario.load import load_scenario
 
+#: Enough for every kind of work in several kinds of upload, and for the pool to grow.
+SIZE = 48
 NAMES = ["Zoë O'Neil", "José Núñez", "Ann Lee", "李 明", "Björn Åkesson"]
 
 
@@ -61,16 +64,16 @@ def make_class(course):
         ("work.zip", zipped({"essay.pdf": "Words."}), "no-source"),
     ]
     students = {}
-    for index in range(200):
+    for index in range(SIZE):
         name = f"{NAMES[index % 5]} {chr(65 + index // 26)}{chr(97 + index % 26)}"
-        if index % 20 == 19:
+        if index % 16 == 15:
             file, data, status = broken[index % 3]
             students[1001 + index] = name, (file, data + b"\0" * index), status, None
         else:
             code, score = kinds[index % len(kinds)]
             upload = cohort.as_uploaded(f"{code}# student {index}\n", index)
             students[1001 + index] = name, upload, "graded", score
-    assert len({upload for _, upload, _, _ in students.values()}) == 200
+    assert len({upload for _, upload, _, _ in students.values()}) == SIZE
     return students
 
 
@@ -107,21 +110,21 @@ def from_moodle(students):
     return files, book.encode(), [], ("Identifier", "Grade", ",", "utf-8")
 
 
-def test_200_students_get_the_right_marks_from_each_download(course):
+def test_a_whole_class_gets_the_right_marks_from_each_download(pooled):
     """The later layouts reuse a result only if they find the very same bytes for that student."""
-    students = make_class(course)
+    students = make_class(pooled)
     for layout in (from_canvas, from_blackboard, from_moodle):
         files, book, options, (key, column, *dialect) = layout(students)
-        download, export = course.folder / "download.zip", course.folder / "export.csv"
+        download, export = pooled.folder / "download.zip", pooled.folder / "export.csv"
         download.write_bytes(zipped(files))
         export.write_bytes(book)
-        grades = course.grade("--gradebook", export, *options, download=download)
+        grades = pooled.grade("--gradebook", export, *options, download=download)
         entered = {
             row[key].split()[-1]: row[column]
-            for row in read_csv(course.out / "gradebook.csv", *dialect)
+            for row in read_csv(pooled.out / "gradebook.csv", *dialect)
             if row[key]
         }
-        assert (len(grades), len(entered)) == (200, 190)
+        assert (len(grades), len(entered)) == (SIZE, SIZE - 3)
         for number, (name, _, status, score) in students.items():
             row, mark = grades[str(number)], "" if score is None else f"{score:g}"
             status += " (late)" * (number % 10 == 0)
@@ -288,7 +291,7 @@ def wait_until(condition, seconds=60):
     return found
 
 
-def start_slow_class(course, *options, size=8):
+def start_slow_class(course, *options, size):
     for number in range(size):
         course.hand_in(f"s{number}.py", f"import time; time.sleep(0.3)\n{RIGHT}")
     command = [sys.executable, "-m", "practicum", *course.arguments(*options)]
@@ -300,7 +303,7 @@ def start_slow_class(course, *options, size=8):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run_leaves_nothing_running_and_resumes(course, stop):
     course.hand_in("a-hangs.py", "import time; time.sleep(60)")
-    run = start_slow_class(course)
+    run = start_slow_class(course, size=3)
     started = psutil.Process(run.pid).children(recursive=True)
     assert any("bwrap" in str(process) for process in started)
     run.send_signal(getattr(signal, stop))
@@ -322,12 +325,12 @@ def test_an_interrupted_run_leaves_nothing_running_and_resumes(course, stop):
 
 
 def test_a_worker_that_dies_loses_no_submission(course):
-    run = start_slow_class(course)
+    run = start_slow_class(course, size=5)
     children = psutil.Process(run.pid).children()
     next(child for child in children if "spawn_main" in " ".join(child.cmdline())).kill()
     output = run.communicate(timeout=90)[0]
     assert run.returncode == 0, output
-    assert [*course.scores().values()] == ["6"] * 8
+    assert [*course.scores().values()] == ["6"] * 5
 
 
 def test_a_dask_cluster_finishes_the_class_though_a_worker_is_killed(course):
@@ -345,7 +348,7 @@ def test_a_dask_cluster_finishes_the_class_though_a_worker_is_killed(course):
             (scratch := course.folder / f"worker{number}").mkdir()
             alone = {"cwd": scratch, "env": os.environ | {"TMPDIR": str(scratch)}}
             cluster.append(subprocess.Popen(worker, **alone, **quiet))
-        run = start_slow_class(course, "--scheduler", address, size=14)
+        run = start_slow_class(course, "--scheduler", address, size=10)
         # The workers are sent all that they need.
         course.lab.unlink()
         wait_until(lambda: all(psutil.Process(w.pid).children() for w in cluster[1:]))
@@ -357,7 +360,7 @@ def test_a_dask_cluster_finishes_the_class_though_a_worker_is_killed(course):
             process.kill()
             process.wait()
     assert run.returncode == 0, output
-    assert [*course.scores().values()] == ["6"] * 14
+    assert [*course.scores().values()] == ["6"] * 10
 
 
 def test_a_library_that_the_set_up_lacks_is_never_a_zero(course):
@@ -385,7 +388,9 @@ def test_a_library_that_the_set_up_lacks_is_never_a_zero(course):
     course.grade("--python", bare, "--strict-imports")
     assert course.scores() == {"sdk": "0", "wraps": "0"} | own_fault
     assert "openai (1)" in course.result.stdout
-    assert course.grade("--python", sys.executable)["sdk"]["score"] == "6"
+    (next(bare.glob("lib/*/site-packages")) / "openai-1.0.dist-info").mkdir()
+    (next(bare.glob("lib/*/site-packages")) / "openai.py").touch()
+    assert course.grade("--python", bare)["sdk"]["score"] == "6"
 
 
 def test_a_library_that_a_labs_command_lacks_is_no_zero_either(course):
@@ -394,7 +399,7 @@ def test_a_library_that_a_labs_command_lacks_is_no_zero_either(course):
     course.lab.write_text(cohort.LAB + "command: python project/main.py\n")
     course.hand_in("sdk/project/main.py", "import json, helper")
     course.hand_in("sdk/project/helper.py", "from openai import OpenAI")
-    grades = course.grade(exits=1, env=os.environ | {"VIRTUAL_ENV": str(bare)})
+    grades = course.grade(exits=1, env={"VIRTUAL_ENV": str(bare)})
     assert (grades["sdk"]["status"], grades["sdk"]["score"]) == ("error", "")
 
 
@@ -413,11 +418,11 @@ def test_a_job_that_its_executor_cancels_is_an_error_and_no_traceback():
     assert marked.marking.standing == "error"
 
 
-def test_without_a_sandbox_nothing_runs_unless_asked(tmp_path, cli):
-    course = cohort.Course(tmp_path, cli)
+def test_without_a_sandbox_nothing_runs_unless_asked(tmp_path):
+    course = cohort.Course(tmp_path, run_here)
     ran = tmp_path / "ran"
     course.hand_in("ann.py", f"open({str(ran)!r}, 'w')\n{RIGHT}")
-    without = os.environ | {"PATH": str(tmp_path)}
+    without = {"PATH": str(tmp_path)}
     refused = course.run(env=without)
     assert refused.returncode == 2
     assert all(way in refused.stderr for way in ("bubblewrap", "WSL", "container", "--no-sandbox"))

@@ -282,13 +282,13 @@ def test_correcting_a_key(given, answers, expected):
     assert percents(found) == [expected, 80, 80]
 
 
-def test_scores_go_to_their_own_file_and_to_no_report(cli, saved, tmp_path):
+def test_scores_go_to_their_own_file_and_to_no_report(command, saved, tmp_path):
     saved(
         "Question,A,B,Answer,Misconception B\nOne?,x,y,A,Mixes up\nTwo?,x,y,A\nSix?,x,y,A", "q.csv"
     )
     saved("Name,ID,Q1,Q2,Q3\n=Adaline,07,B,B,B\nBo,8,A,A,A\nCy,9,,,")
     flags = "--correct 2=B --drop 3 --scores s.csv --html r.html --csv r.csv --json"
-    done = cli("quiz", "analyze", "class.csv", "--quiz", "q.csv", *flags.split(), cwd=tmp_path)
+    done = command("quiz", "analyze", "class.csv", "--quiz", "q.csv", *flags.split(), cwd=tmp_path)
     assert [row.cells for row in read_table(tmp_path / "s.csv").rows] == [
         ["Name", "ID", "row", "score", "out_of", "percent", "Q1", "Q2", "misconceptions"],
         ["'=Adaline", "07", "2", "1", "2", "50", "0", "1", "Mixes up (Q1)"],

@@ -46,11 +46,11 @@ def test_a_model_answers_without_the_key(quiz):
     assert "only the model's opinion" in quiz_text(check)
 
 
-def test_a_model_that_fails_is_never_taken_to_agree(cli, quiz):
+def test_a_model_that_fails_is_never_taken_to_agree(command, quiz):
     with Simulator(
         [own_answer("A"), *[own_answer("Z")] * 3, own_answer(42), own_answer("B", "C")]
     ) as sim:
-        done = cli(
+        done = command(
             "quiz", "check", quiz, "--base-url", sim.base_url, "--concurrency", "1", "--json"
         )
     assert (done.returncode, list(json.loads(done.stdout)["second_opinion"]["failed"])) == (
@@ -61,10 +61,10 @@ def test_a_model_that_fails_is_never_taken_to_agree(cli, quiz):
         asyncio.run(with_second_opinion(check_quiz(read_quiz(quiz)), model_at(sim, cache=False)))
 
 
-def test_a_key_in_the_environment_is_not_enough_to_send_a_quiz(cli, quiz, monkeypatch):
+def test_a_key_in_the_environment_is_not_enough_to_send_a_quiz(command, quiz, monkeypatch):
     with Simulator([own_answer("A")]) as sim:
         monkeypatch.setenv("OPENAI_BASE_URL", sim.base_url)
-        assert cli("quiz", "check", quiz).returncode == 0
+        assert command("quiz", "check", quiz).returncode == 0
         assert not sim.requests
 
 

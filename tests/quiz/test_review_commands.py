@@ -16,7 +16,7 @@ GUIDE = Path(__file__).parents[2] / "docs" / "teacher-guide.md"
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, cli):
+def folder(tmp_path_factory, command):
     """A check, a simulation and an analysis of one quiz, each in every form."""
     folder = tmp_path_factory.mktemp("review")
     quiz = [["ID", "Question", "A", "B", "C", "Answer", "Difficulty", "Misconception C"]]
@@ -33,14 +33,14 @@ def folder(tmp_path_factory, cli):
     (folder / "quiz.csv").write_bytes(format_csv(quiz).replace("'", "").encode())
     (folder / "class.csv").write_bytes(format_csv([header, *answers]).encode())
     (folder / "sim.json").write_text(
-        cli("quiz", "simulate", "quiz.csv", "--json", cwd=folder).stdout, "utf-8"
+        command("quiz", "simulate", "quiz.csv", "--json", cwd=folder).stdout, "utf-8"
     )
     for name, *arguments in (
         ["check", "quiz.csv", "--grade", "5"],
         ["simulate", "quiz.csv"],
         ["analyze", "class.csv", "--quiz", "quiz.csv", "--predicted", "sim.json"],
     ):
-        done = cli(
+        done = command(
             "quiz", name, *arguments, "--html", f"{name}.html", "--csv", f"{name}.csv", cwd=folder
         )
         assert "Wrote" in done.stderr, done.stderr
@@ -48,45 +48,51 @@ def folder(tmp_path_factory, cli):
     return folder
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="class")
+def page():
     sync_api = pytest.importorskip("playwright.sync_api")
     if not (path := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)):
         pytest.skip("needs Chromium on PATH")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser.new_page(viewport={"width": 380, "height": 800})
 
 
-@pytest.mark.parametrize(
-    ("name", "label"),
-    [("check", "Wording check"), ("simulate", "Simulated class"), ("analyze", "Real answers")],
-)
-def test_the_page_in_a_browser(folder, browser, name, label):
-    page, requests = browser.new_page(viewport={"width": 380, "height": 800}), []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((folder / f"{name}.html").as_uri())
-    assert len(requests) == 1
-    assert page.locator(".kind").text_content() == label
-    assert page.locator("#q1 .stem").text_content() == f"{MARKUP} 0?"
-    assert page.locator("script, img, i, u").count() == 0
-    assert page.locator("svg:not([aria-label])").count() == 0
-    assert page.locator("article svg").count() == (0 if name == "check" else 5)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 380
-    assert page.locator("#unused + table tbody tr").count() == 2
-    page.get_by_role("link", name="Question 1").click()
-    assert page.locator("#q1:target").count() == 1
-    assert page.pdf().startswith(b"%PDF")
+class TestInABrowser:
+    """Playwright keeps an event loop running, so it ends before the other tests begin."""
 
+    @pytest.mark.parametrize(
+        ("name", "label"),
+        [("check", "Wording check"), ("simulate", "Simulated class"), ("analyze", "Real answers")],
+    )
+    def test_the_page_in_a_browser(self, folder, page, name, label):
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((folder / f"{name}.html").as_uri())
+        assert len(requests) == 1
+        assert page.locator(".kind").text_content() == label
+        assert page.locator("#q1 .stem").text_content() == f"{MARKUP} 0?"
+        assert page.locator("script, img, i, u").count() == 0
+        assert page.locator("svg:not([aria-label])").count() == 0
+        assert page.locator("article svg").count() == (0 if name == "check" else 5)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+        assert page.locator("#unused + table tbody tr").count() == 2
+        page.get_by_role("link", name="Question 1").click()
+        assert page.locator("#q1:target").count() == 1
 
-def test_the_analysis_page_sets_predictions_beside_real_answers(folder, browser):
-    page = browser.new_page()
-    page.goto((folder / "analyze.html").as_uri())
-    assert "The key may be B, not A" in page.locator(".first > li").first.inner_text()
-    row = page.get_by_role("region", name="Predicted against observed").locator("tbody tr").first
-    assert row.inner_text().split() == ["Q1", "82%", "0%", "worse"]
-    assert page.get_by_text("prediction, by simulation from the author's notes").is_visible()
-    track, bar = (page.locator(f"#q1 .rival .{part}").bounding_box() for part in ("track", "fill"))
-    assert bar["width"] / track["width"] == pytest.approx(50 / 60, abs=0.01)
+    def test_the_analysis_page_sets_predictions_beside_real_answers(self, folder, page):
+        page.goto((folder / "analyze.html").as_uri())
+        assert "The key may be B, not A" in page.locator(".first > li").first.inner_text()
+        row = (
+            page.get_by_role("region", name="Predicted against observed").locator("tbody tr").first
+        )
+        assert row.inner_text().split() == ["Q1", "82%", "0%", "worse"]
+        assert page.get_by_text("prediction, by simulation from the author's notes").is_visible()
+        track, bar = (
+            page.locator(f"#q1 .rival .{part}").bounding_box() for part in ("track", "fill")
+        )
+        assert bar["width"] / track["width"] == pytest.approx(50 / 60, abs=0.01)
+        assert page.pdf().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize(
@@ -106,9 +112,9 @@ def test_text_stays_text_in_the_csv_and_the_terminal(folder, name, figure):
     assert r"[bold]\x1b[31m" in (folder / f"{name}.txt").read_text("utf-8")
 
 
-def test_analysis_as_json(cli, folder):
+def test_analysis_as_json(command, folder):
     found = json.loads(
-        cli("quiz", "analyze", "class.csv", "--key", "A,A,A,A,A", "--json", cwd=folder).stdout
+        command("quiz", "analyze", "class.csv", "--key", "A,A,A,A,A", "--json", cwd=folder).stdout
     )
     assert 0 < found["alpha"] < 1
     assert [item["suggested_key"] for item in found["items"]] == ["B", None, None, None, None]
@@ -125,8 +131,8 @@ def test_analysis_as_json(cli, folder):
         ("analyze class.csv --quiz quiz.csv --predicted class.csv", 2, "not a saved simulation"),
     ],
 )
-def test_exit_codes(cli, folder, arguments, code, says):
-    done = cli("quiz", *arguments.split(), cwd=folder)
+def test_exit_codes(command, folder, arguments, code, says):
+    done = command("quiz", *arguments.split(), cwd=folder)
     assert done.returncode == code
     assert says in done.stderr
 
@@ -148,12 +154,12 @@ def save_guide_files(folder):
     return guide
 
 
-def test_the_teacher_guide(cli, tmp_path):
+def test_the_teacher_guide(command, tmp_path):
     guide = save_guide_files(tmp_path)
     printed = ""
     for line in re.findall(r"^practicum (.*)", guide, re.MULTILINE):
-        command, _, target = line.partition(" > ")
-        done = cli(*shlex.split(command), cwd=tmp_path)
+        typed, _, target = line.partition(" > ")
+        done = command(*shlex.split(typed), cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         (tmp_path / (target or "printed")).write_text(done.stdout, "utf-8")
         printed += done.stdout

@@ -30,8 +30,8 @@ def rated(right):
     ]
 
 
-def test_the_sample_runs_with_no_model(cli, tmp_path):
-    done = cli(
+def test_the_sample_runs_with_no_model(command, tmp_path):
+    done = command(
         "quiz", "simulate", "--sample", "--html", tmp_path / "r.html", "--csv", tmp_path / "r.csv"
     )
     assert done.returncode == 0
@@ -51,19 +51,22 @@ def test_json_is_the_same_in_another_process(cli):
     assert max(run["students"][0]["reasons"]) < len(run["reasons"])
 
 
-def test_with_no_model_and_no_notes_it_says_what_is_needed(cli, tmp_path):
+def test_with_no_model_and_no_notes_it_says_what_is_needed(command, tmp_path):
     quiz = write_lines(tmp_path / "quiz.jsonl", numbered(2))
-    refused, offline = cli("quiz", "simulate", quiz), cli("quiz", "simulate", quiz, "--offline")
+    refused, offline = (
+        command("quiz", "simulate", quiz),
+        command("quiz", "simulate", quiz, "--offline"),
+    )
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "--offline" in refused.stderr
     assert offline.returncode == 0
     assert "grade-level prior" in offline.stdout
 
 
-def test_a_failed_question_is_listed_and_shows_in_the_exit_code(cli, tmp_path):
+def test_a_failed_question_is_listed_and_shows_in_the_exit_code(command, tmp_path):
     quiz = write_lines(tmp_path / "quiz.jsonl", numbered(2))
     with Simulator([reply(), *["No."] * 3]) as sim:
-        done = cli("quiz", "simulate", quiz, "--base-url", sim.base_url, "--concurrency", 1)
+        done = command("quiz", "simulate", quiz, "--base-url", sim.base_url, "--concurrency", 1)
     assert done.returncode == 1
     assert "q1 could not be simulated" in done.stdout
     assert "Model calls: 4" in done.stdout
@@ -82,11 +85,11 @@ def test_a_model_that_knows_the_rates_scores_perfectly_without_seeing_them():
     assert grade_mean.distance.low < grade_mean.distance.value < grade_mean.distance.high
 
 
-def test_a_model_that_has_them_backwards_scores_badly(cli, tmp_path):
+def test_a_model_that_has_them_backwards_scores_badly(command, tmp_path):
     right = [10, 20, 30, 70, 80, 90]
     quiz = write_lines(tmp_path / "rated.jsonl", [*rated(right), VOTES | {"key": "B"}])
     with Simulator([reply([100 - share] * 6) for share in right]) as sim:
-        done = cli("quiz", "benchmark", quiz, "--base-url", sim.base_url, "--concurrency", 1)
+        done = command("quiz", "benchmark", quiz, "--base-url", sim.base_url, "--concurrency", 1)
     assert "-1.00 (-1.00, -1.00)" in done.stdout
     assert "1 without real answers" in done.stdout
 
@@ -96,8 +99,8 @@ def test_too_few_questions_are_no_benchmark():
         asyncio.run(benchmark_model(rated([50, 60])))
 
 
-def test_the_baselines_match_the_published_ones(cli, shared):
-    done = cli(
+def test_the_baselines_match_the_published_ones(command, shared):
+    done = command(
         "quiz",
         "benchmark",
         shared / "data/items/naep_history_economics.jsonl",
@@ -119,7 +122,7 @@ def test_a_saved_reply_of_version_1_is_used(tmp_path):
     assert (run.usage.calls, run.questions[0].expected_rates[1]) == (0, pytest.approx(0.55))
 
 
-def test_the_examples_in_the_manual_run(cli, tmp_path, monkeypatch):
+def test_the_examples_in_the_manual_run(command, tmp_path, monkeypatch):
     page = (ROOT / "docs/simulated-students.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)
@@ -130,28 +133,28 @@ def test_the_examples_in_the_manual_run(cli, tmp_path, monkeypatch):
             exec(code, {})
         for line in code.splitlines() if language == "sh" else ():
             if line.startswith("practicum") and "--model" not in line:
-                assert cli(*shlex.split(line, comments=True)[1:]).returncode == 0, line
+                assert command(*shlex.split(line, comments=True)[1:]).returncode == 0, line
 
 
-def test_an_even_split_of_wrong_answers_is_not_reported_as_a_lure(cli, tmp_path):
+def test_an_even_split_of_wrong_answers_is_not_reported_as_a_lure(command, tmp_path):
     even = VOTES | {"key": "B", "difficulty": "very hard"}
     lured = VOTES | {"id": "seen", "key": "B", "option_rates": [10, 20, 10, 60]}
-    shown = cli("quiz", "simulate", write_lines(tmp_path / "q.jsonl", [even, lured])).stdout
+    shown = command("quiz", "simulate", write_lines(tmp_path / "q.jsonl", [even, lured])).stdout
     assert "expect 24% to get it right." in shown
     assert "60% to choose D" in shown
 
 
-def test_the_page_ranks_misconceptions_as_the_terminal_does(cli, tmp_path):
-    shown = cli("quiz", "simulate", "--sample", "--html", tmp_path / "r.html").stdout
+def test_the_page_ranks_misconceptions_as_the_terminal_does(command, tmp_path):
+    shown = command("quiz", "simulate", "--sample", "--html", tmp_path / "r.html").stdout
     commonest = re.search(r"\(simulated\)\n *\d+%  (.*)", shown)[1]
     page = (tmp_path / "r.html").read_text("utf-8")
     assert re.search(r'<tr><td dir="auto">(.*?)<', page)[1] == commonest
 
 
-def test_check_and_simulate_take_a_grade_and_list_what_they_left_out_alike(cli, tmp_path):
+def test_check_and_simulate_take_a_grade_and_list_what_they_left_out_alike(command, tmp_path):
     items = [*numbered(1), {"text": "Discuss.", "type": "essay"}, VOTES | {"key": "F"}]
     options = write_lines(tmp_path / "q.jsonl", items), "--grade", "5th", "--json"
-    check = json.loads(cli("quiz", "check", *options).stdout)
-    run = json.loads(cli("quiz", "simulate", *options, "--offline").stdout)
+    check = json.loads(command("quiz", "check", *options).stdout)
+    run = json.loads(command("quiz", "simulate", *options, "--offline").stdout)
     assert (len(run["skipped"]), len(run["problems"])) == (1, 1)
     assert (run["skipped"], run["problems"]) == (check["skipped"], check["problems"])

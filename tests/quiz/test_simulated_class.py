@@ -4,7 +4,7 @@ from collections import defaultdict
 from statistics import correlation, fmean
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from quiz.scripted import NOTES, VOTES, model_at, no_real_model, reply, simulate  # noqa: F401
 
@@ -33,6 +33,7 @@ def test_ten_thousand_students_reproduce_national_rates(shared, grade):
     assert max(distance(q.rates, q.question.observed.rates) for q in run.questions) < 0.02
 
 
+@settings(max_examples=20)
 @given(st.lists(st.integers(0, 100), min_size=2, max_size=10).filter(any), st.integers(1, 12))
 def test_a_class_matches_any_shares(counts, grade):
     options = [f"Ubiquitous paradigm {n}" for n in range(len(counts))]

@@ -46,6 +46,11 @@ def test_each_of_two_pooled_versions_is_searched_for_a_wrong_key(saved):
     assert (number, flaw.message[:39]) == (5, "In version B: The key may be D, not A. ")
     assert "--correct B:5=D" in flaw.fix
     assert wrong_keys(analyze_answers(sheet, correct={("B", 5): "D"})) == []
+    for given in ({"key": KEYS["A"]}, {"key": KEYS["B"], "version": "B"}, {"version": "b"}):
+        found = analyze_answers(sheet, correct={("B", 5): "D"}, **given)
+        assert (wrong_keys(found), percents(found)[4] > 60) == ([], True)
+    with pytest.raises(PracticumError, match="that of another version"):
+        analyze_answers(sheet, key=KEYS["A"], version="B")
     # Both keys have A for question 1, but that need not be the same option.
     with pytest.raises(PracticumError, match="as in --correct A:1=C"):
         analyze_answers(sheet, correct={1: "B"})
@@ -127,9 +132,10 @@ def test_other_exports(saved, sheet):
         ("q.txt", "Frage 1\nFisch?\na) Kuh\nb) Aal\nAntwort: b"),
         ("q.txt", "1. Poisson ?\na) Vache\nb) Thon\nRéponse\xa0: B"),
         ("q.txt", "Fish?\na. Cow\nb. Cod\nSolution : b"),
-        ("q.md", "1. Peixe?\na) Vaca\nb) Atum\n\n## Gabarito\n1. B"),
+        ("q.md", "# Prova\n1. Peixe?\na) Vaca\nb) Atum\n\n## Gabarito\n1. B"),
     ],
 )
 def test_questions_with_labels_in_other_words(saved, name, text):
-    (question,) = read_quiz(saved(text, name)).questions
-    assert (len(question.options), question.key) == (2, "B")
+    quiz = read_quiz(saved(text, name))
+    assert [(len(question.options), question.key) for question in quiz.questions] == [(2, "B")]
+    assert quiz.title == ("Prova" if name == "q.md" else "q")
