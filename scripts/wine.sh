@@ -16,7 +16,8 @@ shift 2
 drive=$folder/prefix/drive_c
 
 export WINEPREFIX=$folder/prefix WINEARCH=win64 WINEDEBUG=-all LANG=C.UTF-8
-export WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d'
+# Wine's own C library lacks functions that numpy needs. Microsoft's comes with Python.
+export WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d;ucrtbase=n,b'
 export WINEPATH='C:\venv\Scripts;C:\Python;C:\Python\Library\bin'
 unset PYTHONDONTWRITEBYTECODE
 
