@@ -221,3 +221,12 @@ def test_a_fault_is_in_the_evidence(simulator):
         *enumerate(["session_created", "request_received", "status", "request_received"], 1),
         *enumerate(["split_utf8", "response_planned", "response_completed"], 5),
     ]
+
+
+def test_a_server_that_is_late_still_splits_the_character(simulator, monkeypatch):
+    monkeypatch.setattr("practicum.providers.pacing._SPLIT_PAUSE", 0)
+    connection = connect(simulator(scripted_or_drawn("split_utf8", {"text": TEXT}, "scripted")))
+    body = json.dumps(body_for("chat", stream=True))
+    connection.request("POST", PATHS["chat"], body, {"Content-Type": "application/json"})
+    assert connection.getresponse().read1().endswith(b"caf\xc3")
+    connection.close()

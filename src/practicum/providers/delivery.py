@@ -18,6 +18,8 @@ class Frame(msgspec.Struct, gc=False):
     #: Real seconds after the request.
     due: float
     data: bytes
+    #: It is never joined to the frame before it, however late the server is.
+    apart: bool = False
 
 
 class Delivery(msgspec.Struct, gc=False):

@@ -122,4 +122,5 @@ def _split_character(frames: list[Frame]) -> list[Frame]:
     due, data = frames[index].due, frames[index].data
     rest = [Frame(due, data[cut:]), *frames[index + 1 :]]
     later = [Frame(frame.due + _SPLIT_PAUSE, frame.data) for frame in rest]
+    later[0].apart = True
     return [*frames[:index], Frame(due, data[:cut]), *later]

@@ -260,7 +260,7 @@ class _Response:
         frames, first, head = self.delivery.frames, self.sent, self.head
         now = time.monotonic() - self.request.started
         horizon, last = max(frames[first].due, now) + INSTANT_SECONDS, first + 1
-        while last < len(frames) and frames[last].due < horizon:
+        while last < len(frames) and frames[last].due < horizon and not frames[last].apart:
             last += 1
         self.sent, self.head = last, b""
         return head, b"".join([frame.data for frame in frames[first:last]])
