@@ -8,7 +8,7 @@ from practicum.workspace import inputs
 
 def test_the_state_names_a_file_once_and_still_knows_what_is_unverified(student):
     def unverified():
-        return any("unverified" in notice for notice in notices(load_record(lab)))
+        return any("not checked again" in notice for notice in notices(load_record(lab)))
 
     lab = student.workspace.lab("lab05")
     notes = student.write("project/notes.txt", "")

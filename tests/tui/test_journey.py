@@ -68,7 +68,7 @@ async def test_a_harness_lab_is_added_failed_fixed_and_packaged(desk):
         desk.write("project/project_harness.py", right)
         await student.sees("before your edits")
         await student.presses("z", and_sees=("cannot be made yet", "project_harness.py changed"))
-        await student.presses("enter", "f4", "c", and_sees=("100.00%", "development result"))
+        await student.presses("enter", "f4", "c", and_sees=("100.00%", "Only some steps"))
         await student.presses("t", and_sees="Well done")
         await student.presses("z", and_sees="Your full name")
         await student.types("Ada", and_sees=("answers are missing", "project/project_harness.py"))

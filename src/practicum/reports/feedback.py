@@ -68,15 +68,17 @@ def points(step: StepResult) -> str:
 def notices(record: RunRecord) -> list[str]:
     said = list(record.warnings)
     if record.mode != "full":
-        said.append("This is a development result. Run the full test before you package.")
+        said.append("Only some steps were run. Run the full test before you package.")
     if any(step.worker and step.worker.slow_import for step in record.steps.values()):
         said.append("Your code was slow to import. That time did not count against any step.")
-    said += [f"An unusable log was moved to {path}." for path in record.recovered_logs]
+    said += [
+        f"A log that was broken or too large was moved to {path}." for path in record.recovered_logs
+    ]
     if waiting := [step for step in record.steps.values() if not step.graded]:
         said.append(f"{len(waiting)} step(s), worth {record.score.ungraded:.2f}, are not graded.")
     carried = (step for step in record.steps.values() if step.carried_forward)
     if any(step.assessment_inputs != record.assessment_inputs for step in carried):
-        said.append("Some results are carried forward from before your latest edit, unverified.")
+        said.append("Some results are from before your latest edit, and were not checked again.")
     return said + hidden_notice(record.hidden_points)
 
 

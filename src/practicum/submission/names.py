@@ -19,7 +19,9 @@ def check_student_name(typed: str) -> str:
     """The name in its tidy form. Raises PracticumError if it cannot be used."""
     name = unicodedata.normalize("NFC", " ".join(_PASTED_MARKS.sub("", typed).split()))
     if any(unicodedata.category(c) in ("Cc", "Cf", "Cs") and c not in _JOINERS for c in name):
-        raise PracticumError("The name holds a control character.", "Type it again by hand.")
+        raise PracticumError(
+            "The name holds a character that cannot be seen.", "Type it again by hand."
+        )
     if not any(character.isalnum() for character in name):
         raise PracticumError("The name needs a letter or a digit.", "Type your full name.")
     if name.casefold() == "your name":

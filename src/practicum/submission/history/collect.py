@@ -38,7 +38,7 @@ def collect_history(workspace: Workspace, lab: Lab) -> History:
         if earlier and earlier.data.startswith(member.data):
             continue
         if rival := earlier or next((m for m in kept.values() if m.name == member.name), None):
-            message = f"{member.source} disagrees with {rival.source}, which has taken its place."
+            message = f"{member.source} disagrees with {rival.source}, which is used instead."
             raise PracticumError(message, SET_ASIDE)
         kept[session.session_id] = member
         sessions.append(session)
