@@ -16,6 +16,7 @@ from practicum.authoring.audit.run import audit_lab
 from practicum.authoring.audit.trials import Trials
 from practicum.authoring.lab_folder import course_labs
 from practicum.authoring.release import make_bundle, prove_passable
+from practicum.authoring.slips.find import find_slips
 from practicum.grading.plan import plan
 from practicum.scenario.hidden import hidden_data
 from practicum.scenario.load import load_scenario
@@ -55,7 +56,7 @@ def trial_of_text(trials, name, text, folder, **options):
 def test_it_passes_its_audit_with_no_remark_and_no_cheap_mistake(name):
     lab = LABS[name]
     audit = audit_lab(SCENARIOS[name], lab.reference, lab.starter, sys.executable)
-    assert audit.faults + audit.remarks == []
+    assert audit.faults + audit.remarks + find_slips(SCENARIOS[name]) == []
     assert [student.id for student in audit.students if student.is_cheap] == []
     assert audit.starter.cost >= 0.8
 

@@ -26,9 +26,18 @@ def show_warnings(scenario: Scenario) -> None:
         warn(warning)
 
 
+def show_authors_warnings(scenario: Scenario) -> int:
+    """With the slips that only its author can fix. Returns how many there are."""
+    from practicum.authoring.slips.find import find_slips
+
+    warnings = [*scenario.warnings, *find_slips(scenario)]
+    for warning in warnings:
+        warn(warning)
+    return len(warnings)
+
+
 def show_valid(scenario: Scenario) -> None:
-    show_warnings(scenario)
-    count = len(scenario.warnings)
+    count = show_authors_warnings(scenario)
     click.secho(
         f"The scenario is valid{f', with {count} warning(s)' if count else ''}.", fg="green"
     )

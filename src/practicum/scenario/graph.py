@@ -23,6 +23,7 @@ from practicum.scenario.phrases import Phrase
 from practicum.scenario.recorded import Recorded
 from practicum.scenario.tools import LabTool
 from practicum.support.errors import Problem
+from practicum.support.yaml_document import Block
 
 Dialect = Literal["legacy", "openai", "llama.cpp"]
 
@@ -298,6 +299,8 @@ class Scenario(Struct, kw_only=True):
     recorded: Recorded | None = None
     variables: dict[str, Any] = {}
     source: str = ""
+    #: For version 2, the file as it was written, with the line of each value.
+    document: Block | None = None
     warnings: tuple[Problem, ...] = ()
     redraw: Callable[[int], "Scenario"] | None = None
 

@@ -1,6 +1,5 @@
 """A lab as students get it: without its hidden parts, or anything that would give them away."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import yaml
@@ -8,16 +7,14 @@ import yaml
 from practicum.chat.embeddings import words_in
 from practicum.chat.text import normalise
 from practicum.scenario import DATA, PLAIN_DATA, PROVIDED
-from practicum.scenario.common import BrowserTests, is_template
+from practicum.scenario.common import BrowserTests
 from practicum.scenario.graph import Scenario
 from practicum.scenario.hidden import hidden_cases, hidden_data, hidden_points
 from practicum.scenario.lab_files import Beside
 from practicum.scenario.load import parse_scenario
 from practicum.scenario.mcp_server import ServerTests
-from practicum.scenario.templates import names_in
-from practicum.scenario.v2.files import template_in
 from practicum.scenario.v2.lint import START
-from practicum.scenario.v2.variables import UNFILLED
+from practicum.scenario.v2.usage import texts_in, used_variables
 from practicum.support.errors import PracticumError
 from practicum.support.yaml_document import Unquoted, node_of, parse_document, plain
 
@@ -115,7 +112,7 @@ def _drop_hidden_searches(lab: Data, hidden: list[Data]) -> None:
     """The results for a query that only hidden steps mention."""
     if not isinstance(lab.get("search"), list):
         return
-    secret, public = (normalise(" ".join(_texts(steps))) for steps in (hidden, lab["steps"]))
+    secret, public = (normalise(" ".join(texts_in(steps))) for steps in (hidden, lab["steps"]))
 
     def is_secret(rule: Any) -> bool:
         query = normalise(rule.get("query", "")) if isinstance(rule, dict) else ""
@@ -130,7 +127,7 @@ def _drop_hidden_synonyms(lab: Data, hidden: list[Data], scenario: Scenario) -> 
         return
     unseen = hidden_data(scenario)
     shown = [lab["steps"], [text for name, text in scenario.data.items() if name not in unseen]]
-    in_hidden, in_shown = ({*words_in(" ".join(_texts(part)))} for part in (hidden, shown))
+    in_hidden, in_shown = ({*words_in(" ".join(texts_in(part)))} for part in (hidden, shown))
     groups = (
         [word for word in _written_out(group, list) if normalise(word) not in in_hidden - in_shown]
         for group in _written_out(lab["synonyms"], list)
@@ -175,28 +172,11 @@ def _drop_unused_variables(lab: Data, files: dict[str, bytes]) -> None:
     variables = lab.get("variables")
     if not isinstance(variables, dict):
         return
-    used: set[str] = set()
-    if plain(lab.get("templates", "")) is not False:
-        used = _names_used([value for key, value in lab.items() if key not in UNFILLED])
-        data = ((name, item) for name, item in files.items() if name.startswith(f"{DATA}/"))
-        used |= _names_used([template_in(content, name) for name, content in data])
-        for name in reversed(variables):  # each is worked out from earlier ones only
-            used |= _names_used(variables[name]) if name in used else set()
+    data = {name: item for name, item in files.items() if name.startswith(f"{DATA}/")}
+    used = used_variables(lab, data)
     lab["variables"] = {name: way for name, way in variables.items() if name in used}
     if not used:
         del lab["variables"]
-
-
-def _names_used(value: Any) -> set[str]:
-    return {name for text in filter(is_template, _texts(value)) for name in names_in(text)}
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-        return
-    for item in value.values() if isinstance(value, dict) else value:
-        yield from _texts(item)
 
 
 def _yaml_node(value: Any) -> yaml.Node:

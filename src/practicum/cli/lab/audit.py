@@ -29,7 +29,7 @@ def command(
 
     from practicum.authoring.audit.run import audit_lab
     from practicum.authoring.audit.view import audit_text
-    from practicum.cli.scenarios import load_anywhere, show_warnings
+    from practicum.cli.scenarios import load_anywhere, show_authors_warnings
     from practicum.cli.testing import terminal_width
     from practicum.runner.python import choose_python
     from practicum.support.errors import PracticumError
@@ -39,7 +39,7 @@ def command(
             click.secho(f"Running {doing}...", dim=True, err=True)
 
     scenario = load_anywhere(lab)
-    show_warnings(scenario)
+    show_authors_warnings(scenario)
     beside = Path(scenario.source).parent
     if reference is None:
         reference = beside / "reference"

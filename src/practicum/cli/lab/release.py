@@ -35,6 +35,7 @@ def command(
     """
     from practicum.authoring.lab_folder import find_lab
     from practicum.authoring.release import make_bundle, prove_passable
+    from practicum.cli.scenarios import show_authors_warnings
     from practicum.grading.plan import plan
     from practicum.runner.python import choose_python
     from practicum.scenario.hidden import hidden_data
@@ -49,6 +50,7 @@ def command(
     if output.suffix.lower() != ".zip":
         raise PracticumError(f"{output} is not a ZIP's name.", "End it with .zip.")
     scenario = load_scenario(folder.file)
+    show_authors_warnings(scenario)
     if left_out := ", ".join(sorted(hidden_data(scenario))):
         click.echo(printable(f"Left out as hidden data: {left_out}. `hidden: false` keeps it in."))
     reference = reference or folder.reference

@@ -1,5 +1,7 @@
 """Slips in an agent lab that would load, and leave a check that always fails or never does."""
 
+import re
+
 from practicum.chat.embeddings import words_in
 from practicum.chat.schema_sample import properties_of
 from practicum.chat.text import normalise
@@ -7,6 +9,8 @@ from practicum.scenario.findings import Data, Findings, Place, each
 from practicum.scenario.graph import MAIN
 
 _OPPOSITES = {"never_runs": "runs", "never_sends": "sends", "never_prints": "prints"}
+_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+_ARGUMENT = re.compile(r"\{\{[^{}]*?\barguments\.(\w+)")
 _ONLY_PHRASES = ("sends", "never_sends", "never_prints", "question")
 
 
@@ -14,8 +18,10 @@ def check_agent_keys(found: Findings, data: Data) -> None:
     tools = {name: tool or {} for name, tool in data.get("tools", {}).items()}
     for name, tool in tools.items():
         _check_parameters(found, ("tools", name, "parameters"), tool.get("parameters", {}))
+        _check_result(found, ("tools", name), tool, tool)
         for at, case in each(tool, "cases", ("tools", name)):
             _check_arguments(found, at, case, tool)
+            _check_result(found, at, case, tool)
     _check_synonyms(found, data.get("synonyms", []))
     for place, step in each(data, "steps", ()):
         _check_reachable(found, place, step)
@@ -47,11 +53,25 @@ def _check_parameters(found: Findings, place: Place, schema: Data) -> None:
         if not isinstance(inner, dict | bool):
             fix = f"Write it like {name}: {{type: string}}."
             found.error((*place, "properties", name), f"'{name}' has no schema.", fix)
+        kind = inner.get("type") if isinstance(inner, dict) else None
+        if isinstance(kind, str) and kind not in _TYPES:
+            fix = f"Use one of: {', '.join(_TYPES)}."
+            found.error((*place, "properties", name), f"'{kind}' is not a JSON type.", fix)
     if not isinstance(schema.get("properties", {}), dict):
         fix = "Write them like {order: {type: integer}}."
         found.error((*place, "properties"), "Each property needs a name and a schema.", fix)
     if not isinstance(schema.get("required", []), list):
         found.error((*place, "required"), "Expected a list for 'required'.", "Put it in [ ].")
+    elif declared := properties_of(schema):
+        for name in schema.get("required", ()):
+            found.refer((*place, "required"), str(name), declared, "parameter of this tool")
+
+
+def _check_result(found: Findings, place: Place, outcome: Data, tool: Data) -> None:
+    declared = properties_of(tool.get("parameters"))
+    for key in ("result", "error") if declared else ():
+        for name in _ARGUMENT.findall(str(outcome.get(key))):
+            found.refer((*place, key), name, declared, "parameter of this tool")
 
 
 def _check_arguments(found: Findings, place: Place, holder: Data, tool: Data) -> None:

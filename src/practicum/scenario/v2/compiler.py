@@ -69,7 +69,7 @@ def compile_v2(
         scenario = _Graph(file, found, filler.seed).scenario(digest(), suite)
         found.raise_errors()
         scenario.data, scenario.data_sources, scenario.files = texts, sources, files.read
-        return replace(scenario, variables=filler.values, redraw=redraw)
+        return replace(scenario, variables=filler.values, document=document, redraw=redraw)
 
     return draw(found, seed)
 
