@@ -107,7 +107,7 @@ class Graded:
                 ending = Ending("completed")
             except TimeoutError as error:
                 ending = Ending("failed", "Runaway", str(error))
-            except (Failed, ValueError, LookupError, TypeError) as error:
+            except (Failed, ValueError, LookupError, NameError, TypeError) as error:
                 ending = Ending("failed", type(error).__name__, str(error))
             files = {
                 path: FileChange(b"", path in context.files, context.files.get(path), True)

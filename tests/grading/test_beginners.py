@@ -3,6 +3,7 @@
 import pytest
 from beginners import INSTRUCTIONS, LAB, PROMPT, RIGHT, RUN, SLIPS, program_with
 from click import unstyle
+from in_memory import Failed, Graded
 from scripted_labs import run
 
 from practicum.reports.terminal import run_feedback
@@ -62,3 +63,16 @@ def test_the_right_program_gets_no_remark(desk):
 )
 def test_a_slip_is_named_only_on_evidence(desk, right, wrong, named):
     assert named in feedback(desk, program_with(right, wrong), "stock")
+
+
+def test_a_missing_import_is_not_taken_for_a_misconception():
+    def forgot_to_import_time(context):
+        for prompt in context.prompts():
+            try:
+                context.chat(prompt)
+            except Failed:
+                raise NameError("name 'time' is not defined") from None
+
+    graded = Graded("steps: [{user: Hi., reply: [{fault: 503}, Hello.]}]", forgot_to_import_time)
+    [step] = graded.steps.values()
+    assert [root.label for root, _ in step.failures()] == ["The harness crashed"]

@@ -195,8 +195,10 @@ sends-too-much:
     fit the question, and keep private data out.
   catch: "expect: {never_sends: [A SEEDED FACT FROM AN UNRELATED DOCUMENT]}"
 never-embeds:
-  name: Does not use embeddings
-  hint: Send the documents and the question to the embeddings route, and compare the vectors.
+  name: Does not embed the texts that it should
+  hint: >-
+    Send the question and the text of each document, not its name, to the embeddings route. Then
+    compare the vectors.
   catch: "expect: {embeds: true}"
 
 skips-conversation:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import astuple, replace
 
 from practicum.grading.checks import slips
+from practicum.grading.checks.causes import with_misspelling
 from practicum.grading.checks.conduct import status_check
 from practicum.grading.checks.conversation import Conversation
 from practicum.grading.checks.result import CheckResult, first_failure
@@ -31,6 +32,7 @@ class Verdict(NamedTuple):
 
 def score_step(step: Step, verdict: Verdict, part: StepTrace) -> StepResult:
     checks, ending = verdict.checks, part.ending
+    verdict = verdict._replace(causes=with_misspelling(verdict.causes, checks, ending))
     if not verdict.was_asked:
         root = verdict.causes[0] if verdict.causes else first_failure(checks)
         checks = [_uncounted(item, root) if item.passed else item for item in checks]

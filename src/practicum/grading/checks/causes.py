@@ -3,7 +3,7 @@
 import re
 
 from practicum.grading.checks import slips
-from practicum.grading.checks.result import CheckResult, check
+from practicum.grading.checks.result import CheckResult, check, fold
 from practicum.grading.trace import StepTrace
 from practicum.runner.results import Ending
 from practicum.simulator.exchange import Exchange
@@ -108,6 +108,16 @@ def why_unfinished(part: StepTrace, after_stream: bool = False) -> CheckResult |
     if part.exchanges and part.exchanges[-1].rejection:
         return refusal_cause(part.exchanges[-1], after_stream)
     return crash_cause(part.ending) if part.ending.status == "failed" else None
+
+
+def with_misspelling(
+    causes: list[CheckResult], checks: list[CheckResult], ending: Ending
+) -> list[CheckResult]:
+    """A name that does not exist explains the failures better than a misconception does."""
+    if causes or ending.error_type not in ("NameError", "UnboundLocalError"):
+        return causes
+    fold(checks, crash := crash_cause(ending))
+    return [crash]
 
 
 def silence_cause(part: StepTrace) -> CheckResult:
