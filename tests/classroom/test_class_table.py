@@ -30,5 +30,5 @@ def test_the_table_sorts_and_filters_and_leads_to_the_marking_pages(quick):
         page.fill("input", "ZOE")
         shown.get_by_role("link").click()
         assert page.inner_text(".write-up strong") == "works"
-        assert page.inner_text(".source .c1") == "# </i><script>alert(1)"
+        assert page.inner_text(".source .comment") == "# </i><script>alert(1)"
         assert (page.locator("script").count(), errors) == (0, [])

@@ -1,3 +1,4 @@
+import html
 import json
 import re
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from practicum.authoring.lab_folder import COURSE
 from practicum.classroom.lab_code import LabCode, find_lab_code
+from practicum.classroom.pages.rendering import highlighted
 from practicum.classroom.results import HandIn, StudentResult
 from practicum.classroom.similarity.findings import compare_class
 from practicum.classroom.similarity.passages import shared_passages
@@ -103,3 +105,10 @@ def test_findings_are_shown_side_by_side_and_change_no_mark(quick):
 def test_any_text_shares_only_lines_that_it_has(text, file):
     for passage in shared_passages({file: text}, {file: text}, set()):
         assert all(0 <= lines.first <= lines.last <= text.count("\n") for lines in passage)
+
+
+@given(st.sampled_from(["a.py", "a.js", "a.txt"]), st.text("if 1\n#'\"`/*<&\\", max_size=30))
+def test_highlighting_keeps_every_line_as_text(name, text):
+    lines = [re.subn("</?span[^<>]*>", "", str(line)) for line in highlighted(name, text)]
+    assert [html.unescape(line) for line, _ in lines] == text.removesuffix("\n").split("\n")
+    assert not any(tags % 2 or "<" in line for line, tags in lines)

@@ -3,24 +3,20 @@
 import base64
 import hashlib
 from functools import cache, lru_cache
-from pathlib import Path, PurePosixPath
+from html import escape
+from pathlib import Path
 
 from markdown_it import MarkdownIt
-from markupsafe import Markup, escape
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import find_lexer_class_for_filename
+from markupsafe import Markup
 
 from practicum.classroom.out_folder import feedback_name, marking_name
 from practicum.classroom.results import figure
+from practicum.classroom.similarity.tokens import pieces
 from practicum.classroom.source_text import is_code
 from practicum.reports import feedback
 from practicum.reports.html import render_page
-from practicum.workspace.paths import NOTEBOOK
 
 _TEMPLATES = Path(__file__).with_name("templates")
-#: Some lexers take quadratic time on a long line, as in a minified file.
-_LONGEST_HIGHLIGHTED_LINE = 1000
 
 
 def render(template: str, **values: object) -> str:
@@ -39,27 +35,15 @@ def table_script() -> dict[str, Markup]:
 @lru_cache(maxsize=64)
 def highlighted(name: str, text: str) -> list[Markup]:
     """One for each line."""
-    lines = text.removesuffix("\n").split("\n")
-    suffix = PurePosixPath(name).suffix.lower().replace(NOTEBOOK, ".py")
-    lexer = _lexer(suffix) if is_code(name) else None
-    if lexer is None or max(map(len, lines)) > _LONGEST_HIGHLIGHTED_LINE:
-        return [*map(escape, lines)]
-    marked_up = highlight(text, lexer(stripnl=False), _formatter())
-    return [*map(Markup, marked_up.split("\n")[: len(lines)])]
+    html = []
+    for kind, piece in pieces(name, text) if is_code(name) else [("", text)]:
+        opening, closing = (f'<span class="{kind}">', "</span>") if kind else ("", "")
+        html.append(opening + escape(piece).replace("\n", f"{closing}\n{opening}") + closing)
+    return [*map(Markup, "".join(html).split("\n")[: text.removesuffix("\n").count("\n") + 1])]
 
 
 def markdown(text: str) -> Markup:
     return Markup(_parser().render(text))
-
-
-@cache
-def _lexer(suffix: str) -> type | None:
-    return find_lexer_class_for_filename(f"file{suffix}")
-
-
-@cache
-def _formatter() -> "HtmlFormatter[str]":
-    return HtmlFormatter(nowrap=True)
 
 
 @cache

@@ -7,7 +7,7 @@ One expression reads every language. Pygments would know each better, but is man
 import keyword
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 #: Tokens in a run. Fewer match by chance; more miss a copy in which every line was touched.
@@ -29,6 +29,7 @@ print range reversed set sorted str sum tuple type zip Exception KeyError TypeEr
 case catch const function let new null switch throw typeof var
 """
 _FIXED = frozenset([*keyword.kwlist, *_BUILT_IN.split()])
+_KINDS: dict[str | None, str] = {"comment": "comment", "long": "text", "text": "text"}
 _SHORTEST_REMARK = 7
 
 
@@ -67,6 +68,19 @@ def token_lines(name: str, text: str) -> list[int]:
     ends = [found.start() for found in re.finditer("\n", text)]
     tokens = (t for t in _pattern(name).finditer(text) if t.lastgroup not in ("comment", "long"))
     return [bisect_left(ends, token.start()) for token in tokens]
+
+
+def pieces(name: str, text: str) -> Iterator[tuple[str, str]]:
+    """The whole text in order. Each piece has a kind, such as `comment`, or none."""
+    start = 0
+    for token in _pattern(name).finditer(text):
+        kind = _KINDS.get(token.lastgroup) or (
+            "keyword" if token[0] in _FIXED else "number" * token[0].isdecimal()
+        )
+        if kind:
+            yield from (("", text[start : token.start()]), (kind, token[0]))
+            start = token.end()
+    yield "", text[start:]
 
 
 def _pattern(name: str) -> re.Pattern[str]:
