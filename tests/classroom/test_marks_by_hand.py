@@ -170,7 +170,7 @@ def test_one_student_is_added_to_the_class_and_only_regrades_only_them(quick):
     ]
     assert "earlier version of the lab" in quick.result.stdout
     assert [row["ID"] for row in read_csv(quick.out / "gradebook.csv")] == ["102"]
-    assert "--only 999 fits no one" in quick.run("--only", 999).stderr
+    assert "--only 999 does not name" in quick.run("--only", 999).stderr
 
 
 def test_the_limits_of_an_earlier_run_still_hold(marked):
@@ -247,3 +247,23 @@ def test_the_sheet_may_have_exponents_and_a_row_of_totals(marked):
     marked.grade()
     assert marked.marks()["ann"] == "7.5"
     assert b",Total,,45,12,99" in sheet.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("class.json", '{"version": 99}', "If a newer Practicum wrote it"),
+        ("seed-secret.txt", "", "is empty"),
+        ("marks.csv", "name,override\nann,3", "no column headed `id`"),
+        ("marks.csv", "id,override,Override\nann,3,4", "two columns for 'override'"),
+    ],
+)
+def test_a_damaged_file_in_the_output_folder_is_named_and_kept(marked, name, content, message):
+    (marked.out / name).write_text(content)
+    assert message in marked.run().stderr
+    assert (marked.out / name).read_text() == content
+
+
+def test_a_file_that_the_run_would_overwrite_is_refused_as_its_input(marked):
+    assert "a file that this run writes" in marked.run("--roster", marked.out / "marks.csv").stderr
+    assert "is the folder of submissions" in marked.run(download=marked.out).stderr

@@ -125,7 +125,7 @@ def test_versions_need_a_key_each(saved):
     assert percents(analyze_answers(saved(VERSIONS), key="CD", version="b")) == [100, 50]
     for keys in ("KEY,A,A,B\nKEY,B,C,D", "Key A,,A,B\nKey B,,C,D"):
         assert percents(analyze_answers(saved(VERSIONS + keys))) == [100, 67]
-    with pytest.raises(PracticumError, match="that of none of them"):
+    with pytest.raises(PracticumError, match="matches none of them"):
         analyze_answers(saved(VERSIONS + keys), key="AD")
 
 
@@ -355,3 +355,21 @@ def test_one_versions_key_is_corrected_and_the_other_keeps_its_marks(saved, shee
     assert points(A="C", B="B") == [0, 0, 0, 1]
     with pytest.raises(PracticumError, match="no version 'C'"):
         points(C="A")
+
+
+def test_the_key_of_each_kind_can_be_corrected(saved):
+    sheet = saved("Q1,Q2,Q3,Q4\nAB,3,Lyon,Kitten; Puppy; Calf\nAC,3.14,Paris,Kitten; Puppy; Calf")
+    quiz, keys = saved(KINDS, "quiz.yaml"), {1: "A,B", 2: "3", 3: ["Lyon", "Paris"]}
+    found = analyze_answers(sheet, quiz=quiz, correct=keys, with_scores=True)
+    assert [[*student.points.values()] for student in found.scores] == [[2, 1, 1, 1], [0, 0, 1, 1]]
+    with pytest.raises(PracticumError, match="Correct the quiz file"):
+        analyze_answers(sheet, quiz=quiz, correct={4: "A"})
+
+
+def test_a_saved_simulation_of_version_1_opens(saved):
+    quiz = saved(
+        "Question,A,B,Answer\nWhich is a fish?,Cow,Cod,B\nWhich is a gas?,Air,Ice,A", "q.csv"
+    )
+    sample = CASES.parents[1] / "formats" / "quiz-simulation-v1.json"
+    found = analyze_answers(saved("Q1,Q2\nB,A\nA,A"), quiz=quiz, predicted=sample)
+    assert [item.prediction.p_correct for item in found.items] == pytest.approx([0.82, 0.38])

@@ -107,6 +107,66 @@ def test_each_kind_in_each_format(read, name):
     assert essence(read(name, FILES[name])) == EXPECTED
 
 
+def qti1(kind, offered, right):
+    """Each response offers the same options, and has one right."""
+    text = "<material><mattext>{}</mattext></material>".format
+    labels = "".join(f'<response_label ident="{o}">{text(o)}</response_label>' for o in offered)
+    asked = "".join(
+        f'<response_lid ident="{name}">{text(name)}<render_choice>{labels}</render_choice>'
+        "</response_lid>"
+        for name in right
+    )
+    tests = "".join(
+        f'<respcondition><varequal respident="{name}">{answer}</varequal><setvar>50</setvar>'
+        "</respcondition>"
+        for name, answer in right.items()
+    )
+    field = f"<fieldlabel>question_type</fieldlabel><fieldentry>{kind}_question</fieldentry>"
+    return (
+        f"<questestinterop><item><qtimetadatafield>{field}</qtimetadatafield><presentation>"
+        f"{text('Fill in.')}{asked}</presentation>{tests}</item></questestinterop>"
+    )
+
+
+def qti2(interaction, *right):
+    values = "".join(f"<value>{value}</value>" for value in right)
+    choices = '<simpleChoice identifier="{0}">{0}</simpleChoice>'.format
+    return (
+        f'<assessmentItem><responseDeclaration identifier="R"><correctResponse>{values}'
+        f"</correctResponse></responseDeclaration><itemBody>Fill in.<{interaction} "
+        f'responseIdentifier="R">{"".join(map(choices, "abxy"))}</{interaction}></itemBody>'
+        "</assessmentItem>"
+    )
+
+
+DROP_DOWN = "".join(f"<selectoption><text>{o}</text><group>1</group></selectoption>" for o in "xyz")
+STATEMENTS = "".join(
+    f'<row number="{n}"><optiontext><text>s{n}</text></optiontext></row>'
+    f'<column number="{n}"><responsetext><text>{word}</text></responsetext></column>'
+    f'<weight rownumber="{n}" columnnumber="{3 - n}"><value>1</value></weight>'
+    for n, word in ((1, "x"), (2, "y"))
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (f"<quiz>{moodle('gapselect', '[[2]] and [[1]]', DROP_DOWN)}</quiz>", "several blanks"),
+        (f"<quiz>{moodle('mtf', 'Judge.', STATEMENTS)}</quiz>", "several blanks"),
+        (f"<quiz>{moodle('ordering', 'Sort.', answers(x=2, y=1))}</quiz>", "ordering"),
+        (qti1("matching", "xyz", {"a": "y", "b": "x"}), "matching"),
+        (qti1("multiple_dropdowns", "xyz", {"a": "y", "b": "x"}), "several blanks"),
+        (qti2("orderInteraction", "y", "x"), "ordering"),
+        (qti2("matchInteraction", "a y", "b x"), "matching"),
+        ("FIB_PLUS\t[a] and [b]\ta\ty\t\tb\tx", "several blanks"),
+    ],
+    ids=range(8),
+)
+def test_each_part_of_a_question_gets_its_own_key(read, content, kind):
+    (question,) = read("q.xml" if content[0] == "<" else "q.txt", content).questions
+    assert (question.kind, question.key) == (kind, "y; x")
+
+
 @pytest.mark.parametrize(
     ("name", "keys"),
     [

@@ -76,7 +76,7 @@ def test_points_are_not_taken_for_choices(saved, rows):
 
 def test_numbers_that_could_be_points_or_choices_are_asked_about(saved):
     sheet = saved("Name,Q1,Q2,Q3\na,2,1,2\nb,2,0,2\nc,0,2,0")
-    with pytest.raises(PracticumError, match=r"points, it seems.*--marks"):
+    with pytest.raises(PracticumError, match=r"could be points.*--marks"):
         analyze_answers(sheet, key="ABC")
     assert analyze_answers(sheet, key="ABC", marks=True).items[1].p_correct.value == 0.5
 

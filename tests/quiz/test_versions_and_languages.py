@@ -49,7 +49,7 @@ def test_each_of_two_pooled_versions_is_searched_for_a_wrong_key(saved):
     for given in ({"key": KEYS["A"]}, {"key": KEYS["B"], "version": "B"}, {"version": "b"}):
         found = analyze_answers(sheet, correct={("B", 5): "D"}, **given)
         assert (wrong_keys(found), percents(found)[4] > 60) == ([], True)
-    with pytest.raises(PracticumError, match="that of another version"):
+    with pytest.raises(PracticumError, match="belong to another version"):
         analyze_answers(sheet, key=KEYS["A"], version="B")
     # Both keys have A for question 1, but that need not be the same option.
     with pytest.raises(PracticumError, match="as in --correct A:1=C"):

@@ -83,7 +83,7 @@ class Outputs:
         if export is None:
             if (folder.path / GRADEBOOK).exists():
                 results.notices.append(
-                    f"{GRADEBOOK} is from an earlier run. Add --gradebook to renew it."
+                    f"{GRADEBOOK} is from an earlier run. Add --gradebook to write a new one."
                 )
             return []
         changes = changes_for(results, export, self._sent)

@@ -245,7 +245,7 @@ class ClassResults(Struct, kw_only=True):
         return math.fsum(mark.score for mark in visible if mark)
 
     def is_disputed(self, marking: Marking | None) -> bool:
-        """The regrade does not bear out what the ZIP says."""
+        """The regrade does not confirm what the ZIP says."""
         if marking is None or marking.standing != "graded" or (claim := marking.claim) is None:
             return False
         pairs = (claim.earned, self.visible_score(marking)), (claim.possible, self.visible_possible)

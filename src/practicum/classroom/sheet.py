@@ -237,7 +237,9 @@ class StudentFinder:
             members = self._known.get(("group", name_key(group)), [student] if student else [])
             if not members:
                 fix = f"Name a student by their id in the download or in {SHEET}."
-                raise PracticumError(f"--only {text} fits no one student.", fix)
+                raise PracticumError(
+                    f"--only {text} does not name exactly one student or group.", fix
+                )
             chosen |= {member.id: member for member in members}
         return list(chosen.values())
 

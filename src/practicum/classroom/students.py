@@ -79,7 +79,7 @@ def _faults(
         )
     if sheet.strays:
         rows = (f"row {marks.row} ({marks.id or marks.name})" for marks in sheet.strays)
-        yield f"In {SHEET}, these rows fit no one student, and are kept but not used: {few(rows)}."
+        yield f"In {SHEET}, these rows belong to no student, so they were not used: {few(rows)}."
     if columns := sheet.unused_columns():
         yield f"In {SHEET}, these columns are kept but not used: {few(columns)}."
 
@@ -92,7 +92,7 @@ def _remarks(
     if names := [s.label for s in handed_in if s.submission and s.submission.id in older]:
         yield (
             "These were not run this time, and keep their score from an earlier version of the "
-            f"lab or of Practicum: {few(names)}. Grade the whole download to renew them."
+            f"lab or of Practicum: {few(names)}. To run them again, grade the whole download."
         )
     missing = Counter(
         student.marking.missing_module for student in results.graded if student.marking

@@ -84,7 +84,9 @@ def show_class(results: ClassResults, reused: int) -> None:
     if marks and any(len(student.mark.how) > 1 for student in students):
         click.echo(f"Mean of {len(marks)} final mark(s): {fmean(marks):.2f} / {results.out_of:.2f}")
     if disputed := sum(results.is_disputed(student.marking) for student in graded):
-        click.echo(f"The regrade does not bear out what {disputed} ZIP(s) claim: see the report.")
+        click.echo(
+            f"{disputed} ZIP(s) claim a score that grading does not confirm. See the report."
+        )
     unmarked = (s for s in students if s.standing != "graded" and s.mark.value is None)
     reasons = [f"{s.label}: {s.marking.reason}" for s in unmarked if s.marking]
     _show_list("Without a mark (left blank, not zero):", reasons)

@@ -275,7 +275,7 @@ class Marker:
                 f"{len(unread)} cells are like it. {check}. If it is a blank, pass it to --omitted."
             )
             raise InvalidFile(problems((strange or unread)[:1], fix))
-        self.problems += problems(unread, "It counts as a blank; correct it if it is a slip.")
+        self.problems += problems(unread, "It counts as a blank. If it was mistyped, correct it.")
 
 
 def _sheets_key(item: Cells) -> str:

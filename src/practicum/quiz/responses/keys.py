@@ -60,4 +60,4 @@ def _with_answers(question: Question, answers: Sequence[str]) -> Question:
             return kinds.numeric(text, [(parse_accepted(answer), 1) for answer in answers])
         case Kind.SHORT_ANSWER:
             return kinds.short_answer(text, [(answer, 1) for answer in answers])
-    raise InvalidValue(f"The question's kind is {question.kind}.", "Correct it in the quiz file.")
+    raise InvalidValue(f"A {question.kind} question has no single key.", "Correct the quiz file.")

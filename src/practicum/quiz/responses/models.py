@@ -49,7 +49,7 @@ def fit_model(marks: Floats, *, rasch: bool) -> Fitted:
         marks if len(varied) == marks.shape[1] else marks[:, varied], shared_slope=rasch
     )
     if not fit.converged:
-        return Fitted(None, {}, f"No {name} fit: these answers do not settle on one.")
+        return Fitted(None, {}, f"No {name} fit: the model does not fit these answers.")
     items = {}
     for at, column in enumerate(varied):
         slope, intercept = float(fit.slopes[at]), float(fit.intercepts[at])

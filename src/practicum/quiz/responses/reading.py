@@ -89,7 +89,7 @@ def read_class(path: Path, against: Quiz | Sequence[str], how: Reading) -> Marke
     if has_other_versions and len(rekeyed) > max(2, len(columns) / 3):
         raise PracticumError(
             f"Your key differs from the sheet's own in {len(rekeyed)} of {len(columns)} questions, "
-            "so it seems to be that of another version.",
+            "so it seems to belong to another version.",
             "Give this version's quiz or key, or leave yours out.",
         )
     earned = np.nansum([column.credits * column.worth for column in columns], axis=0)
@@ -221,6 +221,6 @@ def _totals_caution(students: Sequence[Respondent], earned: Sequence[float]) -> 
     slack = 0.02 + 0.01 * max(abs(total) for _, total, _ in pairs)
     differing = [s.place for s, total, ours in pairs if abs(total - ours * scale) > slack]
     return (
-        f"The sheet's own totals do not follow from these marks, in row {some(differing)}. Its key "
+        f"The sheet's own totals do not agree with these marks, in row {some(differing)}. Its key "
         "or its points may differ. If so, give --quiz, or export each question's marks."
     ) * bool(differing)

@@ -17,8 +17,10 @@ _COLUMN_KIND = re.compile(
 )
 _ROLES = {
     "key": re.compile(r"\b(key|prikey|(right|correct|primary) (answer|response))\b"),
-    "other": re.compile(r"\b(alternate|alt|weight|poss(ible)?|max|feedback|time|right|correct)\b"),
-    "points": re.compile(r"\b(points?|pts?|score|marks?)\b"),
+    "other": re.compile(
+        r"\b(alternate|alt|weight|poss(ible|pt)?|max|feedback|time|right|correct)\b"
+    ),
+    "points": re.compile(r"\b(points?|(earned)?pts?|score|marks?)\b"),
     "response": re.compile(r"\b(responses?|answers?|stu)\b"),
 }
 _WORTH = re.compile(

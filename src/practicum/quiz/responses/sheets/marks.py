@@ -76,7 +76,8 @@ def _are_no_positions(tallies: Sequence[Counter[str]], columns: Sequence[set[str
     if all(len(column - {"0"}) <= 1 for column in columns):
         return True
     raise PracticumError(
-        f"The sheet holds {', '.join(sorted(values)[:10])}: points, it seems, or options from 0.",
+        f"The sheet holds {', '.join(sorted(values)[:10])}. These could be points, "
+        "or options that are numbered from 0.",
         "For points, add --marks. If they are options, number them from 1 or, if 0 is a blank, "
         "add --omitted 0.",
     )

@@ -48,7 +48,7 @@ _ABOUT = {
     "time": r"submitted|timestamp|started( on)?|start time|completed|completion time",
     "state": r"state|status",
     "total": r"(total |overall |earned )?(score|points|marks?)|total|grade \d.*|num correct"
-    r"|earned pts",
+    r"|earned ?pts",
 }
 _TIMES = ("%Y-%m-%d %H:%M:%S", "%Y/%m/%d %I:%M:%S %p", "%d %B %Y %I:%M %p", "%B %d %Y %I:%M %p",
           "%d %B %Y %H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d")  # fmt: skip
@@ -177,7 +177,9 @@ def _first(row: Row, columns: list[int]) -> str:
 
 def _refuse_slipped(sheet: Sheet, row: Row, header: Row | None) -> None:
     if header and sheet.has_slipped(row, header):
-        message = "This row has more cells than the header, so its answers may have slipped."
+        message = (
+            "This row has more cells than the header, so its answers may be in the wrong columns."
+        )
         fix = "Remove the extra cell, or quote a name that holds the separator."
         raise InvalidFile([Problem(sheet.name, row.number, message, fix)])
 

@@ -124,7 +124,7 @@ def _check_keys(table: AnswerTable, versions: dict[str, list[int]]) -> None:
     firsts = [rows[0] for rows in versions.values()]
     if not any(all(_agrees(item, at) for item in table.items) for at in firsts):
         raise PracticumError(
-            f"The sheet holds test versions {names}, and your key is that of none of them.",
+            f"The sheet holds test versions {names}, and your key matches none of them.",
             f"Leave your key out, or {advice} To correct one version's key, write --correct A:4=C.",
         )
 
