@@ -473,3 +473,14 @@ def test_the_keys_at_the_end_may_be_a_list_or_a_table(tmp_path, ending):
 def test_an_instruction_that_speaks_of_the_key_does_not_end_the_questions(tmp_path):
     lines = ("1. Pi?", "Answer: 3.14", "Do not use the answer key", "2. Capital?", "Answer: Paris")
     assert [question.key for question in paper(tmp_path, *lines).questions] == ["3.14", "Paris"]
+
+
+@pytest.mark.parametrize(("in_italics", "keys"), [(4, "B" * 6), (5, "B" * 11)])
+def test_a_second_style_marks_keys_only_if_it_is_a_habit_too(tmp_path, in_italics, keys):
+    document = docx.Document()
+    for number, style in enumerate(["bold"] * 6 + ["italic"] * in_italics, 1):
+        document.add_paragraph(f"{number}. Fish?")
+        document.add_paragraph("a) Cow")
+        setattr(document.add_paragraph().add_run("b) Cod"), style, True)
+    document.save(tmp_path / "q.docx")
+    assert "".join(q.key for q in read_quiz(tmp_path / "q.docx").questions) == keys

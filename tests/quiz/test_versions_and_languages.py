@@ -113,7 +113,9 @@ def test_moodles_responses_are_read_or_their_language_is_named_as_the_cause(save
 @pytest.mark.parametrize(
     "sheet",
     [
-        "Czas,Kto?,Kto? [Wynik],Co?,Co? [Wynik]\n1,a,2.00 / 2,b,0.00 / 2\n2,c,0.00 / 2,d,0.00 / 2",
+        "Czas,Kto?,Kto? [Wynik],Kto? [Opinia],Co?,Co? [Wynik],Co? [Opinia]\n"
+        "1,a,2.00 / 2,,b,0.00 / 2,\n2,c,0.00 / 2,,d,0.00 / 2,",
+        "Name,Q1,Confidence - Q1,Q2,Confidence - Q2\nKEY,A,,B,\nAda,A,5,A,1\nBo,B,5,A,2",
         "Id,Wie?,Punten - Wie?,Wat?,Punten - Wat?\n1,a,2,b,0\n2,c,0,d,0",
         "Nombre,Versión,P1,P2,P3\nClave,A,A,B,-\nClave,B,C,D,-\nAda,A,A,A,\nBo,B,A,A,",
         # ZipGrade's full format has a column for every row of its sheet, used or not.
@@ -132,6 +134,7 @@ def test_other_exports(saved, sheet):
         ("q.txt", "Frage 1\nFisch?\na) Kuh\nb) Aal\nAntwort: b"),
         ("q.txt", "1. Poisson ?\na) Vache\nb) Thon\nRéponse\xa0: B"),
         ("q.txt", "Fish?\na. Cow\nb. Cod\nSolution : b"),
+        ("q.txt", "1. Fish?\na. Cow\nb. Cod\n" + " " * 20 + "ANS: b"),
         ("q.md", "# Prova\n1. Peixe?\na) Vaca\nb) Atum\n\n## Gabarito\n1. B"),
     ],
 )

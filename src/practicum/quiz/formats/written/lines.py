@@ -25,11 +25,13 @@ _LATER_OPTION = re.compile(rf"(?<=\s){_TICK}?\(?([b-hB-H])[.)](?=\s)")
 _BOX = re.compile(r"\s*(?:(?:[-+*]|\d\d?\.) +)?(?:\[([ xX*]?)\](?!\()|[☐]|([☒☑]))\s*")
 _BULLET = re.compile(r"\s*([-+*•]|\(\d\d?\))\s+")
 _ANSWER = re.compile(
-    r"[^\w\n]{0,12}(?:the )?(?:(?:correct|right) (?:answers?|options?|choices?)|ans(?:wers?)?"
+    # Only the plainest label may be far indented, since `key = 1` could be code.
+    r"(?:\s++(?=ans(?:wer)? ?:)|[^\w\n]{0,12})"
+    r"(?:the )?(?:(?:correct|right) (?:answers?|options?|choices?)|ans(?:wers?)?"
     rf"|correct|key|{translations('answer', 'right answer')})"
     r"(?:\(s\))?(?: is)?[*_ \xa0]{0,3}[:：=][*_]{0,2}-?(?!\d)\s*|\s*ans\.\s+"
     # Anything longer than a letter is a worked solution.
-    rf"|\s*(?:solution|{translations('key')})\s?:\s*(?=[a-h][.)]?\s*$)"
+    rf"|\s*(?:solution|soln|{translations('key')})\s?:\s*(?=[a-h][.)]?\s*$)"
     r"|\s*ans(?:wer)?:(?=[-\d])",
     re.IGNORECASE,
 )

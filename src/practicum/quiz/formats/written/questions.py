@@ -30,6 +30,7 @@ _NO_ONE_ANSWER = re.compile(
     r"|see (the )?(above|below|rubric)|(sample|possible|model) (answer|response)s?\b.*)\W*",
     re.IGNORECASE,
 )
+_SECOND_HABIT = 5
 _HOW_TO_MARK = "Put * before its letter, or end the question with a line such as 'ANSWER: B'."
 
 
@@ -101,15 +102,22 @@ def _mark_by_star(unkeyed: list[Outline]) -> None:
 
 
 def _mark_by_emphasis(unkeyed: list[Outline]) -> None:
-    """Bold or highlighted options are the keys, if that is the document's habit."""
-    habits = Counter(name for outline in unkeyed for name in sorted(_emphasised(outline)))
-    for name, uses in habits.most_common(1):
-        for outline in unkeyed if uses >= len(unkeyed) / 2 else ():
+    """Bold or highlighted options are the keys, if that is the document's habit.
+
+    A bank that was pasted together may have another habit in its remaining questions.
+    """
+    fewest = 1
+    while habits := Counter(name for outline in unkeyed for name in sorted(_emphasised(outline))):
+        [(name, uses)] = habits.most_common(1)
+        if uses < max(fewest, len(unkeyed) / 2):
+            return
+        for outline in unkeyed:
             for option in outline.options if name in _emphasised(outline) else ():
                 if name in (text := option.token.rest).emphasis:
                     option.token = option.token._replace(
                         rest=text.without_emphasis(name), is_marked=True
                     )
+        unkeyed, fewest = [outline for outline in unkeyed if not outline.has_key], _SECOND_HABIT
 
 
 def _item(outline: Outline, join: Join) -> Item:

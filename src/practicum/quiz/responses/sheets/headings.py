@@ -31,9 +31,9 @@ _WORTH = re.compile(
 _CANVAS = re.compile(r"\d{1,12}:(?:\s+|$)(.*)", re.DOTALL)
 _MOODLE_GRADE = re.compile(r"[^\W\d]{1,3}\.?\s\d+\s/\d+[.,]\d+")
 #: `Points - Why?` from Microsoft and `Why? [Score]` from Google, in any language.
-_FORMS_POINTS = (
-    re.compile(r"[^\W\d]{1,15}\s?[-–:]\s(.*)", re.DOTALL),
-    re.compile(r"(.*)\s\[[^\[\]]{1,25}\]", re.DOTALL),
+_FORMS_COLUMNS = (
+    re.compile(r"(?P<label>[^\W\d]{1,15})\s?[-–:]\s(?P<question>.*)", re.DOTALL),
+    re.compile(r"(?P<question>.*)\s\[(?P<label>[^\[\]]{1,25})\]", re.DOTALL),
 )
 
 
@@ -64,14 +64,25 @@ def scored_groups(header: Row) -> list[Group]:
     groups = []
     for at, (heading, after) in pairs:
         canvas = _CANVAS.fullmatch(heading)
-        scored = (_bare(found[1]) for form in _FORMS_POINTS if (found := form.fullmatch(after)))
         if is_canvas and (canvas or parse_number(after) is not None):
             groups.append(
                 Group(canvas[1] if canvas else heading, at, at + 1, worth=parse_number(after))
             )
-        elif after == "EarnedPoints" or (heading and _bare(heading) in scored):
+        elif after == "EarnedPoints" or _is_forms_points(heading, after, header.cell(at + 2)):
             groups.append(Group(heading, at, at + 1))
     return groups
+
+
+def _is_forms_points(heading: str, after: str, third: str) -> bool:
+    """A label in an unknown language counts only if the column of feedback follows it too."""
+
+    def label(cell: str) -> str:
+        found = filter(None, (form.fullmatch(cell) for form in _FORMS_COLUMNS))
+        return next((f["label"] for f in found if _bare(f["question"]) == _bare(heading)), "")
+
+    if not (heading and (own := plain_name(label(after)))):
+        return False
+    return own in ("points", "score") or (plain_name(label(third)) not in ("", own))
 
 
 def _bare(heading: str) -> str:
