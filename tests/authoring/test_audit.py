@@ -3,15 +3,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from workspaces import LABS
+from workspaces import LABS, call
 
 from practicum.authoring.audit.agent_mistakes import AGENT_MISTAKES
 from practicum.authoring.audit.findings import MISTAKES
 from practicum.authoring.audit.results import Audit, Trial
 from practicum.authoring.audit.server_mistakes import SERVER_MISTAKES
 from practicum.authoring.audit.view import audit_text
-from practicum.cli import practicum
 from practicum.grading.misconceptions import catalogue
 from practicum.scenario.v2 import spec
 
@@ -57,13 +55,13 @@ def folder(tmp_path):
 
 
 def run(*arguments):
-    return CliRunner().invoke(practicum, ["lab", "audit", *map(str, arguments)])
+    return call("lab", "audit", *arguments, cwd=Path.cwd())
 
 
 def audit(*arguments):
     result = run(*arguments, "--json")
     findings = json.loads(result.stdout)
-    assert result.exit_code == (0 if findings["passed"] else 1)
+    assert result.returncode == (0 if findings["passed"] else 1)
     return findings, {student["id"]: student for student in findings["students"]}
 
 
@@ -198,10 +196,10 @@ def test_a_failing_reference_or_a_passing_starter_fails_the_audit(folder):
     lab = "schema_version: 2\nsteps: [{user: Hi., reply: Hello., expect: {tools: [add]}}]"
     (folder / "lab.yaml").write_text(lab)
     same = run(folder, "--starter", folder / "reference")
-    assert (same.exit_code, "starter already earns full marks" in same.stdout) == (1, True)
+    assert (same.returncode, "starter already earns full marks" in same.stdout) == (1, True)
     (folder / "lab.yaml").write_text(lab.replace("tools: [add]", "tools: [subtract]"))
     failing = run(folder)
-    assert (failing.exit_code, "tool.subtract" in failing.stdout) == (1, True)
+    assert (failing.returncode, "tool.subtract" in failing.stdout) == (1, True)
 
 
 def test_version_one_labs_are_audited_too():

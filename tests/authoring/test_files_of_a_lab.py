@@ -116,7 +116,7 @@ def test_a_folder_is_filled_from_the_seed_and_counts_in_the_digest(lab):
     ("change", "said"),
     [
         ({"lab.yaml": LAB.replace("[docs,", "[doks,")}, "lab.yaml:6: There is no file in 'doks'"),
-        ({"lab.yaml": LAB.replace("[docs,", "[./,")}, "would take in the lab itself"),
+        ({"lab.yaml": LAB.replace("[docs,", "[./,")}, "the lab's own folder"),
         ({"docs/new.md": "{{ dais }}"}, "In docs/new.md: There is no variable named 'dais'"),
         ({"secret/Staff.md": "Twice."}, "'staff.md' is also used"),
         ({"lab.yaml": LAB.replace("agent/main.py", "../main.py")}, "cannot be a file's name"),

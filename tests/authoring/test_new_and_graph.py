@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from workspaces import call
 
 from practicum.authoring.scaffold import new_lab
 from practicum.scenario.load import load_scenario, scenario_from_data
@@ -12,7 +13,7 @@ from practicum.support.errors import PracticumError
 GUIDE = Path(__file__).parents[2] / "docs" / "instructor-guide.md"
 
 
-def test_the_instructors_guide_works_as_written(cli, tmp_path):
+def test_the_instructors_guide_works_as_written(tmp_path):
     text, folder = GUIDE.read_text(encoding="utf-8"), tmp_path
     blocks = re.findall(r"^```(sh|yaml)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
     assert len(blocks) > 5
@@ -26,7 +27,7 @@ def test_the_instructors_guide_works_as_written(cli, tmp_path):
             if program == "cd":
                 folder /= arguments[0]
                 continue
-            result = cli(*arguments, cwd=folder)
+            result = call(*arguments, cwd=folder)
             assert result.returncode == ("# fails" in line), (line, result.stdout, result.stderr)
 
 
@@ -67,7 +68,7 @@ def test_the_graph_shows_branches_and_keeps_text_as_text():
     assert lines[4].endswith(":::hidden")
 
 
-def test_the_graph_of_a_version_1_lab(cli):
-    drawn = cli("lab", "graph", "built-in:harness-demo").stdout
+def test_the_graph_of_a_version_1_lab(tmp_path):
+    drawn = call("lab", "graph", "built-in:harness-demo", cwd=tmp_path).stdout
     assert drawn.startswith('flowchart TD\n  n0(["desk"])')
     assert 'n0 -->|"Report an outage"| n1' in drawn

@@ -8,17 +8,15 @@ from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from workspaces import LABS
+from workspaces import LABS, call
 
 from practicum.authoring.bundle import read_bundle
 from practicum.authoring.install import add_bundle
 from practicum.authoring.lab_folder import find_lab
 from practicum.authoring.release import make_bundle
 from practicum.authoring.scaffold import new_lab
-from practicum.cli import practicum
 from practicum.grading.plan import plan
 from practicum.scenario.load import parse_scenario
 from practicum.scenario.student_copy import student_copy
@@ -136,13 +134,15 @@ def test_from_release_to_a_students_run(desk, lab):
 
 
 def release(lab):
-    return CliRunner().invoke(practicum, ["lab", "release", str(lab), "-o", str(lab / "out.zip")])
+    return call("lab", "release", lab, "-o", "out.zip", cwd=lab)
 
 
-def test_hidden_steps_without_source_get_a_warning(lab):
-    assert "hold no code" not in release(lab).stderr
+def test_a_lab_with_hidden_steps_takes_the_source_or_warns(lab):
     file = lab / "lab.yaml"
-    file.write_text(file.read_text().replace("{source: true}", "{source: false}"))
+    file.write_text(file.read_text().replace("{source: true}", "{}"))
+    assert "hold no code" not in release(lab).stderr
+    assert read_bundle(lab / "out.zip").lab().suite.submit_source
+    file.write_text(file.read_text().replace("submit: {}", "submit: {source: false}"))
     assert "hold no code" in release(lab).stderr
 
 
@@ -157,7 +157,7 @@ def test_a_bad_release_is_refused(lab, flaw):
             file.write("  - {user: One more., expect: {keeps: [goodbye]}, reply: Yes.}\n")
     result = release(lab)
     words = {"link": "is a link", "starter is the answer": "same as the reference"}
-    assert (result.exit_code, list(lab.glob("*.zip"))) == (2, [])
+    assert (result.returncode, list(lab.glob("*.zip"))) == (2, [])
     assert words.get(flaw, "depends on a hidden step") in result.stderr
 
 
@@ -167,10 +167,10 @@ def test_add_never_overwrites_work(desk):
     ]
     mine += [desk.write(f"labs/lab04/{name}", "mine") for name in ("evaluation.md", "lab04.yaml")]
     before = tree(desk.root)
-    assert "--update" in desk.run("lab", "add", "lab04").stderr
+    assert "--update" in desk.call("lab", "add", "lab04").stderr
     assert tree(desk.root) == before
 
-    assert "Yours, kept" in desk.run("lab", "add", "4", "--update").stdout
+    assert "Yours, kept" in desk.call("lab", "add", "4", "--update").stdout
     mine[-1] = mine[-1].with_name("lab04.yaml.old1")
     assert [path.read_text() for path in mine] == ["mine"] * 4
     assert (desk.root / "project/shop.py").is_file()
@@ -233,5 +233,5 @@ def test_a_hostile_or_damaged_bundle_is_refused(tmp_path, changes):
 def test_a_bundle_that_expands_too_far_is_refused(desk, tmp_path):
     bomb = rezipped(tmp_path / "bomb.zip", {"starter/zeros": bytes(101 * 2**20)})
     before = tree(desk.root)
-    assert "the limit is 100 MiB" in desk.run("lab", "add", bomb).stderr
+    assert "the limit is 100 MiB" in desk.call("lab", "add", bomb).stderr
     assert tree(desk.root) == before

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from workspaces import call
 
 from practicum.authoring.slips.find import find_slips
-from practicum.cli import practicum
 from practicum.scenario.load import parse_scenario
 
 DESK = (Path(__file__).parents[1] / "fixtures" / "desk.yaml").read_text(encoding="utf-8")
@@ -65,5 +64,8 @@ def test_a_program_may_print_what_it_works_out_or_what_the_handout_asks_for(tmp_
 
 def test_validate_shows_them(tmp_path):
     (lab := tmp_path / "lab.yaml").write_text(DESK.replace("[by the river]", "[by the lake]"))
-    shown = CliRunner().invoke(practicum, ["validate", str(lab)]).output
-    assert ("never says it" in shown, "valid, with 1 warning" in shown) == (True, True)
+    shown = call("validate", lab, cwd=tmp_path)
+    assert ("never says it" in shown.stderr, "valid, with 1 warning" in shown.stdout) == (
+        True,
+        True,
+    )

@@ -27,8 +27,8 @@ def test_a_program_that_waits_for_each_reply_is_let_go_and_loses_that_check_alon
 def test_a_saved_run_is_judged_again_by_the_lab_as_it_is_now(desk):
     graded(desk)
     trace = str(desk.root / "labs/lab01/results/trace.json.gz")
-    assert "Score: 4.00 / 4.00" in desk.run("lab", "judge", "lab01", trace).stdout
+    assert "Score: 4.00 / 4.00" in desk.call("lab", "judge", "lab01", trace).stdout
     desk.write("labs/lab01/lab.yaml", DESK.replace("[by the river]", "[on the hill]"))
-    shown = desk.run("lab", "judge", "lab01", trace).stdout
+    shown = desk.call("lab", "judge", "lab01", trace).stdout
     assert "Not true: The user is shown 'on the hill'" in shown
     assert "Score: 3.80 / 4.00" in shown

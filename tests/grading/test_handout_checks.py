@@ -182,7 +182,7 @@ def test_jitter_and_a_busy_machine_cost_a_right_program_nothing(first, attempts,
 
 
 def test_backoff_in_a_step_without_a_fault_is_refused():
-    with pytest.raises(PracticumError, match="Nothing in this step is retried"):
+    with pytest.raises(PracticumError, match="needs a fault"):
         lab_of("steps: [{user: Hi, reply: Hello, expect: {backoff: 1}}]")
 
 

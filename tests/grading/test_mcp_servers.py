@@ -16,6 +16,8 @@ from practicum.classroom.marker import Marker
 from practicum.classroom.unpacking import File
 from practicum.grading.judge import marks
 from practicum.grading.mcp_server.judge import judge_case
+from practicum.grading.mcp_server.replies import read_reply
+from practicum.grading.mcp_server.schemas import parameter_faults
 from practicum.grading.saved_runs import load_run
 from practicum.grading.trace import ServerRecord, Trace
 from practicum.scenario.load import load_scenario
@@ -196,6 +198,28 @@ def said(*texts, **more):
 )
 def test_a_result_is_read_however_it_is_wrapped(wanted, result, score):
     assert judged(f"{{call: t, {wanted}}}", result) == score
+
+
+@pytest.mark.parametrize(
+    ("line", "is_error", "is_readable"),
+    [
+        ('{"jsonrpc": "2.0", "error": {"code": -1, "message": "No", "data": [7]}}', True, True),
+        ('{"jsonrpc": "2.0", "error": "No"}', False, False),
+        ('{"result": {"content": []}}', False, False),
+    ],
+)
+def test_an_error_of_the_protocol_counts_if_a_client_can_read_it(line, is_error, is_readable):
+    reply = read_reply("tools/call", line)
+    assert (reply.is_error, not reply.fault) == (is_error, is_readable)
+
+
+def test_a_schema_is_compared_to_any_depth():
+    def of(item):
+        return {"properties": {"books": {"items": {"properties": {"id": item}}}}}
+
+    wanted, right = of({"type": "integer", "description": True}), {"description": "Its number."}
+    assert [*parameter_faults("books", wanted, of(right | {"type": "integer"}), {})] == []
+    assert len([*parameter_faults("books", wanted, of({"type": "string"}), {})]) == 2
 
 
 def test_a_server_that_fails_every_call_earns_nothing():

@@ -1,5 +1,6 @@
 """The parts of a scenario file that versions 1 and 2 write alike."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
@@ -80,6 +81,15 @@ CheckKind = Literal[
 
 def is_template(text: str) -> bool:
     return "{{" in text or "{%" in text
+
+
+def leaves(value: Any) -> Iterator[str]:
+    """Every value in nested mappings and lists, as text."""
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    elif value is not None:
+        yield str(value)
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):

@@ -169,16 +169,29 @@ class Step(Struct, frozen=True, eq=False):
         return any(thread.ends_in_giving_up for thread in self.threads)
 
     @property
+    def replies(self) -> list[Transition]:
+        return [item for thread in self.threads for item in thread.script]
+
+    @property
+    def expectations(self) -> list[Expect]:
+        """Its own, its threads' and those on single requests."""
+        of_threads = (thread.expect for thread in self.threads)
+        return [self.expect, *of_threads, *(item.expect for item in self.replies)]
+
+    @property
+    def conditions(self) -> list[Match]:
+        """Each `when` of its threads and replies."""
+        of_threads = (thread.when for thread in self.threads)
+        return [*filter(None, (*of_threads, *(item.guard for item in self.replies)))]
+
+    @property
     def facts(self) -> Iterator[Phrase]:
         """The phrases that have to travel through the program for this step to pass."""
-        replies = [item for thread in self.threads for item in thread.script]
-        inner = [thread.expect for thread in self.threads] + [item.expect for item in replies]
         sought: list[Phrase] = []
-        for expect in (self.expect, *inner):
+        for expect in self.expectations:
             yield from expect.keeps
             sought += (*expect.sends, *expect.prints)
-        for match in (*(thread.when for thread in self.threads), *(item.guard for item in replies)):
-            sought += match.anywhere if match else ()
+        sought += (phrase for match in self.conditions for phrase in match.anywhere)
         yield from (phrase for phrase in sought if len(str(phrase)) <= _LONGEST_FACT)
 
     def thread(self, name: str) -> Thread:

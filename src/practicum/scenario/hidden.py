@@ -62,18 +62,16 @@ def _sought(step: Step) -> Iterator[Phrase]:
     for call in step.server.calls if step.server else ():
         yield from (*call.contains, *call.never_contains)
         yield from map(Phrase.of, _values([call.arguments, call.result]))
-    replies = [item for thread in step.threads for item in thread.script]
-    inner = [thread.expect for thread in step.threads] + [item.expect for item in replies]
-    for expect in (step.expect, *inner):
+    for expect in step.expectations:
         yield from (*expect.never_sends, *expect.never_prints, *(expect.embeds or ()))
         yield from expect.embeds_once
-    yield from (phrase for item in replies for result in item.results for phrase in result)
+    yield from (phrase for item in step.replies for result in item.results for phrase in result)
 
 
 def _arguments(
     tool: str, steps: list[Step], others: Iterable[Transition]
 ) -> Iterator[dict[str, Any]]:
-    replies = (item for step in steps for thread in step.threads for item in thread.script)
+    replies = (item for step in steps for item in step.replies)
     for call in (call for item in (*replies, *others) for call in item.reply.calls):
         with suppress(ValueError):  # they may be broken on purpose
             if call.name == tool and isinstance(given := json.loads(call.arguments), dict):

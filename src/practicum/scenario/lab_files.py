@@ -32,7 +32,7 @@ class LabFiles:
         path = posixpath.normpath(written.replace("\\", "/"))
         if posixpath.basename(path) in ("", ".", ".."):
             fix = "Name a file or folder that holds only what students are to have."
-            raise PracticumError(f"'{written}' would take in the lab itself.", fix)
+            raise PracticumError(f"'{written}' would give students the lab's own folder.", fix)
         if path not in self._named:
             self._named[path] = {
                 name[len(path) + 1 :]: self._keep(name, content)

@@ -7,14 +7,14 @@ import yaml
 from practicum.chat.embeddings import words_in
 from practicum.chat.text import normalise
 from practicum.scenario import DATA, PLAIN_DATA, PROVIDED
-from practicum.scenario.common import BrowserTests
+from practicum.scenario.common import BrowserTests, leaves
 from practicum.scenario.graph import Scenario
 from practicum.scenario.hidden import hidden_cases, hidden_data, hidden_points
 from practicum.scenario.lab_files import Beside
 from practicum.scenario.load import parse_scenario
 from practicum.scenario.mcp_server import ServerTests
 from practicum.scenario.v2.lint import START
-from practicum.scenario.v2.usage import texts_in, used_variables
+from practicum.scenario.v2.usage import used_variables
 from practicum.support.errors import PracticumError
 from practicum.support.yaml_document import Unquoted, node_of, parse_document, plain
 
@@ -112,7 +112,7 @@ def _drop_hidden_searches(lab: Data, hidden: list[Data]) -> None:
     """The results for a query that only hidden steps mention."""
     if not isinstance(lab.get("search"), list):
         return
-    secret, public = (normalise(" ".join(texts_in(steps))) for steps in (hidden, lab["steps"]))
+    secret, public = (normalise(" ".join(leaves(steps))) for steps in (hidden, lab["steps"]))
 
     def is_secret(rule: Any) -> bool:
         query = normalise(rule.get("query", "")) if isinstance(rule, dict) else ""
@@ -127,7 +127,7 @@ def _drop_hidden_synonyms(lab: Data, hidden: list[Data], scenario: Scenario) -> 
         return
     unseen = hidden_data(scenario)
     shown = [lab["steps"], [text for name, text in scenario.data.items() if name not in unseen]]
-    in_hidden, in_shown = ({*words_in(" ".join(texts_in(part)))} for part in (hidden, shown))
+    in_hidden, in_shown = ({*words_in(" ".join(leaves(part)))} for part in (hidden, shown))
     groups = (
         [word for word in _written_out(group, list) if normalise(word) not in in_hidden - in_shown]
         for group in _written_out(lab["synonyms"], list)

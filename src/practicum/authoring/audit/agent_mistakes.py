@@ -194,8 +194,8 @@ def _asks_before_a_tool(part: StepTrace, at: StepContext) -> bool:
 
 
 def _asks_about_all(part: StepTrace, at: StepContext) -> StepTrace:
-    is_occasion = _uses(part.calls, "tool") and _uses(part.whole.calls, "question")
-    if _asks(part) or not (is_occasion or at.step.expect.asks is False):
+    is_possible = _uses(part.calls, "tool") and _uses(part.whole.calls, "question")
+    if _asks(part) or not (is_possible or at.step.expect.asks is False):
         return part
     return replace(part, calls=[ServiceCall("question", (_VAGUE,), step=at.step.id), *part.calls])
 

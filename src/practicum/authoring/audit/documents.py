@@ -45,9 +45,6 @@ class Documents:
 
 
 def _forbidden(step: Step) -> Iterator[Phrase]:
-    replies = [item for thread in step.threads for item in thread.script]
-    expects = [step.expect, *(one.expect for one in step.threads), *(r.expect for r in replies)]
-    matches = [*(one.request for one in expects), *(item.guard for item in replies)]
-    yield from (phrase for expect in expects for phrase in expect.never_sends)
-    for match in (*matches, *(thread.when for thread in step.threads)):
+    yield from (phrase for expect in step.expectations for phrase in expect.never_sends)
+    for match in (*step.conditions, *(expect.request for expect in step.expectations)):
         yield from match.unless.phrases if match and match.unless else ()

@@ -61,7 +61,7 @@ class Trials(ExitStack):
         self, scenario: Scenario, steps: list[Step], layers: Sequence[Path], *, is_right: bool
     ) -> tuple[Trial, list[Outcome]]:
         """project/ is made of `layers`, each laid over the one before it."""
-        replies = (item for step in steps for thread in step.threads for item in thread.script)
+        replies = (item for step in steps for item in step.replies)
         may_wait = bool(scenario.random_faults) or any(item.fault for item in replies)
         for skips_waits in (True, False) if may_wait else (False,):
             run = Run(new_attempt_id(), scenario.suite.timeout_seconds, skips_waits=skips_waits)

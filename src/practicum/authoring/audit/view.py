@@ -114,7 +114,7 @@ def _wrong_students(students: list[WrongStudent], width: int) -> Iterator[str]:
 
 def _untested(students: list[WrongStudent], width: int) -> Iterator[str]:
     if names := [student.name for student in students if student.outcome == "does-not-apply"]:
-        text = f"Not tested, since the lab gives no occasion for them: {'; '.join(names)}."
+        text = f"Not tested, since a student cannot make them in this lab: {'; '.join(names)}."
         yield style(_wrapped(text, width, 2), dim=True)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from practicum.authoring.slips.sources import Sources, replies_of
+from practicum.authoring.slips.sources import Sources
 from practicum.chat.text import normalise
 from practicum.scenario.findings import Findings, Place
 from practicum.scenario.graph import MAIN, Step, Thread
@@ -18,7 +18,7 @@ def thread_place(place: Place, thread: Thread) -> Place:
 
 def check_phrases(found: Findings, place: Place, step: Step, sources: Sources) -> None:
     _check_contradictions(found, (*place, "expect"), step)
-    if any(item.fills_schema or item.computed for item in replies_of(step)):
+    if any(item.fills_schema or item.computed for item in step.replies):
         return  # what the model will say is not known
     expect, said = step.expect, sources.said(step)
     for phrase in expect.prints:
@@ -75,10 +75,9 @@ def _check_conditions(
 
 
 def _check_contradictions(found: Findings, place: Place, step: Step) -> None:
-    expect, replies = step.expect, replies_of(step)
-    matches = (*(item.guard for item in replies), *(thread.when for thread in step.threads))
+    expect, replies = step.expect, step.replies
     sent = [*expect.sends, *expect.keeps]
-    sent += [phrase for match in matches if match for phrase in (*match.all_of, *match.anywhere)]
+    sent += [phrase for match in step.conditions for phrase in (*match.all_of, *match.anywhere)]
     sent += [phrase for item in replies for result in item.results for phrase in result]
     holds_prompt = any(thread.when is None for thread in step.threads)
     for phrase in expect.never_sends:

@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
 
 from practicum.chat.embeddings import words_in
 from practicum.chat.text import normalise
+from practicum.scenario.common import leaves
 from practicum.scenario.graph import Scenario, Step, Transition
 from practicum.scenario.phrases import Phrase
 from practicum.simulator.callers import parsed_arguments
 from practicum.simulator.exchange import ServiceCall
 from practicum.simulator.tools import run_tool
-
-
-def replies_of(step: Step) -> list[Transition]:
-    return [item for thread in step.threads for item in thread.script]
 
 
 def runs_of(scenario: Scenario, item: Transition) -> Iterator[ServiceCall]:
@@ -23,14 +19,6 @@ def runs_of(scenario: Scenario, item: Transition) -> Iterator[ServiceCall]:
         arguments = parsed_arguments(call)
         given = arguments if isinstance(arguments, dict) else {}
         yield run_tool(scenario, call.name, given, "function")
-
-
-def leaves(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from leaves(item)
-    elif value is not None:
-        yield str(value)
 
 
 class Sources:
@@ -63,7 +51,7 @@ class Sources:
     def said(self, step: Step, without: Iterable[Transition] = ()) -> str:
         """By the user, the model and the tools, up to the end of this step."""
         left_out, path = {id(item) for item in without}, step.path()
-        replies = (*(item for one in path for item in replies_of(one)), *self._scenario.rules)
+        replies = (*(item for one in path for item in one.replies), *self._scenario.rules)
         texts = (self._said_in(item) for item in replies if id(item) not in left_out)
         return " ".join([*(normalise(one.prompt) for one in path), *texts])
 

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 
 from practicum.authoring.slips.phrases import thread_place
-from practicum.authoring.slips.sources import Sources, replies_of, runs_of
+from practicum.authoring.slips.sources import Sources, runs_of
 from practicum.chat.text import normalise
 from practicum.scenario.expect import ExpectedRun
 from practicum.scenario.findings import Findings, Place
@@ -25,7 +25,7 @@ def check_tools(
             at = (*thread_place(place, thread), "reply", index)
             _check_results(found, at, scenario, step, item, sources)
     # Where the model makes no calls at all, the program decides by itself what to run.
-    if any(item.reply.calls for one in scenario.steps for item in replies_of(one)):
+    if any(item.reply.calls for one in scenario.steps for item in one.replies):
         _check_runs(found, (*place, "expect"), scenario, step)
 
 
@@ -39,7 +39,7 @@ def _check_approval(found: Findings, place: Place, step: Step) -> None:
     if expect.asks and step.approve is None:
         message = "The program must ask the user, but the step does not give the user's answer."
         found.warn((*at, "asks"), message, "Add `approve: true` or `approve: false` to the step.")
-    names = [*dict.fromkeys(call.name for item in replies_of(step) for call in item.reply.calls)]
+    names = [*dict.fromkeys(call.name for item in step.replies for call in item.reply.calls)]
     if expect.asks and not expect.asks_before and len(names) > 1 and step.approve is not False:
         message = f"A program that runs {names[0]} without asking will fail this check."
         fix = f"Name the tools that need a yes, as in `asks: [{names[-1]}]`."
@@ -89,7 +89,7 @@ def _check_results(
 
 
 def _check_runs(found: Findings, place: Place, scenario: Scenario, step: Step) -> None:
-    replies, expect = replies_of(step), step.expect
+    replies, expect = step.replies, step.expect
     calls = [call for item in replies for call in runs_of(scenario, item) if not call.refused]
 
     def is_called(run: ExpectedRun) -> bool:

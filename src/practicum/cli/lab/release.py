@@ -5,7 +5,7 @@ import click
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _NO_SOURCE = (
     "Warning: students' ZIPs will hold no code, so `practicum grade` cannot run the hidden steps "
-    "on them. In a version 2 lab, add `submit: {source: true}` and release it again."
+    "on them. Remove `source: false` from `submit`, and release the lab again."
 )
 
 
@@ -64,7 +64,7 @@ def command(
     for name in bundle.files:
         click.echo(printable(f"  {name}"))
     click.echo(f"\nStudents add it with: practicum lab add {output.name}")
-    if any(step.hidden for step in plan(scenario)) and not scenario.suite.submit_source:
+    if any(step.hidden for step in plan(scenario)) and not bundle.lab().suite.submit_source:
         click.secho(_NO_SOURCE, fg="yellow", err=True)
     if gradescope:
         from practicum.classroom.gradescope.bundle import autograder_zip

@@ -27,6 +27,7 @@ def compile_v1(found: Findings) -> graph.Scenario:
     header, timing, context = file.scenario, file.defaults.timing, file.defaults.context
     replies = {name: _reply(response) for name, response in file.responses.items()}
     states = {name: _state(name, state, replies) for name, state in file.states.items()}
+    hidden = file.hidden_points
     return graph.Scenario(
         format_version=1,
         id=header.id,
@@ -49,7 +50,7 @@ def compile_v1(found: Findings) -> graph.Scenario:
             id_names_lab=False,
         ),
         steps=_steps(states, header.initial_state),
-        suite=replace(_suite(file), hidden_points=file.hidden_points),
+        suite=replace(_suite(file), hidden_points=hidden, submit_source=bool(hidden)),
         source=found.file,
         warnings=tuple(found.warnings),
     )

@@ -278,7 +278,9 @@ def _suite(file: spec.ScenarioFile, provided: dict[str, bytes]) -> graph.Suite:
         minimum_version=file.requires,
         command=command,
         submission_artifacts=tuple(file.submit.files),
-        submit_source=file.submit.source,
+        submit_source=bool(file.hidden_points)
+        if file.submit.source is None
+        else file.submit.source,
         search=tuple(file.search),
         browser=file.browser,
         rubric=tuple(file.rubric),

@@ -43,7 +43,11 @@ def step_id(step: Data, index: int) -> str:
 def lint(data: Data, found: Findings) -> None:
     scripted = "fallback" in data or any(data.get(key) for key in _SCRIPTS)
     if not found.errors and not scripted:
-        found.error((), "The file scripts nothing.", "Add `steps`, each with `user` and `reply`.")
+        found.error(
+            (),
+            "The file has nothing for the model to say.",
+            "Add `steps`, each with `user` and `reply`.",
+        )
     known: dict[Any, Place] = {}
     for index, step in enumerate(data.get("steps", ())):
         place: Place = ("steps", index)
@@ -52,7 +56,9 @@ def lint(data: Data, found: Findings) -> None:
         name = step_id(step or {}, index)
         found.once((*place, "id"), name, known, "step id")
         if name == START:
-            found.error(place, f"'{START}' is the place before any step.", "Use another id.")
+            found.error(
+                place, f"'{START}' means the place before the first step.", "Use another id."
+            )
     targets = {START, *known}
     for place, step in each(data, "steps", ()):
         found.refer((*place, "then"), step.get("then"), targets, "step")
@@ -111,7 +117,7 @@ def _check_step(found: Findings, place: Place, step: Data, by_command: bool) -> 
     replies = (item for script in scripts for _, item, _ in _reply_items(place, script))
     if "backoff" in expect and not any("fault" in item for item in replies):
         fix = "Add a reply such as {fault: 503, repeat: forever}."
-        found.error((*at, "backoff"), "Nothing in this step is retried.", fix)
+        found.error((*at, "backoff"), "`backoff` needs a fault, and this step has none.", fix)
     findings.check_phrases(found, at, expect, *_EXPECTED_PHRASE_KEYS)
     _check_when(found, at, expect, "request")
     findings.check_artifacts(found, at, expect, "artifacts")
@@ -132,7 +138,9 @@ def _check_threads(found: Findings, place: Place, step: Data) -> None:
         found.error((*place, "threads"), "Threads need a prompt.", "Add `user: ...`.")
     for at, thread in _threads(place, step):
         if at[-1] == MAIN:
-            found.error(at, f"'{MAIN}' is the thread of a plain `reply`.", "Use another name.")
+            found.error(
+                at, f"The name '{MAIN}' is kept for the step's own `reply`.", "Use another name."
+            )
         _check_when(found, at, thread)
         _check_when(found, (*at, "expect"), thread.get("expect", {}), "request")
         check_replies(found, (*at, "reply"), thread.get("reply"))
@@ -140,7 +148,7 @@ def _check_threads(found: Findings, place: Place, step: Data) -> None:
     for name in together:
         found.refer((*place, "expect", "together"), name, names, "thread")
     if len(together) == 1:
-        message = "One thread cannot be under way together with itself."
+        message = "`together` names only one thread."
         found.error((*place, "expect", "together"), message, "Name two or more.")
 
 
@@ -171,7 +179,7 @@ def _check_tools(found: Findings, tools: Data) -> None:
             if ("result" in outcome) == ("error" in outcome):
                 found.error(place, "Give either `result` or `error`.", "Add one, or remove one.")
         if tool.get("parameters", {"type": "object"}).get("type") != "object":
-            message = "A tool's parameters are the properties of an object."
+            message = "A tool's `parameters` must be the schema of an object."
             found.error((*at, "parameters"), message, "Start them with `type: object`.")
 
 
@@ -188,7 +196,9 @@ def check_replies(found: Findings, place: Place, replies: Any) -> None:
         if len(given) > 1:
             found.error(at, f"A reply cannot have both {given[0]} and {given[1]}.", "Keep one.")
         if "call" not in item and ("arguments" in item or "result_contains" in item):
-            found.error(at, "These arguments belong to no call.", "Add `call: TOOL_NAME`.")
+            found.error(
+                at, "This reply has a call's keys, but makes no call.", "Add `call: TOOL_NAME`."
+            )
         for inner, call in each(item, "calls", at):
             if "call" not in call:
                 found.error(inner, "This call names no tool.", "Add `call: TOOL_NAME`.")
@@ -247,7 +257,7 @@ def _check_fault(found: Findings, place: Place, fault: Any) -> None:
     if fault.get("kind", "status") == "status" and "status" not in fault:
         found.error(place, "This fault has no valid `status` or `kind`.", "Add `status: 500`.")
     elif fault.get("kind", "status") != "status" and "retry_after" in fault:
-        found.error(place, "Only an HTTP error can carry Retry-After.", "Remove `kind`.")
+        found.error(place, "`retry_after` works only with an HTTP `status`.", "Remove `kind`.")
 
 
 def _check_when(found: Findings, place: Place, holder: Data, key: str = "when") -> None:

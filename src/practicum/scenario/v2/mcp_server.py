@@ -30,7 +30,7 @@ def check_server(found: Findings, section: Data) -> None:
                 found.error(at, "Give one of `call`, `read` and `prompt`.", "Add `call: TOOL`.")
             if call.get("error") and ("result" in call or "result_contains" in call):
                 fix = "For what the error must say, write `error: [phrase]`."
-                found.error(at, "A call that is to fail has no result.", fix)
+                found.error(at, "A call that must fail has no result to check.", fix)
         if calls and all(call.get("error") for _, call in calls):
             message = "A server that fails every call would pass this case."
             found.warn(place, message, "Add a call that must succeed.")

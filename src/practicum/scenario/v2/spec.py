@@ -382,7 +382,7 @@ class McpServer(Section, frozen=True):
 class Submit(Section, frozen=True):
     """What goes into the student's ZIP besides the results."""
 
-    source: bool = False
+    source: Annotated[bool, Meta(description="By default, if any points are hidden.")] | None = None
     files: common.SubmittedFiles = field(default_factory=list)
 
 

@@ -1,9 +1,9 @@
 """Which of its variables a lab uses."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from practicum.scenario.common import is_template
+from practicum.scenario.common import is_template, leaves
 from practicum.scenario.templates import names_in
 from practicum.scenario.v2.files import template_in
 from practicum.scenario.v2.variables import UNFILLED
@@ -22,13 +22,4 @@ def used_variables(lab: Mapping[str, Any], data_files: Mapping[str, bytes]) -> s
 
 
 def _names_used(value: Any) -> set[str]:
-    return {name for text in filter(is_template, texts_in(value)) for name in names_in(text)}
-
-
-def texts_in(value: Any) -> Iterator[str]:
-    """Every value in a part of a document, however deep."""
-    if isinstance(value, str):
-        yield value
-        return
-    for item in value.values() if isinstance(value, dict) else value:
-        yield from texts_in(item)
+    return {name for text in filter(is_template, leaves(value)) for name in names_in(text)}

@@ -107,7 +107,7 @@ class Filler:
         name = str(place[-1])
         if sum(way is not None for way in msgspec.structs.astuple(variable)) != 1:
             fix = "Give it one of choice, integer, decimal, code or value."
-            self.found.error(place, f"It is unclear how to draw '{name}'.", fix)
+            self.found.error(place, f"The variable '{name}' needs one way to get its value.", fix)
         elif variable.choice:
             return variable.choice[self._pick(name, len(variable.choice))]
         elif variable.code:
