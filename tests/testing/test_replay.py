@@ -373,3 +373,16 @@ def test_a_stored_recording_with_whole_responses_replays(simulator):
     )
     stored_prompt = {"model": "m", "input": "Toss", "prompt": {"id": "p"}}
     assert [send(sim, "/v1/responses", stored_prompt).status for _ in "ab"] == [429, 200]
+
+
+def test_what_cannot_be_recorded_fails_the_test(path, monkeypatch):
+    with (
+        serving(Canned(b"{}")) as service,
+        pytest.raises(AssertionError, match="does not serve /v1/images"),
+        Simulator(path, record=service.url) as recorder,
+    ):
+        send(recorder, "/v1/images/generations", {})
+    monkeypatch.setattr("practicum.recorder.recording.MAX_FILE_BYTES", 500)
+    with pytest.raises(AssertionError, match="reached the limit"):
+        record(path, lambda sim: [ask(sim) for _ in range(3)])
+    assert not path.exists()

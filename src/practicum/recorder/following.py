@@ -13,6 +13,7 @@ from practicum.chat.request import ChatRequest
 from practicum.chat.tokens import Context
 from practicum.providers.api import Api
 from practicum.providers.body import parse_body
+from practicum.providers.body_reader import BodyReader
 from practicum.providers.provider import ServedModel
 from practicum.providers.reading import Heard
 from practicum.providers.router import DIALECTS, USUAL_DIALECT, Router
@@ -37,6 +38,7 @@ class Follower:
     def __init__(self) -> None:
         any_model = ServedModel(name="", context=Context(0))
         self._routers = {name: Router(name, any_model) for name in DIALECTS}
+        self._bodies = BodyReader()
         #: For each of the service's conversations, the id of our copy.
         self._conversations: dict[str, str] = {}
 
@@ -51,7 +53,7 @@ class Follower:
         if (found := self._routers[dialect or USUAL_DIALECT].find(http)) is None or found[0].serve:
             return None
         (route, from_url), api = found, found[0].api
-        body = parse_body(http.body, from_url)
+        body = self._bodies.read(http.body, from_url)
         if route.shortcut and route.shortcut(body):
             return None
         return Asked(api, api.expand(api.decode(body)))
