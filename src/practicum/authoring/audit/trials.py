@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -95,7 +96,8 @@ class Trials(ExitStack):
 
     def _environment(self, submission: Submission, model_name: str) -> RunEnvironment:
         key = submission, model_name, *leading_imports(submission.harness)
-        if key not in self._kept:
+        # Windows ties a socket, and its copies, to the first event loop that serves it.
+        if key not in self._kept or sys.platform == "win32":
             self._closing.close()
             environment = _KeptEnvironment(submission, model_name)
             self._closing.callback(environment.close)
