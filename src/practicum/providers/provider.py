@@ -86,11 +86,6 @@ class Provider:
     def __init__(self, model: ServedModel) -> None:
         self.model = model
 
-    @classmethod
-    def claims(cls, request: HttpRequest) -> bool:
-        """Whether a request comes from this provider's client, where paths are shared."""
-        return False
-
 
 class Dialect(Provider):
     """The provider that a scenario imitates. Its quirks hold on every other provider's routes."""

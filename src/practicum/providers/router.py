@@ -2,16 +2,14 @@
 
 import re
 from functools import cache
+from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qsl
 
-from practicum.providers.anthropic.routes import Anthropic
+from practicum.providers import anthropic, azure, gemini, ollama
 from practicum.providers.api import Api
-from practicum.providers.azure.routes import Azure
-from practicum.providers.gemini.routes import Gemini
 from practicum.providers.legacy.routes import Legacy
 from practicum.providers.llama_cpp.routes import LlamaCpp
-from practicum.providers.ollama.routes import Ollama
 from practicum.providers.openai.routes import OpenAI
 from practicum.providers.provider import Dialect, HttpRequest, Provider, Route, ServedModel
 
@@ -22,16 +20,16 @@ USUAL_DIALECT = "openai"
 LENIENT_DIALECT = "llama.cpp"
 #: By the Server header of a real service's response.
 DIALECT_OF_SERVER = {kind.server_name: name for name, kind in DIALECTS.items() if kind.server_name}
-#: Served beside any dialect, at paths of their own.
-_OTHERS: tuple[type[Provider], ...] = (Azure, Ollama, Gemini, Anthropic)
+#: Served beside any dialect. Each folder `claims` its requests, and has this class in `routes`.
+_OTHERS = {azure: "Azure", ollama: "Ollama", gemini: "Gemini", anthropic: "Anthropic"}
 _NAME = re.compile(r"\{(\w+)(\.\.\.)?\}")
 
 
 class Router:
     def __init__(self, dialect: str, model: ServedModel) -> None:
         self.dialect = DIALECTS[dialect](model)
-        #: Each is made when its first request comes.
-        self._others: dict[type[Provider], Provider] = {}
+        #: Each is imported and made when its first request comes.
+        self._others: dict[str, Provider] = {}
         posts = [key for key in self.dialect.routes if key.startswith("POST ") and "{" not in key]
         #: No other provider has these paths, so they need no search.
         self._posts = {key.removeprefix("POST "): self.dialect.routes[key] for key in posts}
@@ -55,11 +53,12 @@ class Router:
         return self._client_of(request).api
 
     def _client_of(self, request: HttpRequest) -> Provider:
-        for kind in _OTHERS:
-            if kind.claims(request):
-                if kind not in self._others:
-                    self._others[kind] = kind(self.dialect.model)
-                return self._others[kind]
+        for folder, name in _OTHERS.items():
+            if folder.claims(request):
+                if name not in self._others:
+                    kind = getattr(import_module(".routes", folder.__name__), name)
+                    self._others[name] = kind(self.dialect.model)
+                return self._others[name]
         return self.dialect
 
 

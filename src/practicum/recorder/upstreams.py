@@ -2,6 +2,7 @@
 
 import os
 import re
+from types import ModuleType
 from typing import Self
 from urllib.parse import quote
 
@@ -9,25 +10,21 @@ import httpx2
 
 from practicum.chat.reply import ApiError
 from practicum.client.http import service_url
-from practicum.providers.anthropic.routes import Anthropic
-from practicum.providers.azure.routes import Azure
-from practicum.providers.gemini.routes import Gemini
-from practicum.providers.ollama.routes import Ollama
-from practicum.providers.provider import Provider
+from practicum.providers import anthropic, azure, gemini, ollama
 from practicum.server.http import Request
 
 BARE_PATHS = ("/chat/completions", "/completions", "/responses", "/messages", "/embeddings")
 #: Ollama also has OpenAI's routes. Before one of those, this says that Ollama's is meant.
 TO_OLLAMA = "/ollama"
 #: For each provider, the variables that name its address, and the address without them.
-_USUAL: dict[type[Provider] | None, tuple[tuple[str, ...], str]] = {
-    Azure: (("AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"), ""),
-    Ollama: (("OLLAMA_HOST", "OLLAMA_API_BASE", "OLLAMA_BASE_URL"), "http://127.0.0.1:11434"),
-    Gemini: (
+_USUAL: dict[ModuleType | None, tuple[tuple[str, ...], str]] = {
+    azure: (("AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"), ""),
+    ollama: (("OLLAMA_HOST", "OLLAMA_API_BASE", "OLLAMA_BASE_URL"), "http://127.0.0.1:11434"),
+    gemini: (
         ("GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"),
         "https://generativelanguage.googleapis.com",
     ),
-    Anthropic: (
+    anthropic: (
         ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"),
         "https://api.anthropic.com",
     ),
@@ -36,7 +33,7 @@ _USUAL: dict[type[Provider] | None, tuple[tuple[str, ...], str]] = {
 
 
 class Upstreams:
-    def __init__(self, typed: dict[type[Provider] | None, tuple[str, str]]) -> None:
+    def __init__(self, typed: dict[ModuleType | None, tuple[str, str]]) -> None:
         """An address, and the setting that it came from. None stands for any other provider."""
         self._typed = typed
 
@@ -60,10 +57,10 @@ class Upstreams:
         It takes TO_OLLAMA off the request's path.
         """
         provider = next(kind for kind in self._typed if kind is None or kind.claims(request))
-        if Ollama in self._typed and request.path.startswith(f"{TO_OLLAMA}/"):
-            provider, request.path = Ollama, request.path.removeprefix(TO_OLLAMA)
+        if ollama in self._typed and request.path.startswith(f"{TO_OLLAMA}/"):
+            provider, request.path = ollama, request.path.removeprefix(TO_OLLAMA)
         typed, setting = self._typed[provider]
-        if provider is Ollama and "://" not in typed:
+        if provider is ollama and "://" not in typed:
             typed = f"http://{typed}" + ":11434" * (":" not in typed)
         return service_url(typed, setting)
 

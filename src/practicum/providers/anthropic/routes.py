@@ -4,7 +4,7 @@ from practicum.providers.anthropic.messages import Messages
 from practicum.providers.anthropic.requests import decode_messages
 from practicum.providers.body import Body
 from practicum.providers.delivery import reply_json
-from practicum.providers.provider import HttpRequest, Provider, Route, Served, ServedModel
+from practicum.providers.provider import Provider, Route, Served, ServedModel
 
 
 class Anthropic(Provider):
@@ -17,10 +17,6 @@ class Anthropic(Provider):
             "GET /v1/models": Route(self.api, self.models),
             "GET /v1/models/{model...}": Route(self.api, self.one_model),
         }
-
-    @classmethod
-    def claims(cls, request: HttpRequest) -> bool:
-        return request.path.startswith("/v1/messages") or b"anthropic-version" in request.headers
 
     def count_tokens(self, body: Body) -> Served:
         tokens = self.model.count(decode_messages(body, counting=True))

@@ -3,7 +3,7 @@
 from practicum.providers.azure.chat import AzureChat, at_deployment
 from practicum.providers.openai.embeddings import embeddings
 from practicum.providers.openai.routes import OpenAI
-from practicum.providers.provider import HttpRequest, Provider, Route, ServedModel
+from practicum.providers.provider import Provider, Route, ServedModel
 
 _DEPLOYMENT = "POST /openai/deployments/{model}"
 
@@ -24,7 +24,3 @@ class Azure(Provider):
                 self.api, lambda body: embeddings(model, at_deployment(body))
             ),
         }
-
-    @classmethod
-    def claims(cls, request: HttpRequest) -> bool:
-        return request.path.startswith("/openai/")

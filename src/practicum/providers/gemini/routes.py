@@ -1,6 +1,5 @@
 """Gemini's routes, under any version of the API."""
 
-import re
 from functools import partial
 from typing import Annotated
 
@@ -15,11 +14,10 @@ from practicum.providers.delivery import reply_json
 from practicum.providers.gemini.generate import GenerateContent
 from practicum.providers.gemini.requests import Content, decode_contents
 from practicum.providers.gemini.spelling import respelt
-from practicum.providers.provider import HttpRequest, Provider, Route, Served, ServedModel
+from practicum.providers.provider import Provider, Route, Served, ServedModel
 
 DIMENSIONS = 3072
 _MODEL = "POST /{version...}/models/{model}"
-_OWN_PATH = re.compile(r"/v1(alpha|beta).*|.*/models/[^/]+:\w+(Contents?|Tokens)")
 
 
 class _Embed(Struct, rename="camel"):
@@ -45,10 +43,6 @@ class Gemini(Provider):
             "GET /{version}/models": Route(api, self.models),
             "GET /{version}/models/{model}": Route(api, self.one_model),
         }
-
-    @classmethod
-    def claims(cls, request: HttpRequest) -> bool:
-        return b"x-goog-api-key" in request.headers or bool(_OWN_PATH.fullmatch(request.path))
 
     def count_tokens(self, body: Body) -> Served:
         fields = respelt(body.fields)

@@ -12,7 +12,7 @@ from practicum.chat.text import count_tokens
 from practicum.providers.body import Body, Model
 from practicum.providers.delivery import json_delivery, reply_json
 from practicum.providers.ollama.chat import OllamaChat, OllamaGenerate, timestamp
-from practicum.providers.provider import HttpRequest, Provider, Route, Served, ServedModel
+from practicum.providers.provider import Provider, Route, Served, ServedModel
 
 DIMENSIONS = 768
 #: The release whose API this follows.
@@ -51,10 +51,6 @@ class Ollama(Provider):
             "GET /api/ps": Route(chat, self.models),
             "GET /api/version": Route(chat, lambda body: Served(reply_json({"version": VERSION}))),
         }
-
-    @classmethod
-    def claims(cls, request: HttpRequest) -> bool:
-        return request.path.startswith("/api/")
 
     def load(self, api: OllamaChat, field: str, body: Body) -> Served | None:
         """A request that says nothing only loads the model."""
