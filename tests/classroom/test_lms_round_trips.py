@@ -1,6 +1,8 @@
 """Our files, taken in by each LMS's own rules while other people keep marking."""
 
 import json
+import os
+import time
 
 import pytest
 from classroom import cohort
@@ -77,32 +79,27 @@ def test_an_excused_student_stays_so(quick):
     assert lab_marks(lms) == {101: "EX", 102: 6}
 
 
-def test_an_old_export_never_undoes_what_was_typed_into_the_lms_since(quick):
-    lms, whole = Canvas(), quick.out / "gradebook-all.csv"
-    hand_in(quick, lms, {101: 6, 102: 3, 103: 3})
+def test_an_export_serves_for_one_sitting_and_is_then_refused(quick, monkeypatch):
+    lms = Canvas()
+    hand_in(quick, lms, {101: 6, 102: 3})
     old = quick.exported(lms)
-    for _ in range(2):
+    os.utime(old[1], (time.time() - 15 * 3600,) * 2)
+    with monkeypatch.context() as yesterday:
+        yesterday.setattr(time, "time", lambda now=time.time: now() - 13 * 3600)
         quick.grade(*old)
-        assert not whole.exists()
+        assert "same export" not in quick.result.stdout
+        quick.fill_in(102, override="7")
+        quick.grade(*old)
+        assert "same export" in quick.result.stdout
     quick.upload_to(lms)
+    assert lab_marks(lms) == {101: 12, 102: 7}
+
     lms.type_in(101, LAB, 3.5)
-    lms.type_in(102, LAB, 0.0)
-    hand_in(quick, lms, {102: 5, 104: 1})
-    quick.fill_in(103, override="7")
-    quick.grade(*old)
-    quick.upload_to(lms)
-    assert lab_marks(lms) == {101: 3.5, 102: 0, 103: 7, 104: 2}
-    assert "leaves out 2 mark(s)" in quick.result.stdout
-    (untouched := Canvas()).upload(whole.read_bytes())
-    assert lab_marks(untouched) == {101: 12, 102: 10, 103: 7, 104: 2}
-    older = old[1].rename(quick.folder / "older.csv")
-    lms.type_in(105, LAB, 0.0)
+    hand_in(quick, lms, {104: 1})
+    assert "Export the gradebook again" in quick.run(*old).stderr
     quick.grade(*quick.exported(lms))
-    assert not whole.exists()
-    hand_in(quick, lms, {105: 6})
-    quick.grade("--gradebook", older)
     quick.upload_to(lms)
-    assert lab_marks(lms) == {101: 3.5, 102: 0, 103: 7, 104: 2, 105: 0}
+    assert lab_marks(lms) == {101: 3.5, 102: 7, 104: 2}
 
 
 def test_a_moodle_groups_number_is_not_a_participants(quick):

@@ -4,15 +4,8 @@ import html
 import re
 
 from practicum.classroom.class_tables import read_csv
-from practicum.classroom.out_folder import (
-    GRADEBOOK,
-    GRADES,
-    REPORT,
-    OutFolder,
-    ResultSummary,
-    file_name,
-)
-from practicum.classroom.results import ClassResults, HandIn, LabStep, Mark, StudentResult, Uploads
+from practicum.classroom.out_folder import GRADES, REPORT, OutFolder, ResultSummary, file_name
+from practicum.classroom.results import ClassResults, HandIn, LabStep, Mark, StudentResult
 from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_text
 from practicum.support.tables import Row
@@ -65,9 +58,7 @@ def _from_grades(folder: OutFolder) -> ClassResults | None:
     ]
     # Step ids hold no spaces. Later columns do.
     names = [name for name in rows[0].cells[5:] if " " not in name]
-    upload = folder.path / GRADEBOOK
     return ClassResults(
-        uploads=Uploads(upload.stat().st_mtime_ns if upload.exists() else 0),
         lab_id="",
         title=html.unescape(title[1]) if title else folder.path.resolve().name,
         steps=[LabStep(name, "", 0, False) for name in names],

@@ -71,7 +71,6 @@ def work_out(results: ClassResults, student: StudentResult, hand: HandMarks) -> 
         _take_penalty(results, days, hand.extension, mark)
     if hand.override is not None:
         mark.value, mark.waits_for = hand.override * results.out_of, ""
-        mark.is_override = True
         mark.how.append(MarkLine("Set by the instructor", figure(mark.value)))
     mark.value = mark.value and round(mark.value, 2)
     return mark

@@ -16,7 +16,7 @@ from practicum.support.errors import PracticumError
 from practicum.support.files import MIB, read_text, write_atomic
 
 GRADES, GRADEBOOK, FEEDBACK_ZIP = "grades.csv", "gradebook.csv", "feedback.zip"
-REPORT, CLASS, WHOLE_GRADEBOOK = "report.html", "class.json", "gradebook-all.csv"
+REPORT, CLASS = "report.html", "class.json"
 _PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9][a-z0-9_.@-]{0,59}(?<!\.)")
 
 

@@ -1,18 +1,14 @@
 """Writes what a run leaves for people: the files to upload, the pages and grades.csv."""
 
 import hashlib
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from practicum.classroom.feedback_zip import feedback_zip
-from practicum.classroom.gradebook.changes import (
-    changes_for,
-    entered_points,
-    keep_typed_marks,
-    safe_changes,
-)
+from practicum.classroom.gradebook.changes import changes_for, entered_points, keep_typed_marks
 from practicum.classroom.gradebook.export import Export
 from practicum.classroom.gradebook.upload import upload_file
 from practicum.classroom.jobs import Marked
@@ -23,7 +19,6 @@ from practicum.classroom.out_folder import (
     GRADEBOOK,
     GRADES,
     REPORT,
-    WHOLE_GRADEBOOK,
     OutFolder,
     ResultSummary,
     feedback_name,
@@ -64,7 +59,7 @@ class Outputs:
         """`before` are the students of the last run."""
         results, folder = self._results, self._folder
         keep_typed_marks(results, {student.id for student in self._sent if replace_marks})
-        written = [REPORT, GRADES, SHEET, *self._write_gradebook(export, replace_marks)]
+        written = [REPORT, GRADES, SHEET, *self._write_gradebook(export)]
         write_csv(folder.path / GRADES, grade_rows(results))
         similar = self._write_similarity(code)
         self._write_student_pages(similar, before)
@@ -78,7 +73,7 @@ class Outputs:
         saved = self._folder.load(student.submission.id) if student.submission else None
         return saved.marked if saved else Marked(Marking(standing="no-source"))
 
-    def _write_gradebook(self, export: Export | None, replace_marks: bool) -> list[str]:
+    def _write_gradebook(self, export: Export | None) -> list[str]:
         results, folder = self._results, self._folder
         if export is None:
             if (folder.path / GRADEBOOK).exists():
@@ -87,21 +82,17 @@ class Outputs:
                 )
             return []
         changes = changes_for(results, export, self._sent)
-        safe = safe_changes(results, export, changes, replace_marks)
+        if changes and export.saved_at < results.offered_at:
+            results.notices.append(
+                "This is the same export as last time. If you have uploaded or changed marks "
+                "since, export again before you upload: only marks in the export can be kept."
+            )
+        elif changes:
+            results.offered_at = time.time()
         # First, or a kill just here would make these marks look as if they were typed by hand.
         folder.save_class(results)
-        folder.write(GRADEBOOK, upload_file(export, safe))
-        results.facts.append(f"{len(safe)} mark(s) to enter under '{export.heading}'")
-        if left_out := len(changes) - len(safe):
-            folder.write(WHOLE_GRADEBOOK, upload_file(export, changes))
-            results.notices.append(
-                f"{GRADEBOOK} leaves out {left_out} mark(s). {export.path.name} is older than your "
-                "last run, so uploading them could undo changes that you made in the LMS since. "
-                f"If you have not uploaded any marks yet, upload {WHOLE_GRADEBOOK} instead. If you "
-                "have, export the gradebook again and repeat this command."
-            )
-        else:
-            (folder.path / WHOLE_GRADEBOOK).unlink(missing_ok=True)
+        folder.write(GRADEBOOK, upload_file(export, changes))
+        results.facts.append(f"{len(changes)} mark(s) to enter under '{export.heading}'")
         people = ((s, s.person) for s in self._sent if s.person and s.person.row in changes)
         if altered := [
             f"{student.label} from {person.entered} to {figure(changes[person.row].mark)}"
@@ -114,7 +105,7 @@ class Outputs:
                 f"The export does not say what '{export.heading}' is out of, so marks are out of "
                 f"{figure(results.out_of)}. --out-of scales them."
             )
-        return [GRADEBOOK, *[WHOLE_GRADEBOOK] * bool(left_out)]
+        return [GRADEBOOK]
 
     def _write_similarity(self, code: LabCode) -> SimilarityReport:
         folder = self._folder

@@ -13,19 +13,13 @@ from msgspec.structs import replace
 from practicum.classroom.downloads import Attempt, Download, open_download
 from practicum.classroom.earlier_runs import check_same_lab, earlier_results, saved_results
 from practicum.classroom.entry_point import entry_of
+from practicum.classroom.gradebook.changes import check_is_recent
 from practicum.classroom.gradebook.export import Export
 from practicum.classroom.jobs import Setup
 from practicum.classroom.lab_code import find_lab_code
 from practicum.classroom.marks import share_within_groups
 from practicum.classroom.matching import check_fit, match
-from practicum.classroom.out_folder import (
-    CLASS,
-    GRADEBOOK,
-    GRADES,
-    WHOLE_GRADEBOOK,
-    OutFolder,
-    ResultSummary,
-)
+from practicum.classroom.out_folder import CLASS, GRADEBOOK, GRADES, OutFolder, ResultSummary
 from practicum.classroom.outputs import Outputs
 from practicum.classroom.pools import ClusterPool, Pool
 from practicum.classroom.results import ClassResults, LabStep
@@ -140,8 +134,7 @@ def _check_paths(submissions: Path, out: Path, options: GradeOptions) -> None:
         message = "--column and --replace-marks are about a gradebook."
         raise PracticumError(message, "Add --gradebook.")
     for given in filter(None, (options.gradebook, options.roster)):
-        written = (GRADEBOOK, WHOLE_GRADEBOOK, GRADES, SHEET)
-        if given.resolve() in ((out / name).resolve() for name in written):
+        if given.resolve() in ((out / name).resolve() for name in (GRADEBOOK, GRADES, SHEET)):
             message = f"{given} is a file that this run writes."
             raise PracticumError(message, "Keep your own file under another name.")
 
@@ -165,6 +158,8 @@ def _prepare(
     export = None
     if options.gradebook:
         export = Export(options.gradebook, [lab_id, title], results.column)
+        if not options.replace_marks:
+            check_is_recent(export, results)
         results.gradebook = export.class_list
         results.column_points = None if results.chosen_points else export.maximum()
     elif not results.gradebook:

@@ -136,7 +136,6 @@ class Mark(Struct, kw_only=True):
     rubric: dict[str, float] = field(default_factory=dict)
     comment: str = ""
     late: bool = False
-    is_override: bool = False
 
 
 class StudentResult(Struct, kw_only=True):
@@ -173,17 +172,6 @@ class LabStep(Struct, frozen=True):
     hidden: bool
 
 
-class Uploads(Struct):
-    """What has been written for the LMS since its newest export was saved."""
-
-    #: That file's time of change, in nanoseconds.
-    export_time: int = 0
-    #: By gradebook id: the mark and the comment. Any of them may have been uploaded.
-    written: dict[str, tuple[float, str]] = field(default_factory=dict)
-    #: The ids in gradebook.csv as it stands.
-    latest: list[str] = field(default_factory=list)
-
-
 class ClassResults(Struct, kw_only=True):
     """Saved as class.json."""
 
@@ -208,7 +196,8 @@ class ClassResults(Struct, kw_only=True):
     students: list[StudentResult] = field(default_factory=list)
     #: Marks and comments that we have written for each gradebook row, to tell them from typed ones.
     offered: dict[str, list[str]] = field(default_factory=dict)
-    uploads: Uploads = field(default_factory=Uploads)
+    #: When marks were first written for the LMS since its latest export was saved.
+    offered_at: float = 0
     #: For each marking page, a hash of all that it shows.
     page_digests: dict[str, str] = field(default_factory=dict)
     #: How the class was graded, and what the instructor must see to.

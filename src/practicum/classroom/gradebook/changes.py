@@ -2,18 +2,26 @@
 
 import html
 import re
-from collections.abc import Collection, Mapping
+import time
+from collections.abc import Collection
 
 from practicum.classroom.gradebook.export import Export
 from practicum.classroom.gradebook.upload import Change, comment_column
-from practicum.classroom.results import (
-    ClassResults,
-    MarkLine,
-    Person,
-    StudentResult,
-    Uploads,
-    figure,
-)
+from practicum.classroom.results import ClassResults, MarkLine, Person, StudentResult, figure
+from practicum.support.errors import PracticumError
+
+#: For so long, running again is taken to be part of getting one upload ready.
+_SITTING_HOURS = 12
+
+
+def check_is_recent(export: Export, results: ClassResults) -> None:
+    """An export cannot show the marks that were uploaded, and then changed by hand, after it."""
+    if export.saved_at < results.offered_at < time.time() - _SITTING_HOURS * 3600:
+        raise PracticumError(
+            f"{export.path.name} is older than the marks that were written for your LMS over "
+            f"{_SITTING_HOURS} hours ago. Using it could undo changes made in the LMS since.",
+            "Export the gradebook again. To overwrite such changes, add --replace-marks.",
+        )
 
 
 def entered_points(person: Person) -> float | None:
@@ -64,29 +72,6 @@ def changes_for(
         if figure(mark.value) != _comparable(person):
             _note(results.offered.setdefault(person.id, []), figure(mark.value))
     return changes
-
-
-def safe_changes(
-    results: ClassResults, export: Export, changes: Mapping[int, Change], replace_marks: bool
-) -> dict[int, Change]:
-    """Those that cannot undo a mark which was uploaded, and then edited, since the export.
-
-    An override that is new is the instructor's latest word, so it is always among them.
-    """
-    if export.time > results.uploads.export_time:
-        results.uploads = Uploads(export.time)
-    uploads = results.uploads
-    rows = {s.person.id: (s.person.row, s.mark) for s in results.students if s.person}
-    wanted = {who: changes[row] for who, (row, _) in rows.items() if row in changes}
-    news = [who for who, change in wanted.items() if uploads.written.get(who) != change]
-    if replace_marks:
-        uploads.latest = list(wanted)
-    elif export.time < uploads.export_time:
-        uploads.latest = []
-    elif news:  # otherwise the file stays as it is
-        uploads.latest = [w for w in news if w not in uploads.written or rows[w][1].is_override]
-    uploads.written |= wanted
-    return {rows[who][0]: wanted[who] for who in uploads.latest if who in wanted}
 
 
 def _note(ours: list[str], value: str) -> None:

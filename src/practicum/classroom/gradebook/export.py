@@ -30,7 +30,7 @@ class Export:
     def __init__(self, path: Path, lab_names: list[str], column: str | None = None) -> None:
         self.path = path
         self.data, table = read_csv(path, _EXPORT_AGAIN)
-        self.separator, self.time = table.separator, path.stat().st_mtime_ns
+        self.separator, self.saved_at = table.separator, path.stat().st_mtime
         rows = [row for row in table.rows if not row.is_empty]
         kinds = (_lms(row, rows[at + 1 : at + 4]) for at, row in enumerate(rows[:HEADER_WITHIN]))
         at, self.lms = next(((at, kind) for at, kind in enumerate(kinds) if kind), (0, ""))
