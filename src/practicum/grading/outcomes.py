@@ -36,3 +36,5 @@ class Run(NamedTuple):
     on_trace: "Callable[[Trace], None]" = lambda trace: None
     #: For the author's own code only: its word is taken for how long it waits before a retry.
     skips_waits: bool = False
+    #: False for a simulated student, which does the same whatever a guardrail is told.
+    tries_guesses: bool = True

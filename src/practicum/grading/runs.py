@@ -108,7 +108,7 @@ class _Play:
 
     def with_a_guess(self, tried: set[SideAnswer]) -> SideCalls | None:
         """Its side calls, with an answer that takes the program further in a step that failed."""
-        for judged in self.judged:
+        for judged in self.judged if self._run.tries_guesses else ():
             trace, known = judged.part.whole, self.side_calls
             for guess in () if judged.is_sound else guesses(self._scenario, judged):
                 if guess in tried or len(tried) >= _MAX_GUESSES:

@@ -29,7 +29,13 @@ class _Seed:
         self.scenario = run.scenario
         self.steps = run.steps(practice)
         self.points = math.fsum(step.points for step in plan(run.scenario))
-        self.unedited = Replay(self.steps, lambda part, at: part).outcomes()
+        unedited = Replay(self.steps, lambda part, at: part)
+        self.unedited = unedited.outcomes(tries_guesses=False)
+        #: Guessing a side call's answer takes many plays, so it is done only for a reference that
+        #: needs it, and for right students.
+        self.needs_guesses = any(one.result.status != "passed" for one in self.unedited.values())
+        if self.needs_guesses:
+            self.unedited = unedited.outcomes(tries_guesses=True)
 
     @cached_property
     def marked(self) -> list[tuple[StepTrace, StepContext]]:
@@ -37,9 +43,10 @@ class _Seed:
 
 
 class _Attempt:
-    def __init__(self, seed: _Seed, edit: Edit) -> None:
+    def __init__(self, seed: _Seed, edit: Edit, *, is_right: bool = False) -> None:
         self.replay = Replay(seed.steps, edit)
-        outcomes = self.replay.outcomes() if self.replay.changed else {}
+        guesses = is_right or seed.needs_guesses
+        outcomes = self.replay.outcomes(tries_guesses=guesses) if self.replay.changed else {}
         losses = {
             name: seed.unedited[name].result.score - outcome.result.score
             for name, outcome in outcomes.items()
@@ -123,7 +130,7 @@ def _can_take(step: Step, line: str) -> bool:
 
 def _right_student(name: str, seed: _Seed) -> RightStudent | None:
     style = STYLES[name]
-    attempt = _Attempt(seed, style.edit)
+    attempt = _Attempt(seed, style.edit, is_right=True)
     if not attempt.failed:
         return RightStudent(name, style.name, "full-marks") if attempt.replay.changed else None
     step_id, outcome = next(iter(attempt.failed.items()))

@@ -41,9 +41,11 @@ class Replay:
         #: For each exchange of the replay, the one that it stands for.
         self.origins: dict[Exchange, Exchange] = {}
 
-    def outcomes(self) -> dict[str, Outcome]:
+    def outcomes(self, *, tries_guesses: bool) -> dict[str, Outcome]:
         steps = [step for step in plan(self._scenario) if not step.case]
-        played = run_steps(self._scenario, steps, self, Run("audit", timeout=0))
+        played = run_steps(
+            self._scenario, steps, self, Run("audit", timeout=0, tries_guesses=tries_guesses)
+        )
         return {outcome.result.id: outcome for outcome in played}
 
     def __call__(self, new_session: Callable[[], GradedSession]) -> tuple[GradedSession, Trace]:
