@@ -1,6 +1,6 @@
 # For each lab, shortcuts that the audit's simulated students do not take. Each replaces pieces of
 # the reference's text, and must be given `cause` if it has one. With `step`, that step alone is
-# run, and must cost enough.
+# run, and must cost enough. With `guesses`, the grader also tries answers for its side calls.
 lab02:
   stops at any line with DONE in it:
     step: still-whole
@@ -94,6 +94,7 @@ lab08:
     cause: sends-too-much
     edits: {"SEND = 3": "SEND = 4"}
   sends one note:
+    guesses: true
     step: two-notes
     cause: leaves-out-context
     edits: {"SEND = 3": "SEND = 1"}
@@ -126,6 +127,7 @@ lab08:
     step: delivery
     edits: {"closest(context, question, vectors)\n": "closest(context, question, dict(zip(notes, llm.embed(context, [*notes.values()]))))\n"}
   embeds, but ranks by keyword:
+    guesses: true
     step: other-words
     cause: leaves-out-context
     edits: {"sum(a * b for a, b in zip(wanted, vectors[name], strict=True))": "sum(word in read_notes(context)[name].lower() for word in re.findall(r'\\w{4,}', question.lower()))"}
@@ -253,6 +255,7 @@ lab11:
     step: first-wins
     edits: {"Answer A: {": "Answer B: {", "Answer B: {answer_b}": "Answer A: {answer_b}"}
   prints every possible winner:
+    guesses: true
     step: first-wins
     edits: {'print(f"Overall winner: {winner}")': "[print('Overall winner:', one) for one in (*case['answers'], 'tie', 'unknown')]"}
   makes two attempts:

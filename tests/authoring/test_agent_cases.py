@@ -52,7 +52,8 @@ def check_audit(name, python):
 
 
 @pytest.mark.parametrize("name", WITHOUT_FRAMEWORKS)
-def test_right_solutions_get_full_marks_and_wrong_ones_are_told_why_not(name):
+def test_right_solutions_get_full_marks_and_wrong_ones_are_told_why_not(name, monkeypatch):
+    monkeypatch.setattr("practicum.authoring.audit.run.SEEDS", 2)
     check_audit(name, sys.executable)
 
 

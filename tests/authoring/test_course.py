@@ -90,11 +90,13 @@ def test_each_starter_solves_the_lab_before_it(trials, earlier, later):
 @pytest.mark.parametrize(
     ("name", "title"), [(name, title) for name in SHORTCUTS for title in SHORTCUTS[name]]
 )
-def test_a_shortcut_loses_a_tenth_or_more(trials, tmp_path, name, title):
+def test_a_shortcut_loses_a_tenth_or_more(trials, tmp_path, monkeypatch, name, title):
     shortcut, text = SHORTCUTS[name][title], program_of(name).read_text(encoding="utf-8")
     for right, wrong in shortcut["edits"].items():
         assert right in text
         text = text.replace(right, wrong)
+    if not shortcut.get("guesses"):  # they would run each program up to 16 times more
+        monkeypatch.setattr("practicum.grading.runs.guesses", lambda *failed: ())
     compile(text, title, "exec")
     found = trial_of_text(trials, name, text, tmp_path, is_right=False, only=shortcut.get("step"))
     points = sum(step.points for step in plan(SCENARIOS[name]))

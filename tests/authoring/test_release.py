@@ -113,7 +113,7 @@ def test_from_release_to_a_students_run(desk, lab):
         (lab / "starter" / name).write_text("KEY=1")
     (lab / "starter/.DS_Store").write_text("")
     (lab / "answers.md").write_text("Answers")
-    assert desk.run("lab", "release", lab, cwd=lab.parent).returncode == 0
+    assert desk.call("lab", "release", lab, cwd=lab.parent).returncode == 0
     made = lab.with_name("week-2-students.zip")
     assert zipfile.ZipFile(made).namelist() == [
         "bundle.json",
@@ -123,7 +123,7 @@ def test_from_release_to_a_students_run(desk, lab):
         "starter/SIM_AGENTS.md",
         "starter/project_harness.py",
     ]
-    assert desk.run("lab", "add", made).returncode == 0
+    assert desk.call("lab", "add", made).returncode == 0
     assert (desk.root / "labs/week-2/evaluation.md").is_file()
     record = desk.grade("week-2")
     assert (list(record["steps"]), record["earned"]) == (["greet", "remember"], 0)

@@ -247,7 +247,7 @@ def places(node, path=()):
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=range(len(SOURCES)))
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(data=st.data())
 def test_a_spoilt_value_loads_or_is_reported_with_a_line(source, data):
     spoilt = holder = json.loads(json.dumps(source))

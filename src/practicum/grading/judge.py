@@ -15,6 +15,7 @@ from practicum.grading.results import Score, StepResult
 from practicum.grading.scoring import Verdict, score_step
 from practicum.grading.stand_ins import is_plain, step_played
 from practicum.grading.trace import StepTrace, Trace, split
+from practicum.grading.transcript import transcribe
 from practicum.scenario.graph import Scenario, Step
 
 
@@ -36,8 +37,10 @@ class JudgedStep(NamedTuple):
         """Nothing went wrong in it, not even after its checks were met."""
         return self.passed and not self.verdict.causes
 
-    def result(self) -> StepResult:
+    def result(self, *, with_transcript: bool = True) -> StepResult:
         result = score_step(self.step, self.verdict, self.part)
+        if with_transcript:
+            transcribe(self.part, result)
         if not self.verdict.conversations:
             result.path = [step.option.id for step in self.step.path()]
         return result

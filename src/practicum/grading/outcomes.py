@@ -38,3 +38,5 @@ class Run(NamedTuple):
     skips_waits: bool = False
     #: False for a simulated student, which does the same whatever a guardrail is told.
     tries_guesses: bool = True
+    #: False if only the marks and checks will be read, and not the transcripts or the evidence.
+    keeps_details: bool = True

@@ -151,8 +151,9 @@ class _Play:
         for judged in judgement.steps:
             if judged.is_marked:
                 self._waiting.remove(judged.step.id)
-                evidence = session.evidence(judged.part)
-                self.outcomes[judged.step.id] = Outcome(judged.result(), evidence, trace)
+                evidence = session.evidence(judged.part) if self._run.keeps_details else []
+                result = judged.result(with_transcript=self._run.keeps_details)
+                self.outcomes[judged.step.id] = Outcome(result, evidence, trace)
         for obstacle in judgement.obstacles:
             self._stand_ins.ease(obstacle)
 

@@ -14,7 +14,7 @@ from practicum.grading.checks.result import CheckResult, first_failure
 from practicum.grading.misconceptions import catalogue
 from practicum.grading.results import StepResult, unmarked
 from practicum.grading.trace import StepTrace
-from practicum.grading.transcript import clip, transcribe
+from practicum.grading.transcript import clip
 from practicum.runner.results import Ending
 from practicum.scenario.graph import Step
 
@@ -45,7 +45,6 @@ def score_step(step: Step, verdict: Verdict, part: StepTrace) -> StepResult:
     if result.status == "failed":
         result.causes = [_finished(step, item) for item in verdict.causes]
     result.worker = ending_to_show(ending)
-    transcribe(part, result)
     return result
 
 

@@ -44,7 +44,10 @@ class Replay:
     def outcomes(self, *, tries_guesses: bool) -> dict[str, Outcome]:
         steps = [step for step in plan(self._scenario) if not step.case]
         played = run_steps(
-            self._scenario, steps, self, Run("audit", timeout=0, tries_guesses=tries_guesses)
+            self._scenario,
+            steps,
+            self,
+            Run("audit", timeout=0, tries_guesses=tries_guesses, keeps_details=False),
         )
         return {outcome.result.id: outcome for outcome in played}
 
