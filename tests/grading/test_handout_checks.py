@@ -181,6 +181,20 @@ def test_jitter_and_a_busy_machine_cost_a_right_program_nothing(first, attempts,
     assert graded(wait=wait, attempts=attempts).failed == {}
 
 
+def test_a_wait_that_a_busy_machine_held_up_once_costs_nothing():
+    lab = "steps: [{user: Open?, reply: {fault: 503, repeat: forever}, expect: {backoff: 0.05}}]"
+    delays = iter([0.4])
+
+    def program(context):
+        for prompt in context.prompts():
+            for wait in (0.5 + next(delays, 0), 1, 0):
+                with suppress(Failed):
+                    context.chat(prompt)
+                context.sleep(wait)
+
+    assert Graded(lab, program).failed == {}
+
+
 def test_backoff_in_a_step_without_a_fault_is_refused():
     with pytest.raises(PracticumError, match="needs a fault"):
         lab_of("steps: [{user: Hi, reply: Hello, expect: {backoff: 1}}]")

@@ -14,8 +14,9 @@ from practicum.chat.text import normalise
 from practicum.grading.checks.conversation import answer_of, request_of
 from practicum.grading.checks.result import first_failure
 from practicum.grading.judge import JudgedStep
-from practicum.scenario.graph import Scenario
-from practicum.scenario.match import text_of
+from practicum.scenario.graph import Scenario, Step
+from practicum.scenario.match import RequestText, text_of
+from practicum.simulator.callers import StepRequest
 from practicum.simulator.choice import SIDE_CALL
 from practicum.simulator.cursors import SideAnswer
 from practicum.simulator.exchange import Exchange
@@ -63,9 +64,17 @@ def _suspects(judged: JudgedStep) -> Iterator[Exchange]:
             seen.add(item.caller)
             wanted = request_of(item).response_format
             # A rule's answer is the author's, and a retry must stay one.
-            is_open = (item.thread and not item.follows) or item.reply_id == SIDE_CALL
+            is_open = item.reply_id == SIDE_CALL or _only_holds_prompt(judged.step, item)
             if is_open and not (wanted and wanted.schema):
                 yield item
+
+
+def _only_holds_prompt(step: Step, item: Exchange) -> bool:
+    """It began a conversation, but none that the lab describes by the program's own words."""
+    if item.thread is None or item.follows:
+        return False
+    when, asked = step.thread(item.thread).when, StepRequest(RequestText(request_of(item)), step)
+    return not (when and when.is_specific and when.accepts(asked.without_prompt))
 
 
 def _instructions(judged: JudgedStep, item: Exchange) -> list[str]:

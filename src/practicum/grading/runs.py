@@ -38,6 +38,8 @@ def run_steps(scenario: Scenario, steps: list[Step], player: Player, run: Run) -
             if all(result.status == "passed" for result in best.results) or latest.problem:
                 break
             side_calls = latest.with_a_guess(guessed) or learnt(latest.side_calls, latest.judged)
+            if side_calls is None and latest is best and latest.may_have_been_held_up:
+                side_calls = latest.side_calls
             if side_calls is None:
                 break
             latest = _Play(scenario, path, marked, player, quietly, next(numbers), side_calls)
@@ -71,7 +73,12 @@ def _paths(scenario: Scenario, steps: list[Step]) -> Iterator[tuple[list[Step], 
 def _progress(judged: JudgedStep) -> tuple[float, int, int, bool]:
     passed = sum(check.passed for check in judged.verdict.checks)
     asked = sum(item.thread is not None for item in judged.part.exchanges)
-    return judged.result().score or 0, passed, asked, judged.part.ending.status == "completed"
+    return (
+        judged.result(with_transcript=False).score or 0,
+        passed,
+        asked,
+        judged.part.ending.status == "completed",
+    )
 
 
 class _Play:
@@ -105,6 +112,12 @@ class _Play:
     @property
     def results(self) -> list[StepResult]:
         return [outcome.result for outcome in self.outcomes.values()]
+
+    @property
+    def may_have_been_held_up(self) -> bool:
+        """A busy machine lengthens a wait now and then, but seldom the same one twice."""
+        checks = (check for judged in self.judged for check in judged.verdict.checks)
+        return any(one.kind == "backoff" and not (one.passed or one.caused_by) for one in checks)
 
     def with_a_guess(self, tried: set[SideAnswer]) -> SideCalls | None:
         """Its side calls, with an answer that takes the program further in a step that failed."""

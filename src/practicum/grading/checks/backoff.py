@@ -35,7 +35,7 @@ def backoff_check(first: float, conversation: Conversation, run: list[Exchange])
     )
     grows = True
     if len(waits) > 1:
-        shortest = min(waits[0], *_waits_after_the_like_of(series[0][0], run))
+        shortest = min(*waits, *_waits_after_the_like_of(series[0][0], run))
         grows = shortest < first + _HELD_UP_SECONDS or max(waits[1:]) >= _GROWTH * shortest
     return check(
         "retry.backoff",
