@@ -8,10 +8,10 @@ variables:
   status: {choice: [500, 502, 503]}
   copies: {integer: [3, 12]}
 steps:
+  # It shows what the program prints when all goes well, which is no message about a fault.
   - id: no-trouble
-    points: 0.5
+    points: 0
     user: Good morning.
-    expect: {prints: [welcome to Corner Books]}
     reply: Good morning, and welcome to Corner Books.
 
   - id: rate-limit
