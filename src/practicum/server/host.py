@@ -45,8 +45,8 @@ class ServerThread:
             self.loop.close()
         elif self.thread.is_alive():  # it is not, in a forked process
             self.loop.call_soon_threadsafe(self.loop.stop)
-            # Windows' loop does not close until the system confirms each cancelled read. Under
-            # Wine, one was never confirmed.
+            # Windows' loop does not close until the system confirms each cancelled read, which it
+            # never does for a socket that another loop has served.
             self.thread.join(_CLOSE_SECONDS)
 
     def _run(self) -> None:
