@@ -57,6 +57,14 @@ def test_a_saved_run_gets_the_same_mark(saved):
     assert marks(lab_of(SHOP), load_run(saved).traces)["open"].score == 1
 
 
+def test_a_saved_run_holds_no_key(tmp_path):
+    key = "sk-abcdefghijklmnop1234"
+    graded = Graded(SHOP, lambda c: [c.chat(prompt, system=f"Use {key}") for prompt in c.prompts()])
+    save_run(path := tmp_path / "trace.json.gz", graded.scenario, graded.traces)
+    assert load_run(path).traces[0].exchanges[0].request.system == "Use [REDACTED]"
+    assert key.encode() not in gzip.decompress(path.read_bytes())
+
+
 @pytest.mark.parametrize(
     "damage",
     [

@@ -96,7 +96,10 @@ def spellings(text: str) -> tuple[str, ...]:
 
 def is_written_in(text: str, whole: str) -> bool:
     """A template may indent its lines further."""
-    if any(form in whole for form in spellings(text)):
-        return True
+    for form in spellings(text):
+        if form in whole:
+            return True
+    if "\n" not in text:
+        return False
     lines = (re.escape(line) if line.strip() else "" for line in text.splitlines())
-    return "\n" in text and re.search(r"\r?\n[ \t]*".join(lines), whole) is not None
+    return re.search(r"\r?\n[ \t]*".join(lines), whole) is not None

@@ -32,11 +32,19 @@ class SavedRun(msgspec.Struct, kw_only=True):
 
 def save_run(path: Path, scenario: Scenario, traces: list[Trace]) -> None:
     saved = SavedRun(scenario_digest=scenario.digest, seed=scenario.seed, traces=traces)
-    data = msgspec.to_builtins(saved)
+    data, redacted = msgspec.to_builtins(saved), _redactor(scenario)
     for answer, _ in _answers(data):
         del answer["request"]
+    for request in _requests(data):
+        request["messages"] = []
+    data = _without_keys(data, redacted)
+    # A history is sent again with each request, so each message is looked through only once.
+    written = cache(lambda message: _without_keys(msgspec.to_builtins(message), redacted))
+    sent = (item.request for trace in traces for item in trace.exchanges if item.request)
+    for request, original in zip(_requests(data), sent, strict=True):
+        request["messages"] = [*map(written, original.messages)]
     # Unlike msgspec, json can write half a surrogate pair, which a program may have recorded.
-    text = json.dumps(_without_keys(data, _redactor(scenario)))
+    text = json.dumps(data)
     write_atomic(path, gzip.compress(text.encode(), compresslevel=1))
 
 
@@ -84,6 +92,11 @@ def load_run(path: Path) -> SavedRun:
     ) as error:
         fix = "Name the trace.json.gz that `practicum test` writes in a lab's results folder."
         raise PracticumError(f"{path} cannot be read as a saved run: {error}.", fix) from None
+
+
+def _requests(data: Any) -> list[dict[str, Any]]:
+    exchanges = (item for trace in data["traces"] for item in trace["exchanges"])
+    return [item["request"] for item in exchanges if item["request"]]
 
 
 def _answers(data: Any) -> list[tuple[dict[str, Any], Any]]:

@@ -135,7 +135,7 @@ def _continuations(rounds: list[Exchange]) -> list[Exchange]:
 
 
 def has_prompt(request: ChatRequest, step: Step) -> bool:
-    return any(is_written_in(step.prompt, message.content) for message in request.messages)
+    return any(is_written_in(step.prompt, item.content) for item in reversed(request.messages))
 
 
 def is_start_of(reply: str, message: Message) -> bool:
