@@ -287,6 +287,9 @@ lab12:
     step: same-call-again
     edits: {"    def request(": "    @__import__('functools').cache\n    def once(self, call):\n        return self.request('tools/call', json.loads(call))\n\n    def request(", 'server.request("tools/call", {"name": name, "arguments": arguments})': 'server.once(json.dumps({"name": name, "arguments": arguments}))'}
 lab13:
+  misreports a stock of zero:
+    step: server.count
+    edits: {'f"{STOCK[title]} copies are in stock."': 'f"{STOCK[title] or 1} copies are in stock."'}
   takes true for a number:
     step: server.reserve
     edits: {"type(copies) is not int": "not isinstance(copies, int)"}

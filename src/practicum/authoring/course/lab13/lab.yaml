@@ -47,7 +47,7 @@ mcp_server:
         - {call: count_stock, arguments: {title: Utopia}, error: true}
         - {call: count_stock, arguments: {title: Hei}, error: true}
         - {call: count_stock, arguments: {}, error: true}
-        - {call: count_stock, arguments: {title: Ulysses}}
+        - {call: count_stock, arguments: {title: Ulysses}, result_contains: "0"}
 
     - id: reserve
       title: reserve takes copies out of the stock, if there are enough
@@ -80,7 +80,7 @@ mcp_server:
         - {call: reserve, arguments: {title: "{{ book }}", copies: 2.5}, error: true}
         - {call: count_stock, arguments: {title: "{{ book }}"}, result_contains: "{{ stock }}"}
         - {call: reserve, arguments: {title: "{{ book }}", copies: 1}, result_contains: "{{ stock - 1 }}"}
-        - {call: reserve, arguments: {title: "{{ book }}", copies: "{{ stock - 1 }}"}}
+        - {call: reserve, arguments: {title: "{{ book }}", copies: "{{ stock - 1 }}"}, result_contains: "0"}
 
     - id: odd-names
       title: No name leads out of the public notes
