@@ -242,8 +242,8 @@ def test_a_slip_in_the_lab_is_named(case, said):
 
 
 HIDING = LAB + (
-    "    - {id: more, hidden: true, points: 2, calls: [{call: triple, arguments: {n: 77}, "
-    "result_contains: '231'}]}\n"
+    "    - {id: more, hidden: true, points: 2, calls: [{call: triple, arguments: {n: 7777777}, "
+    "result_contains: '23333331'}]}\n"
 )
 
 
@@ -251,11 +251,11 @@ HIDING = LAB + (
 @pytest.mark.parametrize("more", ["", "steps: [{user: Hi., reply: Hello.}]"])
 def test_a_lone_server_is_graded_in_the_sandbox_with_its_hidden_cases(more):
     copy = student_copy(HIDING + more, "lab.yaml")
-    assert ("231" in copy.text, copy.load().suite.hidden_points) == (False, 2)
+    assert ("23333331" in copy.text, copy.load().suite.hidden_points) == (False, 2)
     marker = Marker(Setup(HIDING + more, "lab.yaml", sys.executable))
     marked = marker.mark(MarkingJob("secret", [File("server.py", BY_HAND.encode())]))
     assert (marked.marking.score, marked.marking.possible) == (4, 4 + bool(more))
-    assert "231" not in repr(marked.steps)
+    assert "23333331" not in repr(marked.steps)
 
 
 @pytest.mark.parametrize("more", ["", "steps: [{user: Hi., reply: Hello.}]"])
