@@ -10,7 +10,7 @@ from openpyxl import Workbook
 from practicum.quiz import analyze_answers, read_quiz
 from practicum.quiz.responses import save_answers
 from practicum.support.errors import PracticumError
-from practicum.support.tables import format_csv, read_table
+from practicum.support.tables import read_table
 
 CASES = Path(__file__).parents[1] / "fixtures" / "quiz"
 QUIZ = CASES / "quiz4.csv"
@@ -21,16 +21,6 @@ KINDS = """
 - {text: What is the capital of France?, answer: Paris}
 - {text: Match them., pairs: {Cat: Kitten, Dog: Puppy, Cow: Calf}}
 """
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="class.csv"):
-        text = content if isinstance(content, str) else format_csv(content)
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return save
 
 
 @pytest.fixture

@@ -6,20 +6,9 @@ import pytest
 
 from practicum.quiz import analyze_answers, read_quiz
 from practicum.support.errors import PracticumError
-from practicum.support.tables import format_csv
 
 KEYS = {"A": "ABCDABCDABCD", "B": "ADBCDACBBDAC"}
 QUESTIONS = [f"Q{number}" for number in range(1, 13)]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="class.csv"):
-        text = content if isinstance(content, str) else format_csv(content)
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return save
 
 
 def answers(key, chance, rng):
