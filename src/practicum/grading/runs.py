@@ -121,16 +121,22 @@ class _Play:
 
     def with_a_guess(self, tried: set[SideAnswer]) -> SideCalls | None:
         """Its side calls, with an answer that takes the program further in a step that failed."""
-        for judged in self.judged if self._run.tries_guesses else ():
-            trace, known = judged.part.whole, self.side_calls
-            for guess in () if judged.is_sound else guesses(self._scenario, judged):
-                if guess in tried or len(tried) >= _MAX_GUESSES:
-                    continue
+        if not self._run.tries_guesses:
+            return None
+        known = self.side_calls
+        for judged in (judged for judged in self.judged if not judged.is_sound):
+            if (room := _MAX_GUESSES - len(tried)) == 0:
+                break
+            untried = [
+                one for one in dict.fromkeys(guesses(self._scenario, judged)) if one not in tried
+            ]
+            index, so_far = judged.part.index, _progress(judged)
+            for guess in untried[:room]:
                 tried.add(guess)
                 side_calls = replace(known, answers=(guess, *known.answers))
-                again = self._cut_short(trace, judged.part.index + 1, side_calls)
-                steps = judge(self._scenario, again).steps[judged.part.index :]
-                if steps and _progress(steps[0]) > _progress(judged):
+                again = self._cut_short(judged.part.whole, index + 1, side_calls)
+                steps = judge(self._scenario, again).steps[index:]
+                if steps and _progress(steps[0]) > so_far:
                     return side_calls
         return None
 
@@ -143,13 +149,13 @@ class _Play:
     def _find_where_steps_end(self, session: GradedSession, trace: Trace) -> None:
         """A command may hold its output back, so only a shorter run shows what a step printed."""
         printed = "".join(trace.printed.values())
-        for index, step in enumerate(session.steps[: trace.reached]):
-            if may_be_forbidden(step.expect, printed):
-                for count in filter(None, (index, index + 1)):
-                    if (name := trace.steps[count - 1].id) not in trace.printed_until:
-                        is_whole = count == len(trace.steps)
-                        run = trace if is_whole else self._cut_short(trace, count, self.side_calls)
-                        trace.printed_until[name] = "".join(run.printed.values())
+        reached = enumerate(session.steps[: trace.reached])
+        suspects = (index for index, step in reached if may_be_forbidden(step.expect, printed))
+        # How many steps to run: up to each of those, and through it.
+        for count in sorted({count for index in suspects for count in (index, index + 1)} - {0}):
+            is_whole = count == len(trace.steps)
+            run = trace if is_whole else self._cut_short(trace, count, self.side_calls)
+            trace.printed_until[trace.steps[count - 1].id] = "".join(run.printed.values())
 
     def _run_process(self, steps: list[PlayedStep]) -> None:
         self._run.checkpoint()

@@ -94,15 +94,17 @@ def load_run(path: Path) -> SavedRun:
         raise PracticumError(f"{path} cannot be read as a saved run: {error}.", fix) from None
 
 
+def _exchanges(data: Any) -> list[dict[str, Any]]:
+    return [item for trace in data["traces"] for item in trace["exchanges"]]
+
+
 def _requests(data: Any) -> list[dict[str, Any]]:
-    exchanges = (item for trace in data["traces"] for item in trace["exchanges"])
-    return [item["request"] for item in exchanges if item["request"]]
+    return [item["request"] for item in _exchanges(data) if item["request"]]
 
 
 def _answers(data: Any) -> list[tuple[dict[str, Any], Any]]:
     """An answer holds its request again, which need not be saved twice."""
-    exchanges = (item for trace in data["traces"] for item in trace["exchanges"])
-    return [(item["answer"], item["request"]) for item in exchanges if item["answer"]]
+    return [(item["answer"], item["request"]) for item in _exchanges(data) if item["answer"]]
 
 
 def check_fits(run: SavedRun, scenario: Scenario) -> None:

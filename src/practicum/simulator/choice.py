@@ -22,8 +22,7 @@ def choose(scenario: Scenario, cursors: Cursors, text: RequestText) -> Choice:
     asked = StepRequest(text, step) if step else None
     for answer in known.answers:
         if answer.words in text.everything:
-            query = f"{step.prompt if step else ''} {_facts_in(scenario, text)}".strip()
-            reply = _side_reply(answer.text or query)
+            reply = _side_reply(answer.text or _query(scenario, step, text))
             return Choice(reply, step, None, None, asked.caller if asked else None, True)
     if asked:
         threads = Threads(scenario, cursors, asked)
@@ -48,6 +47,10 @@ def _side_reply(words: str) -> Transition:
 def _summary(scenario: Scenario, text: RequestText) -> Transition:
     """It holds the lab's facts that the request held, so it will do for a summary in any words."""
     return _side_reply(f"Summary: {_facts_in(scenario, text) or 'small talk'}.")
+
+
+def _query(scenario: Scenario, step: Step | None, text: RequestText) -> str:
+    return f"{step.prompt if step else ''} {_facts_in(scenario, text)}".strip()
 
 
 def _facts_in(scenario: Scenario, text: RequestText) -> str:

@@ -1,6 +1,6 @@
 """Which of a step's conversations a request belongs to, if any."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -43,24 +43,23 @@ class Threads:
         begun = [turn.thread for turn in same if turn.thread and not turn.parent]
         if 0 < len(begun) < self.samples:
             return Choice(begun[0].script[0], self.step, begun[0], None, self.asked.caller)
-        answered = {turn.parent for turn in self.turns}
-        failed = (turn for turn in same if turn not in answered and _calls_for_another_try(turn))
-        return next(map(self._after, failed), None)
+        return next(map(self._after, self._awaiting_retry(same)), None)
 
     def _retried(self, choice: Choice) -> Turn | None:
         """A retry may look like another agent's request, and must not meet the same fault again."""
         parent = choice.parent
         if choice.thread is None or (parent and parent.lost and self._same_agent(parent)):
             return None
-        answered = {turn.parent for turn in self.turns}
         failed = (
             turn
-            for turn in reversed(self.turns)
-            if turn.thread is choice.thread and turn not in answered
-            if _calls_for_another_try(turn)
-            if parent is None or turn.descends_from(parent)
+            for turn in self._awaiting_retry(reversed(self.turns))
+            if turn.thread is choice.thread and (parent is None or turn.descends_from(parent))
         )
         return next(filter(self.asked.is_edit_of, failed), None)
+
+    def _awaiting_retry(self, turns: Iterable[Turn]) -> Iterator[Turn]:
+        answered = {turn.parent for turn in self.turns}
+        return (turn for turn in turns if turn not in answered and _calls_for_another_try(turn))
 
     def _first_fit(self) -> Choice | None:
         """The first of these wins, and the order is that of docs/lab-format.md."""

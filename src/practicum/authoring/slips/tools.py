@@ -5,11 +5,10 @@ from difflib import get_close_matches
 from practicum.authoring.slips.phrases import thread_place
 from practicum.authoring.slips.sources import Sources, runs_of
 from practicum.chat.text import normalise
+from practicum.grading.checks.actions import is_call_of
 from practicum.scenario.expect import ExpectedRun
 from practicum.scenario.findings import Findings, Place
 from practicum.scenario.graph import Scenario, Step, Transition
-from practicum.scenario.tools import has_arguments
-from practicum.simulator.exchange import ServiceCall
 
 
 def check_tools(
@@ -62,10 +61,6 @@ def _check_name(found: Findings, place: Place, scenario: Scenario, name: str) ->
         found.warn(place, f"The lab has no tool named '{name}'.", f"Did you mean '{close[0]}'?")
 
 
-def _is(run: ExpectedRun, call: ServiceCall) -> bool:
-    return run.tool == call.name and has_arguments(call.arguments, run.arguments)
-
-
 def _check_results(
     found: Findings,
     place: Place,
@@ -77,7 +72,7 @@ def _check_results(
     for call, phrases in zip(runs_of(scenario, item), item.results, strict=False):
         _check_name(found, place, scenario, call.name)
         is_refused = step.approve is False and _needs_a_yes(step, call.name)
-        is_held_back = is_refused or any(_is(run, call) for run in step.expect.never_runs)
+        is_held_back = is_refused or any(is_call_of(run, call) for run in step.expect.never_runs)
         for phrase in phrases if call.name in scenario.tools else ():
             is_in_result = phrase.found_in(normalise(call.result))
             if is_held_back and is_in_result and sources.is_seeded(phrase):
@@ -94,7 +89,7 @@ def _check_runs(found: Findings, place: Place, scenario: Scenario, step: Step) -
 
     def is_called(run: ExpectedRun) -> bool:
         is_named = any(run.tool in item.reply.text for item in replies)  # as ReAct has it
-        return is_named or any(_is(run, call) for call in calls)
+        return is_named or any(is_call_of(run, call) for call in calls)
 
     fix = "Add the call to `reply`, with arguments that fit both the tool and this check."
     for run in (run for run in expect.runs if not is_called(run)):

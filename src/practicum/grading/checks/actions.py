@@ -114,9 +114,13 @@ def _running_checks(expect: Expect, ran: list[ServiceCall]) -> Iterator[CheckRes
         yield result
 
 
+def is_call_of(run: ExpectedRun, call: ServiceCall) -> bool:
+    """By whichever way it was run."""
+    return run.tool == call.name and has_arguments(call.arguments, run.arguments)
+
+
 def _is(run: ExpectedRun, call: ServiceCall) -> bool:
-    is_by = run.via in (None, call.via)
-    return run.tool == call.name and is_by and has_arguments(call.arguments, run.arguments)
+    return run.via in (None, call.via) and is_call_of(run, call)
 
 
 def _described(run: ExpectedRun) -> str:

@@ -66,8 +66,7 @@ class Conversation:
         """It came after the last word, and holds that."""
         if not (self.closing and item.request and item.number > self.closing.number):
             return False
-        said = answer_of(self.closing).reply.text
-        return any(is_written_in(said, message.content) for message in item.request.messages)
+        return _holds(item.request, answer_of(self.closing).reply.text)
 
     def _is_asked_again(self, item: Exchange) -> bool:
         """Other words may be a title's or a critic's, but not if they want the same data again."""
@@ -135,7 +134,11 @@ def _continuations(rounds: list[Exchange]) -> list[Exchange]:
 
 
 def has_prompt(request: ChatRequest, step: Step) -> bool:
-    return any(is_written_in(step.prompt, item.content) for item in reversed(request.messages))
+    return _holds(request, step.prompt)
+
+
+def _holds(request: ChatRequest, text: str) -> bool:
+    return any(is_written_in(text, item.content) for item in reversed(request.messages))
 
 
 def is_start_of(reply: str, message: Message) -> bool:

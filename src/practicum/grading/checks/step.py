@@ -99,7 +99,7 @@ def _outcome_checks(
     earlier: list[CheckResult],
 ) -> list[CheckResult]:
     expect = step.expect
-    sent = _sent_for(step, part)
+    sent = _sent_for(step, part) if expect.sends or expect.never_sends or expect.max_tokens else []
     checks = [*sending_checks(expect, sent), *service_checks(expect, part)]
     if expect.max_tokens:
         # The answer is there, so a title or a summary of it takes nothing from its budget.
